@@ -1,0 +1,77 @@
+//! Arguments that several commands share.
+
+use std::{
+    fmt,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use musicc_core::{
+    Error, Result,
+    io::{OutDir, Run, refuse_overwrite, write_atomic},
+};
+use serde::Serialize;
+
+/// A misuse of options that the parser cannot see. It ends the process with status 2.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+#[derive(Debug, clap::Args)]
+pub struct Seed {
+    /// Seed of all random draws
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    pub seed: u64,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct OutputFolder {
+    /// Folder for the results
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Replace another run, or other files of the same names, in the folder
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl OutputFolder {
+    pub fn open<P: Serialize>(&self, run: &Run<'_, P>) -> Result<OutDir> {
+        OutDir::open(&self.output, run, self.force)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct OutputFile {
+    /// File for the result [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl OutputFile {
+    /// Writes the result, unless that would overwrite one of the `inputs`.
+    pub fn write<P: AsRef<Path>>(
+        &self,
+        inputs: impl IntoIterator<Item = P>,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        match self.output.as_deref().filter(|path| path.as_os_str() != "-") {
+            Some(path) => refuse_overwrite(path, inputs).and_then(|()| write_atomic(path, content)),
+            None => write_stdout(content),
+        }
+    }
+}
+
+/// Writes to standard output. Unlike `println!`, it survives a closed pipe.
+pub fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    content(&mut out)
+        .and_then(|()| out.flush())
+        .map_err(|e| Error::io("standard output", "write", e))
+}

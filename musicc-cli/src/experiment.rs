@@ -1,0 +1,1 @@
+//! The experiment runner: plan, run each sample, merge.

@@ -1,0 +1,1 @@
+//! Sweeps, replicates and case–control designs.

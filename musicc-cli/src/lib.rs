@@ -1,0 +1,27 @@
+//! The `musicc` command line, its experiment runner and its reports.
+
+mod args;
+mod commands;
+mod console;
+pub mod experiment;
+pub mod lab;
+pub mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs the command in the process's arguments. The status is 0 when done, 1 for bad input or a
+/// failure, and 2 for bad usage.
+pub fn run() -> ExitCode {
+    match commands::Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(musicc_core::Error::is_closed_pipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            console::say(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<args::Usage>() { 2 } else { 1 })
+        }
+    }
+}

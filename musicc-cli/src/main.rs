@@ -1,0 +1,5 @@
+//! The `musicc` binary.
+
+fn main() -> std::process::ExitCode {
+    musicc_cli::run()
+}

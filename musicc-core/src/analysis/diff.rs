@@ -1,0 +1,1 @@
+//! Differential abundance between two groups.

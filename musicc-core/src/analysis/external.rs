@@ -1,0 +1,1 @@
+//! A user's own method, run as a command.

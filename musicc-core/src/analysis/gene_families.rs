@@ -1,0 +1,1 @@
+//! Markers, co-occurring genes and gene features of a genome collection.

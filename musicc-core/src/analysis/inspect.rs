@@ -1,0 +1,1 @@
+//! Whether relative abundance can be trusted in a table.

@@ -1,0 +1,1 @@
+//! How well a mapper's reads match per-read truth.

@@ -1,0 +1,1 @@
+//! The resampling benchmark of Pereira et al. (2018).

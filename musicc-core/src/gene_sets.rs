@@ -1,0 +1,1 @@
+//! Pathways and other sets of features.

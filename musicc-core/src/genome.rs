@@ -1,0 +1,117 @@
+//! Annotated genomes.
+
+pub mod flagellar;
+pub mod translate;
+
+use std::{collections::BTreeMap, ops::Range};
+
+use crate::Ko;
+pub use translate::GeneticCode;
+
+/// One organism's DNA and its protein-coding genes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Genome {
+    /// The name, from the file name.
+    pub name: String,
+    /// Chromosomes, plasmids or assembly contigs.
+    pub contigs: Vec<Contig>,
+    /// Protein-coding genes, labelled or not.
+    pub genes: Vec<Gene>,
+}
+
+/// One DNA sequence.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Contig {
+    /// The id, up to the first space.
+    pub name: String,
+    /// Upper-case `ACGT`, and `N` for anything else.
+    pub bases: Vec<u8>,
+}
+
+/// The strand that a gene is read from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Strand {
+    /// As the contig is written.
+    Forward,
+    /// Its reverse complement.
+    Reverse,
+}
+
+/// A protein-coding gene.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Gene {
+    /// The id in the annotation.
+    pub id: String,
+    /// The index of its contig in [`Genome::contigs`].
+    pub contig: usize,
+    /// The strand.
+    pub strand: Strand,
+    /// The coding stretches in the order of translation: zero-based, half-open, within the contig.
+    pub parts: Vec<Range<usize>>,
+    /// Bases to skip before the first whole codon.
+    pub phase: u8,
+    /// The code to translate it with.
+    pub code: GeneticCode,
+    /// Its KOs, sorted and distinct; often none.
+    pub kos: Vec<Ko>,
+}
+
+/// The proteins of one genome, or of one protein file: what an index is built from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Proteome {
+    /// The genome's name.
+    pub name: String,
+    /// Its proteins, labelled or not.
+    pub proteins: Vec<Protein>,
+}
+
+/// A protein and its labels.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Protein {
+    /// The id, up to the first space.
+    pub id: String,
+    /// Upper-case amino acids, without the final stop.
+    pub residues: Vec<u8>,
+    /// Its KOs, sorted and distinct; often none.
+    pub kos: Vec<Ko>,
+}
+
+impl Genome {
+    /// The length in bases, over all contigs.
+    pub fn length(&self) -> u64 {
+        self.contigs.iter().map(|contig| contig.bases.len() as u64).sum()
+    }
+
+    /// How many genes carry each KO. A gene with several KOs counts whole for each.
+    pub fn copy_numbers(&self) -> BTreeMap<Ko, u32> {
+        let mut copies = BTreeMap::new();
+        for &ko in self.genes.iter().flat_map(|gene| &gene.kos) {
+            *copies.entry(ko).or_default() += 1;
+        }
+        copies
+    }
+
+    /// A gene's coding sequence, from its first whole codon.
+    pub fn coding_bases(&self, gene: &Gene) -> Vec<u8> {
+        let contig = &self.contigs[gene.contig].bases;
+        let mut bases = Vec::new();
+        for part in gene.parts.iter().map(|part| &contig[part.clone()]) {
+            match gene.strand {
+                Strand::Forward => bases.extend_from_slice(part),
+                Strand::Reverse => bases.extend(bio::alphabets::dna::revcomp(part)),
+            }
+        }
+        bases.drain(..bases.len().min(gene.phase.into()));
+        bases
+    }
+
+    /// The genes' proteins.
+    pub fn proteome(&self) -> Proteome {
+        let protein = |gene: &Gene| {
+            let mut residues = gene.code.translate(&self.coding_bases(gene));
+            residues.pop_if(|last| *last == b'*');
+            Protein { id: gene.id.clone(), residues, kos: gene.kos.clone() }
+        };
+        Proteome { name: self.name.clone(), proteins: self.genes.iter().map(protein).collect() }
+    }
+}

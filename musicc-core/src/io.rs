@@ -1,0 +1,13 @@
+//! The one way to open an input and the one way to write an output.
+
+mod atomic;
+mod manifest;
+mod open;
+mod outdir;
+
+pub use atomic::{AtomicFile, refuse_overwrite, write_atomic};
+pub use manifest::{Manifest, checksum, checksum_file};
+pub use open::{
+    Source, is_stdin, open, open_text, read_bytes, read_text, strip_compression_suffix,
+};
+pub use outdir::{OutDir, Run};

@@ -1,0 +1,5 @@
+//! Methods that scale by a statistic of the counts.
+
+use super::Method;
+
+pub(super) const METHODS: &[&Method] = &[];

@@ -1,0 +1,3 @@
+//! Statistics shared by the methods, analyses and reports.
+
+pub mod summary;

@@ -1,0 +1,94 @@
+//! Feature-by-sample tables.
+
+mod read;
+mod unit;
+mod write;
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+use rustc_hash::FxHashMap;
+
+pub use read::{Loaded, read};
+pub use unit::Unit;
+pub use write::{Records, number};
+
+use crate::{Error, Result};
+
+/// Values of features (rows) in samples (columns). NaN stands for a missing value.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Table {
+    features: Vec<String>,
+    samples: Vec<String>,
+    values: Array2<f64>,
+    unit: Unit,
+}
+
+impl Table {
+    /// A table of `values[[feature, sample]]`. Names must be unique and match the shape.
+    pub fn new(
+        features: Vec<String>,
+        samples: Vec<String>,
+        values: Array2<f64>,
+        unit: Unit,
+    ) -> Result<Self> {
+        if values.dim() != (features.len(), samples.len()) {
+            let (rows, columns) = values.dim();
+            return Err(Error::invalid(format!(
+                "{rows} × {columns} values do not fit {} features and {} samples",
+                features.len(),
+                samples.len()
+            )));
+        }
+        for (kind, names) in [("feature", &features), ("sample", &samples)] {
+            if let Some(name) = itertools::Itertools::duplicates(names.iter()).next() {
+                return Err(Error::invalid(format!(
+                    "the {kind} {name:?} occurs twice; give each its own name"
+                )));
+            }
+        }
+        Ok(Self { features, samples, values, unit })
+    }
+
+    /// The row names. KOs are spelled `K00001`.
+    pub fn features(&self) -> &[String] {
+        &self.features
+    }
+
+    /// The column names.
+    pub fn samples(&self) -> &[String] {
+        &self.samples
+    }
+
+    /// The values, indexed `[[feature, sample]]`.
+    pub fn values(&self) -> ArrayView2<'_, f64> {
+        self.values.view()
+    }
+
+    /// The values, to change in place.
+    pub fn values_mut(&mut self) -> ArrayViewMut2<'_, f64> {
+        self.values.view_mut()
+    }
+
+    /// What the values measure.
+    pub fn unit(&self) -> Unit {
+        self.unit
+    }
+
+    /// The same values, declared to be in `unit`.
+    pub fn with_unit(self, unit: Unit) -> Self {
+        Self { unit, ..self }
+    }
+
+    /// The row of each feature, by name.
+    pub fn rows(&self) -> FxHashMap<&str, usize> {
+        self.features.iter().map(String::as_str).zip(0..).collect()
+    }
+
+    /// A copy with these rows and columns, in this order. Neither may repeat.
+    pub fn select(&self, rows: &[usize], columns: &[usize]) -> Result<Self> {
+        let pick = |names: &[String], at: &[usize]| at.iter().map(|&i| names[i].clone()).collect();
+        let values = Array2::from_shape_fn((rows.len(), columns.len()), |(r, c)| {
+            self.values[[rows[r], columns[c]]]
+        });
+        Self::new(pick(&self.features, rows), pick(&self.samples, columns), values, self.unit)
+    }
+}

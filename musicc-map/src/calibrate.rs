@@ -1,0 +1,1 @@
+//! Copy numbers corrected for reads that went undetected.

@@ -1,0 +1,1 @@
+//! Assigns reads to genomes in DNA.

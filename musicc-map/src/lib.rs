@@ -1,0 +1,10 @@
+//! Fast translated search from metagenomic reads to KEGG ortholog copy numbers.
+
+pub mod calibrate;
+pub mod dna;
+pub mod index;
+pub mod input;
+pub mod mapper;
+pub mod search;
+pub mod tabular;
+pub mod tally;

@@ -1,0 +1,1 @@
+//! Maps a sample's reads on all cores.

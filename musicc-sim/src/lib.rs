@@ -1,0 +1,1 @@
+//! Synthetic genomes, communities and sequencing reads with known gene copy numbers.

@@ -1,0 +1,1 @@
+//! `diff`, `pathways` and `resample`.

@@ -1,0 +1,1 @@
+//! Sweeps, case–control designs and external commands.

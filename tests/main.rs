@@ -1,0 +1,15 @@
+//! End-to-end tests of the binary.
+//!
+//! Tests marked `#[ignore]` need the real data; see `support::shared`.
+
+mod analysis;
+mod count;
+mod experiment;
+mod inspect;
+mod lab;
+mod map;
+mod normalize;
+mod references;
+mod simulate;
+mod support;
+mod tables;

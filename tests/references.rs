@@ -1,0 +1,1 @@
+//! Reading genomes, proteins and labels; `index` and `markers`.

@@ -1,0 +1,1 @@
+//! `synthesize` and `simulate`.
