@@ -1,14 +1,17 @@
 //! Normalization methods. Each is one file here and one line in [`registry`].
 
 pub mod counts;
+mod estimate;
 mod evidence;
 mod fit;
 pub mod genome_size;
 pub mod marker;
 pub mod registry;
+mod relative;
 
+pub use estimate::Estimate;
 pub use evidence::{Evidence, Need, Sequencing};
-pub use fit::{Adjustment, Fit};
+pub use fit::{Adjustment, Fit, Transform};
 
 use crate::{Result, Unit};
 

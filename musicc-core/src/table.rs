@@ -1,15 +1,19 @@
 //! Feature-by-sample tables.
 
+mod loaded;
 mod read;
+mod strata;
 mod unit;
 mod write;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use rustc_hash::FxHashMap;
 
-pub use read::{Loaded, read};
+pub use loaded::Loaded;
+pub use read::read;
+pub use strata::Strata;
 pub use unit::Unit;
-pub use write::{Records, number};
+pub use write::{Format, Records, number};
 
 use crate::{Error, Result};
 
@@ -90,5 +94,15 @@ impl Table {
             self.values[[rows[r], columns[c]]]
         });
         Self::new(pick(&self.features, rows), pick(&self.samples, columns), values, self.unit)
+    }
+}
+
+/// The first few of `names` for a message, such as `a, b, c, d, e and 7 more`.
+pub fn name_some<S: std::fmt::Display>(names: impl IntoIterator<Item = S>) -> String {
+    let mut names = names.into_iter();
+    let shown = itertools::join(names.by_ref().take(5), ", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }

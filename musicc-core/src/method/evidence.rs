@@ -7,6 +7,8 @@ use crate::{Error, Result, Table};
 pub enum Need {
     /// Read counts.
     Counts,
+    /// Read counts without fractions. [`Method::estimate`](super::Method::estimate) rounds them.
+    WholeCounts,
     /// Length-corrected abundance.
     Abundance,
     /// Read totals and lengths, with abundance in reads per kilobase.
@@ -62,6 +64,7 @@ impl Need {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Counts => "read counts",
+            Self::WholeCounts => "whole read counts",
             Self::Abundance => "length-corrected abundance",
             Self::Sequencing => "read totals and lengths, which `musicc experiment` has",
             Self::TrueGenomeSize => "true genome sizes, which only `musicc experiment` knows",
@@ -77,7 +80,7 @@ impl Evidence<'_> {
     /// Whether this evidence is at hand.
     pub fn has(&self, need: Need) -> bool {
         match need {
-            Need::Counts => self.counts.is_some(),
+            Need::Counts | Need::WholeCounts => self.counts.is_some(),
             Need::Abundance => self.abundance.is_some(),
             Need::Sequencing => self.sequencing.is_some(),
             Need::TrueGenomeSize => self.true_genome_sizes.is_some(),

@@ -1,6 +1,8 @@
 //! What a method learned, and how that changes a table.
 
-use ndarray::{Array2, ArrayView1};
+use std::{fmt::Debug, sync::Arc};
+
+use ndarray::{Array2, ArrayView1, ArrayViewMut2, Zip};
 
 use crate::Table;
 
@@ -22,6 +24,14 @@ pub enum Adjustment {
     Scale,
     /// The values are replaced.
     Replace(Array2<f64>),
+    /// The values are changed by a rule, which needs no second copy of the table.
+    Transform(Arc<dyn Transform>),
+}
+
+/// A change of values that is more than one divisor per sample.
+pub trait Transform: Debug + Send + Sync {
+    /// Changes `values[[feature, sample]]` in place. It includes any division by the factors.
+    fn apply(&self, values: ArrayViewMut2<'_, f64>);
 }
 
 impl Fit {
@@ -30,12 +40,21 @@ impl Fit {
         Self { factors: Some(factors), adjustment: Adjustment::Scale, notes: Vec::new() }
     }
 
+    /// A fit without factors that changes the values by `rule`.
+    pub fn transforming(rule: impl Transform + 'static) -> Self {
+        Self { factors: None, adjustment: Adjustment::Transform(Arc::new(rule)), notes: Vec::new() }
+    }
+
     /// Normalizes, in place, a table with the features and samples that were fitted.
     pub fn apply(&self, table: &mut Table) {
         let mut values = table.values_mut();
         match (&self.adjustment, &self.factors) {
             (Adjustment::Replace(new), _) => values.assign(new),
-            (Adjustment::Scale, Some(factors)) => values /= &ArrayView1::from(factors),
+            (Adjustment::Transform(rule), _) => rule.apply(values),
+            (Adjustment::Scale, Some(factors)) => {
+                let factors = ArrayView1::from(factors);
+                Zip::from(values.rows_mut()).par_for_each(|mut row| row /= &factors);
+            }
             (Adjustment::Scale, None) => {}
         }
     }

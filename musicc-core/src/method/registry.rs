@@ -1,11 +1,14 @@
 //! The list of methods that every command uses.
 
-use super::{Method, counts, genome_size, marker};
+use super::{Method, counts, genome_size, marker, relative};
 use crate::{Error, Result};
 
 /// Every method, by family. A method is listed in the module of its family.
 pub fn all() -> impl Iterator<Item = &'static Method> {
-    [marker::METHODS, genome_size::METHODS, counts::METHODS].into_iter().flatten().copied()
+    [marker::METHODS, genome_size::METHODS, counts::METHODS, &[&relative::METHOD]]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 /// The method of this name, in any letter case.

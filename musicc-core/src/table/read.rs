@@ -4,17 +4,8 @@ use std::path::Path;
 
 use ndarray::Array2;
 
-use super::{Table, Unit};
+use super::{Loaded, Table, Unit};
 use crate::{Error, Result, io};
-
-/// A table, and what the reader has to say about it.
-#[derive(Debug, Clone)]
-pub struct Loaded {
-    /// The features and samples that may enter sums.
-    pub table: Table,
-    /// What was left out or merged, for the user.
-    pub notes: Vec<String>,
-}
 
 /// Reads a tab-separated table.
 pub fn read(path: &Path) -> Result<Loaded> {
@@ -35,5 +26,6 @@ pub fn read(path: &Path) -> Result<Loaded> {
     }
     let values = Array2::from_shape_vec((features.len(), samples.len()), values)
         .map_err(|_| Error::in_file(path, "rows differ in length"))?;
-    Ok(Loaded { table: Table::new(features, samples, values, Unit::Unknown)?, notes: Vec::new() })
+    let corner = text.split('\t').next().unwrap_or_default();
+    Ok(Loaded::new(Table::new(features, samples, values, Unit::Unknown)?, corner))
 }

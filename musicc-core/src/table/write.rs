@@ -1,69 +1,131 @@
-//! Writes tables and other tab-separated results.
+//! Writes tables as TSV, CSV or BIOM 1.
 
-use std::io::{self, Write};
+mod biom;
+mod cell;
+mod records;
 
-use super::Table;
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+    ops::Range,
+    path::Path,
+};
+
+use ndarray::{ArrayView1, CowArray, Ix1};
+use rayon::prelude::*;
+
+pub use cell::number;
+pub use records::Records;
+
+use super::{Strata, Table};
+
+/// The cells that one thread formats at a time: few enough for their text to stay in its cache.
+const CELLS_PER_PIECE: usize = 1 << 14;
+
+/// A format in which tables are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Format {
+    /// Tab-separated text.
+    #[default]
+    Tsv,
+    /// Comma-separated text.
+    Csv,
+    /// BIOM 1.0, which is JSON.
+    Biom,
+}
+
+impl Format {
+    /// The format that a file name asks for: `.csv`, `.biom`, or else TSV.
+    pub fn for_path(path: &Path) -> Self {
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        match crate::io::strip_compression_suffix(&name).rsplit_once('.') {
+            Some((_, "csv")) => Self::Csv,
+            Some((_, "biom")) => Self::Biom,
+            _ => Self::Tsv,
+        }
+    }
+}
 
 impl Table {
+    /// Writes the table, with `corner` as the name of the feature column.
+    pub fn write(&self, out: &mut dyn Write, format: Format, corner: &str) -> io::Result<()> {
+        table(out, format, corner, self, &Strata::default())
+    }
+
     /// Writes the table as TSV, with `corner` as the name of the feature column.
     pub fn write_tsv(&self, out: &mut dyn Write, corner: &str) -> io::Result<()> {
-        let mut records =
-            Records::new(out, [corner].into_iter().chain(self.samples.iter().map(String::as_str)))?;
-        for (feature, row) in self.features.iter().zip(self.values.rows()) {
-            records.text(feature);
-            row.iter().for_each(|&value| _ = records.number(value));
-            records.end()?;
+        self.write(out, Format::Tsv, corner)
+    }
+}
+
+/// A row to write: a feature, or one of its strata.
+struct Row<'a> {
+    name: Cow<'a, str>,
+    feature: ArrayView1<'a, f64>,
+    shares: Option<&'a [f64]>,
+}
+
+impl Row<'_> {
+    fn values(&self) -> CowArray<'_, f64, Ix1> {
+        match self.shares {
+            Some(shares) => (&self.feature * &ArrayView1::from(shares)).into(),
+            None => self.feature.into(),
         }
-        Ok(())
     }
 }
 
-/// The shortest text that reads back as `value`; `NA` if it is missing.
-pub fn number(value: f64) -> String {
-    if value.is_nan() {
-        "NA".to_owned()
-    } else {
-        zmij::Buffer::new().format(value).trim_end_matches(".0").to_owned()
+pub(super) fn table(
+    out: &mut dyn Write,
+    format: Format,
+    corner: &str,
+    table: &Table,
+    strata: &Strata,
+) -> io::Result<()> {
+    let mut rows = Vec::with_capacity(table.features.len());
+    for (index, (name, feature)) in table.features.iter().zip(table.values.rows()).enumerate() {
+        rows.push(Row { name: name.into(), feature, shares: None });
+        rows.extend(strata.of(index).iter().map(|stratum| Row {
+            name: format!("{name}|{}", stratum.taxon).into(),
+            feature,
+            shares: Some(&stratum.shares),
+        }));
     }
+    let separator = match format {
+        Format::Tsv => b'\t',
+        Format::Csv => b',',
+        Format::Biom => return biom::write(out, &table.samples, &rows),
+    };
+    let header = [corner].into_iter().chain(table.samples.iter().map(String::as_str));
+    Records::separated(out, separator, header)?;
+    in_parallel(out, rows.len(), table.samples.len(), |range, text| {
+        for row in &rows[range] {
+            cell::push_text(text, &row.name, separator, true);
+            for &value in &row.values() {
+                text.push(separator);
+                cell::push_number(text, value);
+            }
+            text.push(b'\n');
+        }
+    })
 }
 
-/// Writes TSV rows cell by cell. All tab-separated results go through it.
-pub struct Records<'a> {
-    out: &'a mut dyn Write,
-    line: Vec<u8>,
-}
-
-impl<'a> Records<'a> {
-    /// Writes the header line.
-    pub fn new<S: AsRef<str>>(
-        out: &'a mut dyn Write,
-        header: impl IntoIterator<Item = S>,
-    ) -> io::Result<Self> {
-        let mut records = Self { out, line: Vec::new() };
-        header.into_iter().for_each(|name| _ = records.text(name.as_ref()));
-        records.end().map(|()| records)
+/// Writes `rows` rows of `width` cells in order, while other threads `format` the next ones.
+fn in_parallel(
+    out: &mut dyn Write,
+    rows: usize,
+    width: usize,
+    format: impl Fn(Range<usize>, &mut Vec<u8>) + Sync,
+) -> io::Result<()> {
+    let step = CELLS_PER_PIECE.div_ceil(width.max(1));
+    let pieces = 8 * rayon::current_num_threads();
+    let (mut ready, mut next) = (vec![Vec::new(); pieces], vec![Vec::new(); pieces]);
+    for start in (0..rows).step_by(step * pieces) {
+        next.par_iter_mut().enumerate().for_each(|(piece, text)| {
+            text.clear();
+            format(rows.min(start + piece * step)..rows.min(start + (piece + 1) * step), text);
+        });
+        std::mem::swap(&mut ready, &mut next);
+        ready.iter().try_for_each(|text| out.write_all(text))?;
     }
-
-    /// Adds a text cell.
-    pub fn text(&mut self, text: &str) -> &mut Self {
-        self.line.extend_from_slice(text.as_bytes());
-        self.line.push(b'\t');
-        self
-    }
-
-    /// Adds a number cell.
-    pub fn number(&mut self, value: f64) -> &mut Self {
-        self.line.extend_from_slice(number(value).as_bytes());
-        self.line.push(b'\t');
-        self
-    }
-
-    /// Ends the row.
-    pub fn end(&mut self) -> io::Result<()> {
-        self.line.pop();
-        self.line.push(b'\n');
-        let written = self.out.write_all(&self.line);
-        self.line.clear();
-        written
-    }
+    Ok(())
 }

@@ -1,0 +1,34 @@
+//! Relative abundance: length-corrected abundance ÷ its sum in the sample.
+//!
+//! This is the compositional baseline of Manor & Borenstein (2015), Genome Biology 16:53.
+
+use super::{Evidence, Family, Fit, Method, Need};
+use crate::{Error, Result, Unit};
+
+pub(super) const METHOD: Method = Method {
+    name: "relative",
+    summary: "Length-corrected abundance divided by its sum",
+    family: Family::Plain,
+    needs: &[Need::Abundance],
+    unit: Unit::Unitless,
+    fit,
+};
+
+fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
+    let table = Need::Abundance.of(evidence.abundance)?;
+    let mut sums = vec![0.0; table.samples().len()];
+    for row in table.values().rows() {
+        for (sum, &value) in sums.iter_mut().zip(row) {
+            *sum += if value.is_nan() { 0.0 } else { value };
+        }
+    }
+    let mut notes = Vec::new();
+    for (sum, sample) in sums.iter_mut().zip(table.samples()).filter(|(sum, _)| **sum <= 0.0) {
+        *sum = f64::NAN;
+        notes.push(format!("sample {sample} holds no abundance, so it is NA"));
+    }
+    if notes.len() == sums.len() {
+        return Err(Error::invalid("no sample holds any abundance; check the table"));
+    }
+    Ok(Fit { notes, ..Fit::scaling(sums) })
+}

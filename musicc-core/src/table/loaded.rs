@@ -1,0 +1,38 @@
+//! A table as it came from a file.
+
+use std::io::{self, Write};
+
+use super::{Format, Strata, Table, Unit, write};
+
+/// A table, with what else its file held and what the reader has to say about it.
+#[derive(Debug, Clone)]
+pub struct Loaded {
+    /// The features and samples that may enter sums, in the file's order.
+    pub table: Table,
+    /// What was left out or merged, for the user.
+    pub notes: Vec<String>,
+    /// The name of the feature column.
+    pub corner: String,
+    /// Each feature's gene length in bases, if the file has a `Length` column.
+    pub lengths: Option<Vec<f64>>,
+    /// The `FEATURE|taxon` rows.
+    pub strata: Strata,
+}
+
+impl Loaded {
+    /// A table with nothing besides the name of its feature column.
+    pub fn new(table: Table, corner: &str) -> Self {
+        let strata = Strata::default();
+        Self { table, notes: Vec::new(), corner: corner.to_owned(), lengths: None, strata }
+    }
+
+    /// Writes the table as it is now, each feature followed by its strata, which keep their share
+    /// of it. Log ratios have no shares, so they are written without strata.
+    ///
+    /// The table's values may have changed since it was read, but not its rows or columns.
+    pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
+        let none = Strata::default();
+        let strata = if self.table.unit() == Unit::LogRatio { &none } else { &self.strata };
+        write::table(out, format, &self.corner, &self.table, strata)
+    }
+}
