@@ -1,0 +1,167 @@
+//! Tells from the markers whether a table is corrected for gene length.
+//!
+//! Every marker has one copy per genome, so its reads are proportional to its length. The slope of
+//! log abundance on log length is therefore near 1 before the correction, near 0 after it, and near
+//! −1 after a second one.
+
+use itertools::Itertools;
+use ndarray::Array2;
+
+use super::Located;
+use crate::{Table, stats::summary::mean};
+
+/// Halfway between the slopes of two kinds of table.
+const HALFWAY: f64 = 0.5;
+/// Corrected tables have been seen down to −0.41.
+const DIVIDED_TWICE: f64 = -0.75;
+/// One sample's slope above which it may be uncorrected.
+const SUSPECT: f64 = 0.35;
+const FEWEST_MARKERS: usize = 5;
+
+/// A slope of log marker abundance on log gene length. NaN if too few markers have a length.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Slope {
+    /// The least-squares estimate.
+    pub estimate: f64,
+    /// Its standard error.
+    pub error: f64,
+}
+
+/// What the markers say about a table.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    /// Slope + 2 SE is below 0.5.
+    Corrected,
+    /// Slope − 2 SE is above 0.5.
+    Uncorrected,
+    /// Neither of these.
+    Unclear,
+    /// The slope is below −0.75.
+    DividedTwice,
+    /// These samples are of another kind than the rest.
+    Mixed(Vec<usize>),
+}
+
+/// The outcome of the gene-length check.
+#[derive(Debug, Clone)]
+pub struct LengthCheck {
+    /// What kind of table it is.
+    pub verdict: Verdict,
+    /// The slope of the pooled profile, in which every usable sample weighs the same.
+    pub pooled: Slope,
+    /// Each sample's slope; NaN for a sample that is not usable.
+    pub samples: Vec<f64>,
+}
+
+impl LengthCheck {
+    /// Checks a table by the published markers and lengths. `None` if it has too few markers.
+    pub fn of(table: &Table) -> Option<Self> {
+        let markers = Located::find(table, None).ok()?;
+        Some(Self::new(table, &markers, super::mean_length))
+    }
+
+    /// Checks a table by its `markers`, given the `length` of each id.
+    pub fn new(table: &Table, markers: &Located, length: impl Fn(&str) -> Option<f64>) -> Self {
+        let log_length = |&row: &usize| length(&table.features()[row]).map_or(f64::NAN, libm::log);
+        let x = markers.rows.iter().map(log_length).collect_vec();
+        // Samples that are not usable have no median, and so no finite value here.
+        let scaled = &markers.values / &ndarray::Array1::from(markers.medians());
+        let profile = scaled.rows().into_iter().map(|row| libm::log(finite_mean(row)));
+        let pooled = regress(&x, profile).0;
+
+        let logs = scaled.mapv(libm::log);
+        let mut residuals = Array2::zeros(logs.dim());
+        let mut samples = Vec::new();
+        for (sample, mut out) in logs.columns().into_iter().zip(residuals.columns_mut()) {
+            let (slope, left) = regress(&x, sample.iter().copied());
+            samples.push(slope.estimate);
+            out.assign(&ndarray::Array1::from(left));
+        }
+        let odd = odd_samples(&x, &samples, &residuals);
+        let verdict = match pooled {
+            _ if !odd.is_empty() => Verdict::Mixed(odd),
+            Slope { estimate, .. } if estimate < DIVIDED_TWICE => Verdict::DividedTwice,
+            Slope { estimate, error } if estimate + 2.0 * error < HALFWAY => Verdict::Corrected,
+            Slope { estimate, error } if estimate - 2.0 * error > HALFWAY => Verdict::Uncorrected,
+            _ => Verdict::Unclear,
+        };
+        Self { verdict, pooled, samples }
+    }
+
+    /// The finding, as a sentence without a remedy. `samples` are the table's sample names.
+    pub fn describe(&self, samples: &[String]) -> String {
+        let Slope { estimate, error } = self.pooled;
+        let finding = match &self.verdict {
+            Verdict::Mixed(odd) => {
+                let named = odd.iter().map(|&s| format!("{} ({:.2})", samples[s], self.samples[s]));
+                return format!(
+                    "the table mixes samples that differ in their correction for gene length: the \
+                     slope of log marker abundance on log length is {:.2} in a typical sample, but \
+                     not in {}{}",
+                    typical(&self.samples),
+                    named.take(10).join(", "),
+                    if odd.len() > 10 {
+                        format!(" and {} more", odd.len() - 10)
+                    } else {
+                        String::new()
+                    }
+                );
+            }
+            Verdict::Unclear if estimate.is_nan() => {
+                return "it is unclear whether the table is corrected for gene length, because too \
+                        few markers have a known length, or their lengths are all the same"
+                    .to_owned();
+            }
+            Verdict::Corrected => "the table is corrected for gene length",
+            Verdict::Uncorrected => "the table is not corrected for gene length",
+            Verdict::Unclear => "it is unclear whether the table is corrected for gene length",
+            Verdict::DividedTwice => "the table looks divided by gene length twice",
+        };
+        format!(
+            "{finding} (the slope of log marker abundance on log length is {estimate:.2} ± \
+             {error:.2}; 0 means corrected, 1 not corrected, -1 divided twice)"
+        )
+    }
+}
+
+/// The samples whose slope is more than half a correction from the typical one.
+///
+/// Each marker has its own bias, which all samples share and which cancels in a difference of
+/// slopes, so it is left out of the standard error. Corrected studies can differ by 0.5 too, so one
+/// of the two slopes must also lie outside their range.
+fn odd_samples(x: &[f64], slopes: &[f64], residuals: &Array2<f64>) -> Vec<usize> {
+    let reference = typical(slopes);
+    let shared = residuals.rows().into_iter().map(finite_mean).collect_vec();
+    let is_odd = |&sample: &usize| {
+        let (low, high) = (slopes[sample].min(reference), slopes[sample].max(reference));
+        let own = residuals.column(sample).into_iter().zip(&shared).map(|(r, shared)| r - shared);
+        (high > SUSPECT || low < DIVIDED_TWICE)
+            && high - low - 2.0 * regress(x, own).0.error > HALFWAY
+    };
+    (0..slopes.len()).filter(is_odd).collect()
+}
+
+/// The lower median, which is one sample's slope even when two kinds are equally common.
+fn typical(slopes: &[f64]) -> f64 {
+    let sorted = slopes.iter().copied().filter(|s| s.is_finite()).sorted_by(f64::total_cmp);
+    let middle = sorted.len().saturating_sub(1) / 2;
+    sorted.into_iter().nth(middle).unwrap_or(f64::NAN)
+}
+
+fn finite_mean(values: ndarray::ArrayView1<'_, f64>) -> f64 {
+    mean(&values.iter().copied().filter(|v| v.is_finite()).collect_vec())
+}
+
+/// Least squares over the finite pairs: the slope, and every pair's residual.
+fn regress(x: &[f64], y: impl Iterator<Item = f64>) -> (Slope, Vec<f64>) {
+    let all = x.iter().copied().zip(y).collect_vec();
+    let (xs, ys): (Vec<_>, Vec<_>) =
+        all.iter().copied().filter(|(x, y)| (x + y).is_finite()).unzip();
+    let (x_mean, y_mean) = (mean(&xs), mean(&ys));
+    let xx: f64 = xs.iter().map(|x| (x - x_mean) * (x - x_mean)).sum();
+    let xy: f64 = xs.iter().zip(&ys).map(|(x, y)| (x - x_mean) * (y - y_mean)).sum();
+    let estimate = if xs.len() >= FEWEST_MARKERS && xx > 1e-9 { xy / xx } else { f64::NAN };
+    let residuals = all.iter().map(|(x, y)| y - y_mean - estimate * (x - x_mean)).collect_vec();
+    let squares: f64 = residuals.iter().filter(|r| r.is_finite()).map(|r| r * r).sum();
+    (Slope { estimate, error: (squares / (xs.len() as f64 - 2.0) / xx).sqrt() }, residuals)
+}

@@ -1,0 +1,24 @@
+//! `inter`: copy number = abundance ÷ the sample's median marker abundance.
+//!
+//! Inter-MUSiCC of Manor & Borenstein (2015), Genome Biology 16:53.
+
+use crate::{
+    Result, Unit,
+    method::{Evidence, Family, Fit, Method, Need},
+};
+
+pub(super) const METHOD: Method = Method {
+    name: "inter",
+    summary: "divides by the median of the single-copy marker genes",
+    family: Family::Marker,
+    needs: &[Need::Abundance],
+    unit: Unit::CopyNumber,
+    fit,
+};
+
+fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
+    let (table, _, markers) = super::unpack(evidence)?;
+    let mut fit = Fit::scaling(markers.medians());
+    fit.notes.extend(markers.note(table.samples()));
+    Ok(fit)
+}
