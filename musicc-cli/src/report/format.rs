@@ -1,0 +1,46 @@
+//! Numbers as people read them. A value that is not finite shows as a dash.
+
+const MISSING: &str = "–";
+
+/// `value` with `decimals` places.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    if value.is_finite() { format!("{value:.decimals$}") } else { MISSING.to_owned() }
+}
+
+/// A share as a percentage with `decimals` places.
+pub fn percent(share: f64, decimals: usize) -> String {
+    if share.is_finite() { fixed(100.0 * share, decimals) + "%" } else { MISSING.to_owned() }
+}
+
+/// `value` to at least `digits` significant digits, with an exponent if it is very small or large.
+pub fn significant(value: f64, digits: usize) -> String {
+    if value == 0.0 || !value.is_finite() {
+        return fixed(value.abs(), 0);
+    }
+    let places = digits.saturating_sub(1);
+    match libm::log10(value.abs()).floor() as i64 {
+        magnitude @ -3..=5 => fixed(value, (places as i64 - magnitude).max(0) as usize),
+        _ => format!("{value:.places$e}"),
+    }
+}
+
+/// A count with commas between its thousands.
+pub fn thousands(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", thousands(count / 1000), count % 1000),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_well() {
+        let shown = [0.01234, 1.0, -2226.4, 3e-72, 0.0, f64::NAN].map(|v| significant(v, 3));
+        assert_eq!(shown, ["0.0123", "1.00", "-2226", "3.00e-72", "0", "–"]);
+        assert_eq!(percent(0.1234, 1), "12.3%");
+        assert_eq!(thousands(5_000_020), "5,000,020");
+    }
+}

@@ -1,0 +1,1 @@
+//! The report of sweeps, replicates and case–control designs.
