@@ -1,11 +1,24 @@
-//! Annotated genomes.
+//! Annotated genomes, and the files that hold them.
 
+mod annotation;
+mod collection;
+mod discover;
+mod fasta;
 pub mod flagellar;
+mod genbank;
+mod gff;
+pub mod ids;
+mod labels;
+pub mod lines;
+mod source;
 pub mod translate;
+mod write;
 
 use std::{collections::BTreeMap, ops::Range};
 
 use crate::Ko;
+pub use collection::{Collection, read_genomes, read_proteomes};
+pub use labels::Labels;
 pub use translate::GeneticCode;
 
 /// One organism's DNA and its protein-coding genes.

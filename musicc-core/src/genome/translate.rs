@@ -23,6 +23,15 @@ impl GeneticCode {
         }
     }
 
+    /// The NCBI table number.
+    pub const fn table(self) -> u32 {
+        match self {
+            Self::Bacterial => 11,
+            Self::Mycoplasma => 4,
+            Self::Gracilibacteria => 25,
+        }
+    }
+
     /// The amino acid of each codon, `*` for stops, at `16·first + 4·second + third`, with the bases
     /// numbered by [`base_number`].
     pub const fn amino_acids(self) -> [u8; 64] {
@@ -40,14 +49,30 @@ impl GeneticCode {
     pub fn translate(self, bases: &[u8]) -> Vec<u8> {
         let table = self.amino_acids();
         let residue = |codon: &[u8]| {
-            codon
+            let index = codon
                 .iter()
-                .try_fold(0, |index, &base| Some(index * 4 + usize::from(base_number(base)?)))
-                .map_or(b'X', |index| table[index])
+                .fold(0, |index, &base| index * 4 + usize::from(BASE_NUMBERS[usize::from(base)]));
+            table.get(index).copied().unwrap_or(b'X')
         };
         bases.chunks_exact(3).map(residue).collect()
     }
 }
+
+/// What [`BASE_NUMBERS`] holds for an unknown base. It is past the number of every codon.
+pub const UNKNOWN_BASE: u8 = 64;
+
+/// [`base_number`] of every byte, for loops that cannot afford a branch.
+pub const BASE_NUMBERS: [u8; 256] = {
+    let mut numbers = [UNKNOWN_BASE; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        if let Some(number) = base_number(byte as u8) {
+            numbers[byte] = number;
+        }
+        byte += 1;
+    }
+    numbers
+};
 
 /// 0 to 3 for A, C, G and T (or U), in either case.
 pub const fn base_number(base: u8) -> Option<u8> {

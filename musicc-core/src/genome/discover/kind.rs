@@ -1,0 +1,125 @@
+//! What a file holds and whose it is, from its name and, where that is not enough, its start.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Error, Result,
+    genome::fasta::is_dna,
+    io::{is_stdin, open_text, strip_compression_suffix},
+};
+
+/// How the names end of files that repeat part of a genome: NCBI's and Bakta's extras.
+const EXTRAS: [&str; 5] =
+    ["cds_from_genomic", "rna_from_genomic", "translated_cds", ".hypotheticals", ".inference"];
+/// Words for a file's role, which are no part of the genome's name.
+const ROLES: [&str; 3] = ["genomic", "proteins", "protein"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Dna,
+    Proteins,
+    Gff,
+    GenBank,
+    /// Text that may hold labels.
+    Labels,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct File {
+    pub path: PathBuf,
+    pub kind: Kind,
+    /// The folder and the name of its genome. The name is empty for `genomic.gff` and the like.
+    pub folder: PathBuf,
+    pub stem: String,
+}
+
+impl File {
+    /// A file found in a folder, if it is of any use.
+    pub fn listed(path: &Path) -> Result<Option<Self>> {
+        let (stem, extension) = split_name(path);
+        if EXTRAS.iter().any(|extra| stem.ends_with(extra)) {
+            return Ok(None);
+        }
+        let kind = match extension.as_str() {
+            "fa" | "fas" | "fasta" | "fsa" => Some(sniff(path)?.unwrap_or(Kind::Dna)),
+            "txt" | "tsv" | "tab" | "csv" | "annotations" | "ko" | "kofam" | "list" => {
+                Some(Kind::Labels)
+            }
+            other => by_extension(other),
+        };
+        Ok(kind.map(|kind| Self::new(path, kind, &stem)))
+    }
+
+    /// A file that the user named.
+    pub fn named(path: &Path) -> Result<Self> {
+        if is_stdin(path) {
+            return Ok(Self::new(path, Kind::Proteins, "stdin"));
+        }
+        let metadata = path.metadata().map_err(|e| Error::io(path, "open", e))?;
+        let (stem, extension) = split_name(path);
+        let kind = match by_extension(&extension) {
+            Some(kind) => kind,
+            // A pipe can be read only once.
+            None if !metadata.is_file() => Kind::Proteins,
+            None => sniff(path)?.ok_or_else(|| {
+                Error::in_file(
+                    path,
+                    "is not FASTA, GFF3 or GenBank; a file of labels goes to --ko-map",
+                )
+            })?,
+        };
+        Ok(Self::new(path, kind, &stem))
+    }
+
+    fn new(path: &Path, kind: Kind, stem: &str) -> Self {
+        let without_role = ROLES.iter().find_map(|role| match stem.strip_suffix(role)? {
+            "" => Some(""),
+            rest => rest.strip_suffix(['_', '.']),
+        });
+        Self {
+            path: path.to_owned(),
+            kind,
+            folder: path.parent().unwrap_or(path).to_owned(),
+            stem: without_role.unwrap_or(stem).to_owned(),
+        }
+    }
+}
+
+/// The name without its extension, and that extension in lower case.
+fn split_name(path: &Path) -> (String, String) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = strip_compression_suffix(&name);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    (stem.to_owned(), extension.to_ascii_lowercase())
+}
+
+fn by_extension(extension: &str) -> Option<Kind> {
+    match extension {
+        "fna" => Some(Kind::Dna),
+        "faa" | "pep" => Some(Kind::Proteins),
+        "gff" | "gff3" => Some(Kind::Gff),
+        "gb" | "gbk" | "gbf" | "gbff" | "genbank" => Some(Kind::GenBank),
+        _ => None,
+    }
+}
+
+fn sniff(path: &Path) -> Result<Option<Kind>> {
+    let mut start = Vec::new();
+    open_text(path)?
+        .take(1 << 14)
+        .read_to_end(&mut start)
+        .map_err(|e| Error::io(path, "read", e))?;
+    let start = start.trim_ascii_start();
+    Ok(if start.starts_with(b">") {
+        let lines = start.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b">"));
+        let letters: Vec<u8> = lines.flatten().copied().filter(u8::is_ascii_alphabetic).collect();
+        Some(if is_dna(&letters) { Kind::Dna } else { Kind::Proteins })
+    } else if start.starts_with(b"##gff-version") {
+        Some(Kind::Gff)
+    } else {
+        start.starts_with(b"LOCUS").then_some(Kind::GenBank)
+    })
+}

@@ -1,0 +1,116 @@
+//! DNA and protein FASTA.
+
+use std::{io::Read, path::Path};
+
+use itertools::Itertools;
+
+use super::{Contig, Protein, translate::BASE_NUMBERS};
+use crate::{
+    Error, Ko, Result,
+    io::{Source, open_text},
+};
+
+/// The most text in one genome's file.
+pub(super) const MAX_GENOME_BYTES: u64 = 4 << 30;
+/// The most text in one file of proteins.
+const MAX_PROTEIN_BYTES: u64 = 32 << 30;
+
+/// A contig, and what its header says of it.
+pub(super) struct Record {
+    pub contig: Contig,
+    pub description: String,
+}
+
+/// Reads the contigs in `source`, which is the file `path` or its end.
+pub(super) fn contigs(source: Source, path: &Path) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    each_record(source, path, MAX_GENOME_BYTES, |name, description, letters| {
+        if letters.len() >= 30 && !is_dna(&letters[..letters.len().min(1000)]) {
+            return Err(format!("{name} is not DNA; give the genome's nucleotide sequence"));
+        }
+        let contig = Contig { name: name.to_owned(), bases: normalize_bases(letters) };
+        records.push(Record { contig, description: description.to_owned() });
+        Ok(())
+    })?;
+    match records.iter().map(|record| &record.contig.name).duplicates().next() {
+        Some(name) => Err(Error::in_file(
+            path,
+            format!("two sequences are named {name:?}; give each its own name"),
+        )),
+        None => Ok(records),
+    }
+}
+
+/// Reads proteins, with the KOs that their headers name.
+pub(super) fn proteins(path: &Path) -> Result<Vec<Protein>> {
+    let mut proteins = Vec::new();
+    each_record(open_text(path)?, path, MAX_PROTEIN_BYTES, |id, description, mut residues| {
+        residues.make_ascii_uppercase();
+        residues.retain(|letter| !matches!(letter, b'-' | b'.'));
+        residues.pop_if(|last| *last == b'*');
+        if let Some(&odd) = residues.iter().find(|&&r| !r.is_ascii_uppercase() && r != b'*') {
+            return Err(format!("{id} holds '{}', which is no amino acid", odd.escape_ascii()));
+        }
+        let kos = Ko::find_all(id).chain(Ko::find_all(description)).sorted().dedup().collect();
+        proteins.push(Protein { id: id.to_owned(), residues, kos });
+        Ok(())
+    })?;
+    let start: Vec<u8> = proteins.iter().flat_map(|p| &p.residues).take(4096).copied().collect();
+    if start.len() >= 30 && is_dna(&start) {
+        return Err(Error::in_file(
+            path,
+            "holds DNA, not proteins; give proteins, or a genome with its GFF3 beside it",
+        ));
+    }
+    Ok(proteins)
+}
+
+/// Whether letters are nucleotides rather than amino acids, of which about 30% spell a base.
+pub(super) fn is_dna(letters: &[u8]) -> bool {
+    let bases = letters.iter().filter(|letter| b"ACGTUN".contains(&letter.to_ascii_uppercase()));
+    4 * bases.count() >= 3 * letters.len()
+}
+
+/// Upper-case `ACGT`, and `N` for anything else.
+pub(super) fn normalize_bases(mut letters: Vec<u8>) -> Vec<u8> {
+    let bases = BASE_NUMBERS.map(|number| b"ACGTN"[usize::from(number.min(4))]);
+    letters.iter_mut().for_each(|letter| *letter = bases[usize::from(*letter)]);
+    letters
+}
+
+/// Hands each record's id, description and letters to `accept`.
+fn each_record(
+    source: Source,
+    path: &Path,
+    max_bytes: u64,
+    mut accept: impl FnMut(&str, &str, Vec<u8>) -> Result<(), String>,
+) -> Result<()> {
+    let unreadable = |e| Error::in_file(path, format!("cannot be read as FASTA: {e}"));
+    let mut source = source.take(max_bytes);
+    skip_blank_lines(&mut source).map_err(|e| Error::io(path, "read", e))?;
+    let mut reader = needletail::parse_fastx_reader(&mut source).map_err(unreadable)?;
+    while let Some(record) = reader.next() {
+        let record = record.map_err(unreadable)?;
+        let header = String::from_utf8_lossy(record.id());
+        let header = header.trim();
+        let (id, description) = header.split_once(char::is_whitespace).unwrap_or((header, ""));
+        let mut letters = record.seq().into_owned();
+        if memchr::memchr2(b' ', b'\t', &letters).is_some() {
+            letters.retain(|letter| !letter.is_ascii_whitespace());
+        }
+        accept(id, description, letters)
+            .map_err(|message| Error::at_line(path, record.start_line_number(), message))?;
+    }
+    drop(reader);
+    match source.limit() {
+        0 => Err(Error::in_file(path, format!("larger than the limit of {} GiB", max_bytes >> 30))),
+        _ => Ok(()),
+    }
+}
+
+fn skip_blank_lines(source: &mut impl std::io::BufRead) -> std::io::Result<()> {
+    while source.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
+        source.consume(1);
+    }
+    Ok(())
+}

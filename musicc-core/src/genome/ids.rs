@@ -1,0 +1,17 @@
+//! The spellings under which tools know one gene.
+
+/// An id, then the shorter ids that it wraps: NCBI's `cds-NP_1.1`, KEGG's `eco:b0001`, and each
+/// field of `gnl|Bakta|TAG_1`.
+pub fn spellings(id: &str) -> impl Iterator<Item = &str> {
+    let fields = id.split('|').filter(move |field| !field.is_empty() && field.len() < id.len());
+    let whole = std::iter::once(id).chain(fields);
+    whole.clone().chain(whole.filter_map(|id| id.strip_prefix("cds-").or(kegg_gene(id))))
+}
+
+/// The locus tag in a KEGG gene id, which opens with an organism code: `b0001` in `eco:b0001`.
+pub(super) fn kegg_gene(id: &str) -> Option<&str> {
+    let (organism, gene) = id.split_once(':')?;
+    ((3..=4).contains(&organism.len())
+        && organism.bytes().all(|letter| letter.is_ascii_lowercase()))
+    .then_some(gene)
+}

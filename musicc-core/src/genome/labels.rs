@@ -1,0 +1,122 @@
+//! Files that give genes their KOs.
+
+mod layout;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::{ids, lines::Lines};
+use crate::{Error, Ko, Result};
+use layout::{Layout, Row};
+
+/// The most labelled genes in one file.
+const MAX_GENES: usize = 200_000_000;
+
+/// The KOs of genes, from KofamScan, eggNOG-mapper, KOALA, Bakta, a KEGG link list, or any list of
+/// ids and KOs.
+#[derive(Debug, Default)]
+pub struct Labels {
+    path: PathBuf,
+    /// The KOs of each labelled gene, in the file's order.
+    kos: Vec<Vec<Ko>>,
+    /// Places in `kos`, by id.
+    by_id: FxHashMap<Box<str>, usize>,
+    /// The same for KEGG ids, without their organism code.
+    by_locus_tag: FxHashMap<Box<str>, usize>,
+}
+
+impl Labels {
+    /// Reads a file that must hold labels.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_if_any(path)?.ok_or_else(|| {
+            Error::in_file(
+                path,
+                "gives no gene a KO; expected significant hits of KofamScan, output of eggNOG-mapper or KOALA, or lines of a gene id, a tab and a KO",
+            )
+        })
+    }
+
+    /// Reads a file that may be about something else.
+    pub(super) fn read_if_any(path: &Path) -> Result<Option<Self>> {
+        let empty = || Self { path: path.to_owned(), ..Self::default() };
+        let (mut labels, mut layout) = (empty(), Layout::default());
+        let mut lines = Lines::open(path)?;
+        while lines.advance()? {
+            let was_kofam = layout == Layout::Kofam;
+            let row = layout.read(lines.text());
+            if layout == Layout::Kofam && !was_kofam {
+                // What came before the first star was hits below their threshold.
+                labels = empty();
+            }
+            if let Some(row) = row {
+                labels.add(row);
+            }
+            if labels.len() > MAX_GENES {
+                return Err(
+                    lines.error(format!("more than the limit of {MAX_GENES} labelled genes"))
+                );
+            }
+        }
+        Ok((labels.len() > 0).then_some(labels))
+    }
+
+    fn add(&mut self, Row { id, kos }: Row<'_>) {
+        let entry = *self.by_id.entry(id.into()).or_insert(self.kos.len());
+        if entry == self.kos.len() {
+            self.kos.push(Vec::new());
+            self.by_locus_tag.extend(ids::kegg_gene(id).map(|tag| (tag.into(), entry)));
+        }
+        add_kos(&mut self.kos[entry], &kos);
+    }
+
+    /// The sorted KOs of the gene with this id, in any of its [`ids::spellings`].
+    pub fn get(&self, id: &str) -> Option<&[Ko]> {
+        self.find(id).map(|entry| self.kos(entry))
+    }
+
+    /// The place of a gene among the labelled ones.
+    pub(super) fn find(&self, id: &str) -> Option<usize> {
+        ids::spellings(id).find_map(|id| self.by_id.get(id)).or(self.by_locus_tag.get(id)).copied()
+    }
+
+    pub(super) fn kos(&self, entry: usize) -> &[Ko] {
+        &self.kos[entry]
+    }
+
+    /// Every KO in the file, with repeats.
+    pub fn all_kos(&self) -> impl Iterator<Item = Ko> {
+        self.kos.iter().flatten().copied()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.kos.len()
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The id of a labelled gene. It is slow, and meant for messages.
+    pub(super) fn id(&self, entry: usize) -> &str {
+        self.by_id.iter().find(|&(_, &at)| at == entry).map_or("", |(id, _)| id)
+    }
+
+    /// The fault that no label belongs to any gene of `source`, of which `gene` is one.
+    pub fn mismatch(&self, source: &str, gene: &str) -> Error {
+        Error::in_file(
+            &self.path,
+            format!(
+                "the labels do not join the genes: this file has ids such as {:?}, and {source} has ids such as {gene:?}; use the labels that were made from these genes",
+                self.id(0)
+            ),
+        )
+    }
+}
+
+/// Adds to a sorted, distinct list of KOs.
+pub(super) fn add_kos(kos: &mut Vec<Ko>, more: &[Ko]) {
+    kos.extend_from_slice(more);
+    kos.sort();
+    kos.dedup();
+}

@@ -1,0 +1,76 @@
+//! Writes genomes as FASTA and GFF3.
+
+use std::io::{self, BufWriter, Write};
+
+use flate2::{Compression, write::GzEncoder};
+use itertools::Itertools;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use super::{GeneticCode, Genome, Strand};
+
+const LINE_BASES: usize = 80;
+/// What GFF3 reserves in ids.
+const RESERVED: &AsciiSet = &CONTROLS.add(b'%').add(b';').add(b'=').add(b'&').add(b',').add(b' ');
+
+impl Genome {
+    /// Writes the content of `NAME.fna.gz`.
+    pub fn write_fna_gz(&self, out: &mut dyn Write) -> io::Result<()> {
+        gzip(out, |out| {
+            for contig in &self.contigs {
+                writeln!(out, ">{}", contig.name)?;
+                for line in contig.bases.chunks(LINE_BASES) {
+                    out.write_all(line)?;
+                    out.write_all(b"\n")?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Writes the content of `NAME.gff.gz`, with labels as `Dbxref=KEGG:K00001`.
+    pub fn write_gff_gz(&self, out: &mut dyn Write) -> io::Result<()> {
+        let encode = |text| utf8_percent_encode(text, RESERVED);
+        gzip(out, |out| {
+            writeln!(out, "##gff-version 3")?;
+            for contig in &self.contigs {
+                writeln!(
+                    out,
+                    "##sequence-region {} 1 {}",
+                    encode(&contig.name),
+                    contig.bases.len()
+                )?;
+            }
+            for gene in &self.genes {
+                let mut attributes = format!("ID={}", encode(&gene.id));
+                if !gene.kos.is_empty() {
+                    attributes += &format!(";Dbxref=KEGG:{}", gene.kos.iter().join(",KEGG:"));
+                }
+                if gene.code != GeneticCode::default() {
+                    attributes += &format!(";transl_table={}", gene.code.table());
+                }
+                let contig = encode(&self.contigs[gene.contig].name);
+                let strand = if gene.strand == Strand::Forward { '+' } else { '-' };
+                let mut phase = usize::from(gene.phase);
+                for part in &gene.parts {
+                    let (start, end) = (part.start + 1, part.end);
+                    writeln!(
+                        out,
+                        "{contig}\tmusicc\tCDS\t{start}\t{end}\t.\t{strand}\t{phase}\t{attributes}"
+                    )?;
+                    phase = (phase + 2 * part.len()) % 3;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn gzip(
+    out: &mut dyn Write,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    // Level 1 has fixed Huffman codes, which suit DNA badly; higher levels gain little on it.
+    let mut buffer = BufWriter::with_capacity(1 << 16, GzEncoder::new(out, Compression::new(2)));
+    content(&mut buffer)?;
+    buffer.into_inner()?.finish().map(drop)
+}
