@@ -20,6 +20,7 @@ use crate::Ko;
 pub use collection::{Collection, read_genomes, read_proteomes};
 pub use labels::Labels;
 pub use translate::GeneticCode;
+pub use write::write_proteins;
 
 /// One organism's DNA and its protein-coding genes.
 #[derive(Debug, Clone, PartialEq, Eq)]

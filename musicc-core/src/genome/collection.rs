@@ -9,10 +9,7 @@ use super::{
     Genome, Labels, Proteome, discover,
     source::{Labelled, Loaded, Source, partial_join},
 };
-use crate::{Error, Result};
-
-/// The most genomes that one note names.
-const NAMES_SHOWN: usize = 10;
+use crate::{Error, Result, table::name_some};
 
 /// Genomes or proteomes, as read from files.
 #[derive(Debug, Clone)]
@@ -104,11 +101,8 @@ fn collect<T: Labelled>(mut loaded: Vec<Loaded<T>>, input: &Path) -> Result<Coll
             .iter_mut()
             .filter_map(|one| applies(one).then(|| one.member.name().to_owned()))
             .collect();
-        let shown = names.iter().take(NAMES_SHOWN).join(", ");
-        match names.len() {
-            0 => {}
-            1..=NAMES_SHOWN => notes.push(format!("{remark}: {shown}")),
-            all => notes.push(format!("{remark}: {shown} and {} more", all - NAMES_SHOWN)),
+        if !names.is_empty() {
+            notes.push(format!("{remark}: {}", name_some(names)));
         }
     };
     name_those("no gene has a KO, so these add only unlabelled genes", |one| {

@@ -15,3 +15,8 @@ pub(super) fn kegg_gene(id: &str) -> Option<&str> {
         && organism.bytes().all(|letter| letter.is_ascii_lowercase()))
     .then_some(gene)
 }
+
+/// The name of a protein whose id is also used in another genome.
+pub fn qualified(genome: &str, id: &str) -> String {
+    format!("{}|{id}", genome.replace(char::is_whitespace, "_"))
+}

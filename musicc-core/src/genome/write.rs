@@ -1,4 +1,4 @@
-//! Writes genomes as FASTA and GFF3.
+//! Writes genomes as FASTA and GFF3, and proteins as FASTA.
 
 use std::io::{self, BufWriter, Write};
 
@@ -6,7 +6,7 @@ use flate2::{Compression, write::GzEncoder};
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::{GeneticCode, Genome, Strand};
+use super::{GeneticCode, Genome, Proteome, Strand, ids};
 
 const LINE_BASES: usize = 80;
 /// What GFF3 reserves in ids.
@@ -63,6 +63,27 @@ impl Genome {
             Ok(())
         })
     }
+}
+
+/// Writes proteins as FASTA, with their KOs in the headers, for other aligners to search.
+///
+/// An id that several proteins share is [`ids::qualified`] by its genome.
+pub fn write_proteins(out: &mut dyn Write, proteomes: &[Proteome]) -> io::Result<()> {
+    let uses =
+        proteomes.iter().flat_map(|proteome| &proteome.proteins).counts_by(|protein| &protein.id);
+    for Proteome { name, proteins } in proteomes {
+        for protein in proteins.iter().filter(|protein| !protein.residues.is_empty()) {
+            match uses[&protein.id] {
+                1 => write!(out, ">{}", protein.id)?,
+                _ => write!(out, ">{}", ids::qualified(name, &protein.id))?,
+            }
+            protein.kos.iter().try_for_each(|ko| write!(out, " ko:{ko}"))?;
+            [b"\n", &protein.residues[..], b"\n"]
+                .iter()
+                .try_for_each(|bytes| out.write_all(bytes))?;
+        }
+    }
+    Ok(())
 }
 
 fn gzip(
