@@ -1,1 +1,4 @@
-//! Reading genomes, proteins and labels; `index` and `markers`.
+//! `musicc index`, the readers of genomes and labels, and `musicc markers`.
+
+mod formats;
+mod real;

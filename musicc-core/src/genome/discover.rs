@@ -75,11 +75,19 @@ fn named_files(paths: &[&PathBuf]) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     for (folder, mut files) in by_folder {
         // A folder that cannot be listed, or that of a pipe, has nothing to add.
-        let beside: Vec<File> = list(&folder)
+        let mut beside: Vec<File> = list(&folder)
             .unwrap_or_default()
             .iter()
             .filter_map(|path| File::listed(path).ok().flatten())
             .collect();
+        if files.iter().any(|file| file.stem.is_empty() || file.kind == Kind::Dna) {
+            // NCBI's `genomic.gff` goes by the name of the DNA beside it.
+            pair_leftovers(&mut beside);
+            for file in files.iter_mut().filter(|file| file.stem.is_empty()) {
+                let listed = beside.iter().find(|listed| listed.path == file.path);
+                file.stem = listed.map_or_else(String::new, |listed| listed.stem.clone());
+            }
+        }
         let by_stem = beside.iter().into_group_map_by(|file| file.stem.as_str());
         let given = files.iter().map(|file| (file.stem.clone(), file.kind)).into_group_map();
         for (stem, kinds) in given.iter().sorted_by_key(|(stem, _)| *stem) {
