@@ -7,7 +7,8 @@ mod outdir;
 
 pub use atomic::{AtomicFile, refuse_overwrite, write_atomic};
 pub use manifest::{Manifest, checksum, checksum_file};
+pub(crate) use open::read_limited;
 pub use open::{
-    Source, is_stdin, open, open_text, read_bytes, read_text, strip_compression_suffix,
+    Source, decode_text, is_stdin, open, open_text, read_bytes, read_text, strip_compression_suffix,
 };
 pub use outdir::{OutDir, Run};

@@ -1,16 +1,20 @@
 //! Feature-by-sample tables.
 
+mod limits;
 mod loaded;
 mod read;
+mod sheet;
 mod strata;
+mod text;
 mod unit;
 mod write;
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use rustc_hash::FxHashMap;
 
 pub use loaded::Loaded;
 pub use read::read;
+pub use sheet::{Row, Sheet};
 pub use strata::Strata;
 pub use unit::Unit;
 pub use write::{Format, Records, number};
@@ -85,6 +89,24 @@ impl Table {
     /// The row of each feature, by name.
     pub fn rows(&self) -> FxHashMap<&str, usize> {
         self.features.iter().map(String::as_str).zip(0..).collect()
+    }
+
+    /// Sorts the rows by name, in place.
+    pub fn sort_rows(&mut self) {
+        let mut sources: Vec<usize> = (0..self.features.len()).collect();
+        sources.sort_unstable_by_key(|&row| &self.features[row]);
+        // Each cycle of the permutation is walked once, and its rows are marked as in place.
+        for start in 0..sources.len() {
+            let mut row = start;
+            while sources[row] != start {
+                let source = std::mem::replace(&mut sources[row], row);
+                self.features.swap(row, source);
+                let (here, there) = self.values.multi_slice_mut((s![row, ..], s![source, ..]));
+                Zip::from(here).and(there).for_each(std::mem::swap);
+                row = source;
+            }
+            sources[row] = row;
+        }
     }
 
     /// A copy with these rows and columns, in this order. Neither may repeat.

@@ -47,11 +47,16 @@ pub fn open(path: &Path) -> Result<Source> {
 
 /// Like [`open`], for text: the result is UTF-8 without a byte order mark.
 pub fn open_text(path: &Path) -> Result<Source> {
+    open(path).map(decode_text)
+}
+
+/// The text of an open input, as [`open_text`] gives it.
+pub fn decode_text(source: Source) -> Source {
     let decoder = DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
         .bom_override(true)
-        .build(open(path)?);
-    Ok(buffered(decoder))
+        .build(source);
+    buffered(decoder)
 }
 
 /// The whole decompressed content, which may be at most `max_bytes` long.
@@ -65,7 +70,8 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
         .map_err(|e| Error::io(path, "read", io::Error::other(e)))
 }
 
-fn read_limited(source: Source, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+/// The rest of an open input, which may be at most `max_bytes` long.
+pub(crate) fn read_limited(source: Source, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source
         .take(max_bytes.saturating_add(1))

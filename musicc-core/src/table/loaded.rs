@@ -33,6 +33,6 @@ impl Loaded {
     pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
         let none = Strata::default();
         let strata = if self.table.unit() == Unit::LogRatio { &none } else { &self.strata };
-        write::table(out, format, &self.corner, &self.table, strata)
+        write::table(out, format, &self.corner, write::MISSING, &self.table, strata)
     }
 }

@@ -1,31 +1,51 @@
-//! Reads a table from a file.
+//! Reads a table from any of the files that users have.
+//!
+//! Each format yields a [`Grid`] of raw rows, which [`features`] turns into the table.
+
+mod biom;
+mod biom1;
+mod biom2;
+mod columns;
+mod delimited;
+mod features;
+mod id;
+mod row;
 
 use std::path::Path;
 
-use ndarray::Array2;
+use super::{
+    Loaded,
+    text::{Content, Text},
+};
+use crate::Result;
 
-use super::{Loaded, Table, Unit};
-use crate::{Error, Result, io};
-
-/// Reads a tab-separated table.
+/// Reads a table from a file, or from standard input for `-`.
+///
+/// The format is recognized by content: delimited text, xlsx, BIOM 1 or BIOM 2, each also
+/// compressed. Values are finite and not negative, or NaN where missing. KOs are spelled `K00001`.
 pub fn read(path: &Path) -> Result<Loaded> {
-    let text = io::read_text(path, 4 << 30)?;
-    let mut lines = text.lines().map(|line| line.split('\t'));
-    let samples: Vec<String> =
-        lines.next().into_iter().flatten().skip(1).map(str::to_owned).collect();
-    let (mut features, mut values) = (Vec::new(), Vec::new());
-    for (mut cells, line) in lines.zip(2..) {
-        features.extend(cells.next().map(str::to_owned));
-        for cell in cells {
-            let value = if cell == "NA" { Ok(f64::NAN) } else { cell.parse() };
-            values
-                .push(value.map_err(|_| {
-                    Error::at_line(path, line, format!("{cell:?} is not a number"))
-                })?);
-        }
-    }
-    let values = Array2::from_shape_vec((features.len(), samples.len()), values)
-        .map_err(|_| Error::in_file(path, "rows differ in length"))?;
-    let corner = text.split('\t').next().unwrap_or_default();
-    Ok(Loaded::new(Table::new(features, samples, values, Unit::Unknown)?, corner))
+    let grid = match Content::open(path)? {
+        Content::Json(source) => biom1::read(path, source)?,
+        Content::Hdf5(source) => biom2::read(path, source)?,
+        text => delimited::read(path, Text::new(path, text)?)?,
+    };
+    features::assemble(path, grid)
 }
+
+/// A file's rows as they stand, with one column per sample.
+#[derive(Debug, Default)]
+struct Grid {
+    corner: String,
+    ids: Vec<String>,
+    samples: Vec<String>,
+    /// The values, row after row.
+    values: Vec<f64>,
+    /// Each row's taxon, if a column gives it.
+    taxa: Option<Vec<String>>,
+    /// Each row's gene length, if a column gives it.
+    lengths: Option<Vec<f64>>,
+    notes: Vec<String>,
+}
+
+/// Why a number cannot be an abundance.
+const NEGATIVE: &str = "is negative; give counts or abundances, not logarithms or differences";

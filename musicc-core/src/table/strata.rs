@@ -1,5 +1,10 @@
 //! The parts into which rows such as HUMAnN's `K00001|g__Bacteroides` divide a feature.
 
+use std::ops::AddAssign;
+
+use ndarray::{ArrayViewMut2, aview_mut1, aview1};
+use rustc_hash::FxHashMap;
+
 /// The strata of a table's features.
 ///
 /// They are held as shares of their feature, so they follow any change to its values.
@@ -18,6 +23,39 @@ pub(super) struct Stratum {
 }
 
 impl Strata {
+    /// Takes `parts` whose `shares` still hold their values, and sums those of the same taxon.
+    /// A row of `totals` for which the file had no `total` becomes the sum of its parts.
+    pub(super) fn new(
+        mut parts: Vec<Stratum>,
+        mut totals: ArrayViewMut2<'_, f64>,
+        has_total: impl Fn(usize) -> bool,
+    ) -> Self {
+        parts.sort_by_key(|part| part.row);
+        for parts in parts.chunk_by_mut(|a, b| a.row == b.row) {
+            let mut total = totals.row_mut(parts[0].row);
+            if !has_total(parts[0].row) {
+                total.fill(0.0);
+                parts.iter().for_each(|part| total += &aview1(&part.shares));
+            }
+            for part in parts {
+                let shares = part.shares.iter_mut().zip(&total).filter(|(share, _)| **share != 0.0);
+                shares.for_each(|(share, &total)| {
+                    *share = if total > 0.0 { *share / total } else { f64::NAN };
+                });
+            }
+        }
+        let mut strata = Vec::<Stratum>::with_capacity(parts.len());
+        let mut places = FxHashMap::default();
+        for part in parts {
+            let place = *places.entry((part.row, part.taxon.clone())).or_insert(strata.len());
+            match strata.get_mut(place) {
+                Some(same) => aview_mut1(&mut same.shares).add_assign(&aview1(&part.shares)),
+                None => strata.push(part),
+            }
+        }
+        Self(strata)
+    }
+
     /// Whether the table has no strata.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

@@ -15,6 +15,7 @@ use ndarray::{ArrayView1, CowArray, Ix1};
 use rayon::prelude::*;
 
 pub use cell::number;
+pub(super) use cell::{MISSING, is_formula, push_number, push_text};
 pub use records::Records;
 
 use super::{Strata, Table};
@@ -49,7 +50,18 @@ impl Format {
 impl Table {
     /// Writes the table, with `corner` as the name of the feature column.
     pub fn write(&self, out: &mut dyn Write, format: Format, corner: &str) -> io::Result<()> {
-        table(out, format, corner, self, &Strata::default())
+        self.write_as(out, format, corner, cell::MISSING)
+    }
+
+    /// Like [`write`](Self::write), with `missing` in place of `NA` in TSV and CSV.
+    pub fn write_as(
+        &self,
+        out: &mut dyn Write,
+        format: Format,
+        corner: &str,
+        missing: &str,
+    ) -> io::Result<()> {
+        table(out, format, corner, missing, self, &Strata::default())
     }
 
     /// Writes the table as TSV, with `corner` as the name of the feature column.
@@ -78,6 +90,7 @@ pub(super) fn table(
     out: &mut dyn Write,
     format: Format,
     corner: &str,
+    missing: &str,
     table: &Table,
     strata: &Strata,
 ) -> io::Result<()> {
@@ -102,7 +115,11 @@ pub(super) fn table(
             cell::push_text(text, &row.name, separator, true);
             for &value in &row.values() {
                 text.push(separator);
-                cell::push_number(text, value);
+                if value.is_nan() {
+                    text.extend_from_slice(missing.as_bytes());
+                } else {
+                    cell::push_number(text, value);
+                }
             }
             text.push(b'\n');
         }

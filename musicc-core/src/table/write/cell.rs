@@ -1,5 +1,8 @@
 //! The text of one cell.
 
+/// How a missing value is written.
+pub(in crate::table) const MISSING: &str = "NA";
+
 /// The shortest text that reads back as `value`; `NA` if it is missing.
 pub fn number(value: f64) -> String {
     let mut text = Vec::new();
@@ -9,11 +12,11 @@ pub fn number(value: f64) -> String {
 
 /// Appends what [`number`] returns.
 #[inline]
-pub(super) fn push_number(text: &mut Vec<u8>, value: f64) {
+pub(in crate::table) fn push_number(text: &mut Vec<u8>, value: f64) {
     if value == 0.0 {
         text.push(b'0');
     } else if value.is_nan() {
-        text.extend_from_slice(b"NA");
+        text.extend_from_slice(MISSING.as_bytes());
     } else {
         let mut buffer = zmij::Buffer::new();
         let digits = buffer.format(value).as_bytes();
@@ -24,7 +27,7 @@ pub(super) fn push_number(text: &mut Vec<u8>, value: f64) {
 /// Appends `cell` so that it reads back as one cell of text.
 ///
 /// A cell that `starts_row` is also kept from reading as a comment.
-pub(super) fn push_text(text: &mut Vec<u8>, cell: &str, separator: u8, starts_row: bool) {
+pub(in crate::table) fn push_text(text: &mut Vec<u8>, cell: &str, separator: u8, starts_row: bool) {
     let quoted = cell.bytes().any(|byte| byte == separator || b"\t\n\r\"".contains(&byte))
         || (starts_row && cell.trim_start().starts_with('#'));
     text.extend(quoted.then_some(b'"'));

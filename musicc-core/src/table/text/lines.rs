@@ -1,0 +1,189 @@
+//! Streams a text as blocks of whole lines, which threads can then share.
+
+use std::{io::Read, ops::Range, path::Path};
+
+use memchr::{memchr2_iter, memchr3};
+
+use super::{
+    Cells,
+    cells::{Quote, quote},
+    layout,
+};
+use crate::{Error, Result, io::Source};
+
+/// The longest line: a hundred times that of 25,000 features at full precision.
+const MAX_LINE_BYTES: usize = 64 << 20;
+const BLOCK_BYTES: usize = 1 << 20;
+/// The lines that the first block holds if it can, since the layout is learned from it.
+const FIRST_LINES: usize = 64;
+
+/// A line that is not blank. Line breaks within a quoted cell do not end it.
+#[derive(Debug, Clone)]
+pub(in crate::table) struct Line {
+    /// Where it starts in the file, counted from 1.
+    pub number: u64,
+    /// Whether it starts with `#`.
+    pub is_comment: bool,
+    bytes: Range<usize>,
+}
+
+/// Consecutive lines.
+#[derive(Debug, Default)]
+pub(in crate::table) struct Block {
+    text: Vec<u8>,
+    pub separator: u8,
+    pub lines: Vec<Line>,
+}
+
+impl Block {
+    pub fn cells(&self, line: &Line) -> Cells<'_> {
+        Cells::new(&self.text[line.bytes.clone()], self.separator)
+    }
+
+    /// Finds the lines of the text, the first of which has `number`. Returns the number and the
+    /// offset of the first line that is not whole.
+    fn split(&mut self, mut number: u64, is_last: bool) -> (u64, usize) {
+        self.lines.clear();
+        let mut start = 0;
+        while let Some((length, breaks)) = line_length(&self.text[start..], self.separator, is_last)
+        {
+            let line = &self.text[start..start + length];
+            let is_filler = |byte: &u8| *byte == self.separator || b" \t\"".contains(byte);
+            if !line.iter().all(is_filler) {
+                let is_comment = line.iter().find(|&&byte| byte != b' ') == Some(&b'#');
+                self.lines.push(Line { number, is_comment, bytes: start..start + length });
+            }
+            let ending = if self.text[start + length..].starts_with(b"\r\n") { 2 } else { 1 };
+            start = self.text.len().min(start + length + ending);
+            number += 1 + breaks;
+        }
+        (number, start)
+    }
+}
+
+/// The length of the first line of `text` if it is whole, and the line breaks within its cells.
+fn line_length(text: &[u8], separator: u8, is_last: bool) -> Option<(usize, u64)> {
+    let (mut at, mut breaks) = (0, 0);
+    while let Some(offset) = memchr3(b'\n', b'\r', b'"', &text[at..]) {
+        at += offset;
+        if text[at] != b'"' {
+            // A carriage return at the very end may be half of a line break.
+            return (is_last || text[at..] != *b"\r").then_some((at, breaks));
+        }
+        let before = text[..at].iter().rfind(|&&byte| byte != b' ' || byte == separator);
+        let starts_cell = before.is_none_or(|&byte| byte == separator);
+        match if starts_cell { quote(&text[at..], separator) } else { Quote::Literal } {
+            Quote::Cell(length) => {
+                breaks +=
+                    text[at..at + length].iter().filter(|&&byte| byte == b'\n').count() as u64;
+                at += length;
+            }
+            Quote::Literal => at += 1,
+            Quote::Open => return None,
+        }
+    }
+    (is_last && !text.is_empty()).then_some((text.len(), breaks))
+}
+
+/// The lines of a text.
+pub(in crate::table) struct Lines<'a> {
+    path: &'a Path,
+    source: Source,
+    is_exhausted: bool,
+    /// The block that has been read but not yet given out.
+    first: Option<Block>,
+    /// The start of the line after the last block, and its number.
+    unfinished: Vec<u8>,
+    number: u64,
+    separator: u8,
+}
+
+impl<'a> Lines<'a> {
+    /// Reads the first block, and finds the separator unless it is given.
+    pub(super) fn new(path: &'a Path, source: Source, separator: Option<u8>) -> Result<Self> {
+        let (first, unfinished) = (None, Vec::new());
+        let mut lines =
+            Self { path, source, is_exhausted: false, first, unfinished, number: 1, separator: 0 };
+        let (mut block, mut breaks) = (Block::default(), 0);
+        while !lines.is_exhausted && breaks < 2 * FIRST_LINES && block.text.len() <= MAX_LINE_BYTES
+        {
+            let start = block.text.len();
+            lines.read_more(&mut block.text, BLOCK_BYTES)?;
+            breaks += memchr2_iter(b'\n', b'\r', &block.text[start..]).count();
+        }
+        lines.separator = separator.unwrap_or_else(|| {
+            layout::separator(|candidate| {
+                block.separator = candidate;
+                block.split(1, lines.is_exhausted);
+                let rows = block.lines.iter().filter(|line| !line.is_comment).take(FIRST_LINES);
+                rows.map(|line| block.cells(line).take(layout::MAX_COUNTED_CELLS).count()).collect()
+            })
+        });
+        lines.finish(&mut block)?;
+        lines.first = Some(block);
+        Ok(lines)
+    }
+
+    /// Takes the lines up to the header, and returns its number and its cells.
+    pub(super) fn first_row(&mut self) -> (u64, Vec<String>) {
+        let Some(block) = &mut self.first else { return (1, Vec::new()) };
+        let Some((index, cells)) = layout::first_row(block, FIRST_LINES) else {
+            return (1, Vec::new());
+        };
+        let number = block.lines[index].number;
+        block.lines.drain(..=index);
+        (number, cells)
+    }
+
+    /// Replaces `block` with the next lines other than comments. None are left only at the end.
+    pub fn read(&mut self, block: &mut Block) -> Result<()> {
+        block.lines.clear();
+        if let Some(first) = self.first.take() {
+            *block = first;
+        }
+        loop {
+            block.lines.retain(|line| !line.is_comment);
+            if !block.lines.is_empty() || (self.is_exhausted && self.unfinished.is_empty()) {
+                return Ok(());
+            }
+            block.text.clear();
+            block.text.append(&mut self.unfinished);
+            self.read_more(&mut block.text, BLOCK_BYTES)?;
+            self.finish(block)?;
+        }
+    }
+
+    /// Splits the text of `block`, reading on until it holds a whole line.
+    fn finish(&mut self, block: &mut Block) -> Result<()> {
+        block.separator = self.separator;
+        loop {
+            let (number, end) = block.split(self.number, self.is_exhausted);
+            let fault = if end > 0 || block.text.is_empty() {
+                self.number = number;
+                self.unfinished.extend(block.text.drain(end..));
+                return Ok(());
+            } else if self.is_exhausted {
+                "a quote (\") opens a cell and is never closed; close or remove it".to_owned()
+            } else if block.text.len() > MAX_LINE_BYTES {
+                format!(
+                    "the line is longer than the limit of {} MiB; check that this is the right file, and that its quotes are closed",
+                    MAX_LINE_BYTES >> 20
+                )
+            } else {
+                let more = block.text.len().min(MAX_LINE_BYTES + 1 - block.text.len());
+                self.read_more(&mut block.text, more)?;
+                continue;
+            };
+            return Err(Error::at_line(self.path, number, fault));
+        }
+    }
+
+    fn read_more(&mut self, text: &mut Vec<u8>, bytes: usize) -> Result<()> {
+        if !self.is_exhausted {
+            text.reserve(bytes);
+            let read = self.source.by_ref().take(bytes as u64).read_to_end(text);
+            self.is_exhausted = read.map_err(|e| Error::io(self.path, "read", e))? < bytes;
+        }
+        Ok(())
+    }
+}
