@@ -9,7 +9,6 @@ mod genbank;
 mod gff;
 pub mod ids;
 mod labels;
-pub mod lines;
 mod source;
 pub mod translate;
 mod write;

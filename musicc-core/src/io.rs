@@ -1,11 +1,13 @@
 //! The one way to open an input and the one way to write an output.
 
 mod atomic;
+mod lines;
 mod manifest;
 mod open;
 mod outdir;
 
 pub use atomic::{AtomicFile, refuse_overwrite, write_atomic};
+pub use lines::Lines;
 pub use manifest::{Manifest, checksum, checksum_file};
 pub(crate) use open::read_limited;
 pub use open::{

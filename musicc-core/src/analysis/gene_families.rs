@@ -16,7 +16,7 @@ pub use cooccurrence::Cooccurrence;
 pub use recovery::{Recovery, RecoveryHit};
 pub use write::{write_clusters, write_families, write_features, write_pairs};
 
-use crate::{Ko, genome::Genome};
+use crate::{Error, Ko, Result, genome::Genome};
 
 /// The thresholds that define markers and clusters.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -45,6 +45,26 @@ impl Default for Rules {
             min_genomes: 3,
             min_cluster: 5,
         }
+    }
+}
+
+impl Rules {
+    /// Fails if a threshold makes no sense.
+    pub fn check(&self) -> Result<()> {
+        let require =
+            |holds: bool, rule: &str| holds.then_some(()).ok_or_else(|| Error::invalid(rule));
+        let are_shares =
+            [self.marker_share, self.semi_share].iter().all(|share| *share > 0.0 && *share <= 1.0);
+        require(are_shares, "the shares of genomes must be above 0 and at most 1")?;
+        require(
+            self.max_copies > 1.0 && self.max_copies <= 100.0,
+            "the limit on copies must be above 1 and at most 100",
+        )?;
+        require(
+            (0.5..1.0).contains(&self.jaccard),
+            "the Jaccard similarity must be at least 0.5 and below 1",
+        )?;
+        require(self.min_cluster >= 2, "a cluster must have at least 2 KOs")
     }
 }
 

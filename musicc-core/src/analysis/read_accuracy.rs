@@ -12,7 +12,7 @@ use std::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Ko, Result, genome::lines::Lines};
+use crate::{Error, Ko, Result, io::Lines};
 
 /// The most reads in a mapper's list, which is held in memory.
 const MAX_READS: usize = 100_000_000;

@@ -11,9 +11,11 @@ use super::{
     GeneticCode, Strand,
     annotation::{Annotation, Attributes, genetic_code},
     fasta,
-    lines::Lines,
 };
-use crate::{Error, Result, io::open_text};
+use crate::{
+    Error, Result,
+    io::{Lines, open_text},
+};
 use pieces::Piece;
 
 /// The most CDS lines in one genome.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{ids, lines::Lines};
-use crate::{Error, Ko, Result};
+use super::ids;
+use crate::{Error, Ko, Result, io::Lines};
 use layout::{Layout, Row};
 
 /// The most labelled genes in one file.

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::super::io::{Source, open_text};
+use super::{Source, open_text};
 use crate::{Error, Result};
 
 /// The longest line, in bytes.
