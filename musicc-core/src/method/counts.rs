@@ -3,13 +3,42 @@
 //! A scaling method's factors are its whole divisors, library size included, scaled to a geometric
 //! mean of 1, so normalized values stay on the scale of the counts.
 
+mod clr;
+mod css;
+mod gmpr;
+mod hypergeometric;
 mod matrix;
+mod median;
+mod poscounts;
+mod quantile;
+mod rarefy;
+mod ratios;
+mod rcss;
+mod rle;
+mod tmm;
+mod tmmwsp;
 mod total;
+mod trim;
+mod uq;
 
 use super::{Evidence, Family, Fit, Method, Need};
 use crate::{Result, Unit};
 
-pub(super) const METHODS: &[&Method] = &[&total::METHOD];
+pub(super) const METHODS: &[&Method] = &[
+    &total::METHOD,
+    &median::METHOD,
+    &uq::METHOD,
+    &tmm::METHOD,
+    &rle::METHOD,
+    &css::METHOD,
+    &rcss::METHOD,
+    &quantile::METHOD,
+    &rarefy::METHOD,
+    &tmmwsp::METHOD,
+    &poscounts::METHOD,
+    &gmpr::METHOD,
+    &clr::METHOD,
+];
 
 /// A method that needs only counts and whose result has no unit.
 const fn method(

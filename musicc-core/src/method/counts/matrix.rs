@@ -1,65 +1,88 @@
 //! The checked counts on which every count method is fitted.
 
-use ndarray::ArrayView2;
+use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis};
+use rayon::prelude::*;
 
 use crate::{
-    Error, Result,
+    Error, Result, Table,
     method::{Evidence, Fit, Need},
     stats::summary::mean,
+    table::{name_some, number},
 };
+
+/// Tables are stored row by row, so columns are copied out this many at a time.
+const COLUMNS_PER_COPY: usize = 16;
 
 /// Counts that are not negative, with at least one in each sample.
 pub(super) struct Matrix<'a> {
-    pub values: ArrayView2<'a, f64>,
-    pub samples: &'a [String],
-    /// The rows that have no missing value and a count in some sample.
+    pub table: &'a Table,
+    /// The rows that have a count in some sample.
     pub rows: Vec<usize>,
-    /// How many rows are zero in every sample.
+    /// How many rows are zero in every sample. Any others are NA in every sample.
     pub zero_rows: usize,
-    /// Each sample's sum over `rows`.
+    /// Each sample's sum.
     pub totals: Vec<f64>,
 }
 
 impl<'a> Matrix<'a> {
     pub fn of(evidence: &Evidence<'a>) -> Result<Self> {
         let table = Need::Counts.of(evidence.counts)?;
-        let (values, samples) = (table.values(), table.samples());
         let (mut rows, mut zero_rows) = (Vec::new(), 0);
-        let mut totals = ndarray::Array1::zeros(samples.len());
-        for (index, row) in values.rows().into_iter().enumerate() {
-            if row.fold(false, |negative, &value| negative | (value < 0.0)) {
+        let mut totals = Array1::zeros(table.samples().len());
+        for (index, row) in table.values().rows().into_iter().enumerate() {
+            if row.fold(true, |all, &value| all & (value >= 0.0)) {
+                totals += &row;
+                if row.iter().any(|&value| value > 0.0) {
+                    rows.push(index);
+                } else {
+                    zero_rows += 1;
+                }
+            } else if !row.iter().all(|value| value.is_nan()) {
+                let at = row.iter().take_while(|&&value| value >= 0.0).count();
                 return Err(Error::invalid(format!(
-                    "{} has a negative value, so these are not counts",
-                    table.features()[index]
+                    "{} is {} in sample {}, which is no count; write 0 where nothing was found, or remove the sample",
+                    table.features()[index],
+                    number(row[at]),
+                    table.samples()[at]
                 )));
             }
-            let sum = row.sum();
-            if sum > 0.0 {
-                rows.push(index);
-                totals += &row;
-            } else if sum == 0.0 {
-                zero_rows += 1;
-            }
         }
-        let counts = Self { values, samples, rows, zero_rows, totals: totals.to_vec() };
-        if counts.rows.is_empty() {
-            return Err(Error::invalid(if counts.incomplete_rows() > 0 {
-                "every feature with counts is NA in some sample; remove the samples that are NA, or write 0 where nothing was found"
-            } else {
-                "the table holds no counts"
-            }));
+        if rows.is_empty() {
+            return Err(Error::invalid(
+                "the table holds no counts; check that it is the right one",
+            ));
         }
-        counts.require_positive(&counts.totals, "there are no counts", "remove empty samples")?;
+        let counts = Self { table, rows, zero_rows, totals: totals.to_vec() };
+        counts.require_positive(
+            &counts.totals,
+            "there are no counts",
+            "remove empty samples, which no method can normalize",
+        )?;
         Ok(counts)
     }
 
-    fn incomplete_rows(&self) -> usize {
-        self.values.nrows() - self.rows.len() - self.zero_rows
+    /// One sample's counts in [`rows`](Self::rows).
+    pub fn column(&self, sample: usize) -> Vec<f64> {
+        let values = self.table.values();
+        self.rows.iter().map(|&row| values[[row, sample]]).collect()
+    }
+
+    /// Runs `statistic` in parallel on each sample's number and a copy of its [`column`](Self::column).
+    pub fn map_samples<T: Send>(&self, statistic: impl Fn(usize, Vec<f64>) -> T + Sync) -> Vec<T> {
+        let values = self.table.values();
+        let blocks = values.axis_chunks_iter(Axis(1), COLUMNS_PER_COPY).into_par_iter().enumerate();
+        let statistic = &statistic;
+        blocks
+            .flat_map_iter(|(block, values)| {
+                let columns = copy_columns(values, &self.rows).into_iter();
+                columns.zip(block * COLUMNS_PER_COPY..).map(move |(c, sample)| statistic(sample, c))
+            })
+            .collect()
     }
 
     /// Fails, naming the samples, unless each one's `statistic` is a positive number.
     pub fn require_positive(&self, statistic: &[f64], cause: &str, remedy: &str) -> Result<()> {
-        let failed = self.samples.iter().zip(statistic);
+        let failed = self.table.samples().iter().zip(statistic);
         let failed: Vec<_> =
             failed.filter(|(_, v)| !v.is_finite() || **v <= 0.0).map(|(name, _)| name).collect();
         let noun = match failed.len() {
@@ -67,7 +90,7 @@ impl<'a> Matrix<'a> {
             1 => "sample",
             _ => "samples",
         };
-        let names = crate::table::name_some(failed);
+        let names = name_some(failed);
         Err(Error::invalid(format!("{cause} in {noun} {names}; {remedy}")))
     }
 
@@ -76,16 +99,50 @@ impl<'a> Matrix<'a> {
         let logs: Vec<f64> = divisors.iter().map(|&divisor| libm::log(divisor)).collect();
         let centre = if let [only] = divisors[..] { only } else { libm::exp(mean(&logs)) };
         divisors.iter_mut().for_each(|divisor| *divisor /= centre);
-        self.noted(Fit::scaling(divisors))
+        Fit::scaling(divisors)
     }
+}
 
-    /// Adds what was left out of the fit to its notes.
-    pub fn noted(&self, mut fit: Fit) -> Fit {
-        let incomplete = self.incomplete_rows();
-        if incomplete > 0 {
-            fit.notes
-                .push(format!("features left out of the fit because they hold NA: {incomplete}"));
+/// Lets `change` rewrite, in parallel, each sample's values in `rows`. It gets the sample's number.
+pub(super) fn change_samples(
+    mut values: ArrayViewMut2<'_, f64>,
+    rows: &[usize],
+    change: impl Fn(usize, &mut [f64]) + Sync,
+) {
+    let blocks = values.axis_chunks_iter_mut(Axis(1), COLUMNS_PER_COPY).into_par_iter();
+    blocks.enumerate().for_each(|(block, mut values)| {
+        let mut columns = copy_columns(values.view(), rows);
+        columns
+            .iter_mut()
+            .zip(block * COLUMNS_PER_COPY..)
+            .for_each(|(c, sample)| change(sample, c));
+        for (at, &row) in rows.iter().enumerate() {
+            values.row_mut(row).iter_mut().zip(&columns).for_each(|(v, column)| *v = column[at]);
         }
-        fit
+    });
+}
+
+fn copy_columns(values: ArrayView2<'_, f64>, rows: &[usize]) -> Vec<Vec<f64>> {
+    let mut columns: Vec<_> = (0..values.ncols()).map(|_| Vec::with_capacity(rows.len())).collect();
+    // A stretch of rows stays in the cache while each column takes its part.
+    for rows in rows.chunks(64) {
+        for (column, source) in columns.iter_mut().zip(values.columns()) {
+            column.extend(rows.iter().map(|&row| source[row]));
+        }
     }
+    columns
+}
+
+/// Sorts values that are not negative. Their bits are in the same order, and compare faster.
+pub(super) fn sort(values: &mut [f64]) {
+    bytemuck::cast_slice_mut::<f64, i64>(values).sort_unstable();
+}
+
+/// The two middle ones, equal if their number is odd, of values that are not negative.
+pub(super) fn middle(values: &mut [f64]) -> Option<(f64, f64)> {
+    let count = values.len();
+    let bits = bytemuck::cast_slice_mut::<f64, i64>(values);
+    let (below, &mut high, _) = (count > 0).then(|| bits.select_nth_unstable(count / 2))?;
+    let low = if count.is_multiple_of(2) { *below.iter().max()? } else { high };
+    Some((bytemuck::cast(low), bytemuck::cast(high)))
 }

@@ -1,0 +1,70 @@
+//! Rarefying: each sample keeps as many reads as the smallest has, drawn without replacement.
+//!
+//! Pereira et al. (2018), BMC Genomics 19:274.
+
+use ndarray::ArrayViewMut2;
+
+use super::{
+    hypergeometric::Hypergeometric,
+    matrix::{Matrix, change_samples},
+    method,
+    trim::first_least,
+};
+use crate::{
+    Error, Result,
+    method::{Evidence, Fit, Method, Need, Transform},
+    random,
+};
+
+pub(super) const METHOD: Method = Method {
+    needs: &[Need::Counts, Need::WholeCounts],
+    ..method("rarefy", "Draws as many reads from each sample as the smallest has", fit)
+};
+
+const MAX_READS: f64 = 1e12;
+
+fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
+    let counts = Matrix::of(evidence)?;
+    let (table, samples) = (counts.table, counts.table.samples());
+    if let Some(sample) = counts.totals.iter().position(|&total| total > MAX_READS) {
+        return Err(Error::invalid(format!(
+            "sample {} has more than rarefy's limit of {MAX_READS:e} reads; use total",
+            samples[sample]
+        )));
+    }
+    let is_fraction = |count: f64| count > count as u64 as f64;
+    let values = table.values();
+    if let Some(((row, sample), count)) = values.indexed_iter().find(|(_, c)| is_fraction(**c)) {
+        return Err(Error::invalid(format!(
+            "rarefy draws whole reads, but {} is {count} in sample {}, which is not an integer; use total, or give read counts",
+            table.features()[row],
+            samples[sample]
+        )));
+    }
+    let smallest = first_least(counts.totals.iter().copied());
+    let depth = counts.totals[smallest];
+    let mut fit = Fit::transforming(Draw { rows: counts.rows, depth, seed: evidence.seed });
+    fit.notes.push(format!("rarefied to the {depth} reads of sample {}", samples[smallest]));
+    Ok(fit)
+}
+
+#[derive(Debug)]
+struct Draw {
+    rows: Vec<usize>,
+    depth: f64,
+    seed: u64,
+}
+
+impl Transform for Draw {
+    fn apply(&self, values: ArrayViewMut2<'_, f64>) {
+        change_samples(values, &self.rows, |sample, column| {
+            let mut draws =
+                Hypergeometric::new(random::stream(self.seed, "rarefy", &[sample as u64]));
+            let (mut left, mut wanted) = (column.iter().sum::<f64>(), self.depth);
+            for count in column {
+                let kept = draws.draw(left, *count, wanted);
+                (left, wanted, *count) = (left - *count, wanted - kept, kept);
+            }
+        });
+    }
+}
