@@ -1,1 +1,183 @@
-//! The protein index.
+//! The protein index: a reference's proteins, their labels, and where each seed occurs.
+
+mod build;
+mod catalog;
+mod file;
+mod seed_table;
+mod storage;
+
+use std::path::Path;
+
+use musicc_core::{Ko, Result, genome::Proteome};
+
+pub use build::MAX_RESIDUES;
+use catalog::Catalog;
+pub use file::FORMAT_VERSION;
+pub(crate) use seed_table::SeedTable;
+use storage::{Section, Storage};
+
+/// The residues that one entry of [`Section::Landmarks`] stands for.
+const LANDMARK_SPACING: usize = 128;
+
+/// A searchable reference, in memory or mapped from a file.
+///
+/// Proteins are numbered by their KOs and residues, and genomes by name, so the same reference gives
+/// the same index in whatever order it is listed. Accessors panic on a number that is out of range.
+#[derive(Debug)]
+pub struct Index {
+    storage: Storage,
+    catalog: Catalog,
+    calibration: Vec<u8>,
+    checksum: u64,
+}
+
+/// One protein, as stored. The last entry only marks the end of the one before it.
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Entry {
+    /// Where its residues start.
+    start: u32,
+    label: u32,
+    genome: u32,
+    /// Where its name starts.
+    name: u32,
+}
+
+impl Index {
+    /// Indexes the proteins, labelled or not, on all cores, and learns the calibration.
+    pub fn build(proteomes: &[Proteome]) -> Result<Self> {
+        let mut index = Self::build_uncalibrated(proteomes)?;
+        index.calibration = crate::calibrate::learn(&index);
+        index.checksum = file::checksum(&index);
+        Ok(index)
+    }
+
+    /// Like [`build`](Self::build), for uses that need no calibrated copy numbers.
+    pub fn build_uncalibrated(proteomes: &[Proteome]) -> Result<Self> {
+        let (storage, catalog) = build::build(proteomes)?;
+        let mut index = Self { storage, catalog, calibration: Vec::new(), checksum: 0 };
+        index.checksum = file::checksum(&index);
+        Ok(index)
+    }
+
+    /// Maps an index file into memory, after checking every byte of it.
+    pub fn open(path: &Path) -> Result<Self> {
+        file::open(path)
+    }
+
+    /// Writes the index file, atomically.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        musicc_core::io::write_atomic(path, |out| file::write(self, out))
+    }
+
+    /// A hash of the whole content, which identifies the reference.
+    pub fn checksum(&self) -> u64 {
+        self.checksum
+    }
+
+    /// What [`crate::calibrate`] learned from the reference.
+    pub fn calibration(&self) -> &[u8] {
+        &self.calibration
+    }
+
+    /// Every KO of the reference, sorted.
+    pub fn kos(&self) -> &[Ko] {
+        &self.catalog.kos
+    }
+
+    /// The number of distinct sets of KOs. Label 0 is the empty set.
+    pub fn label_count(&self) -> usize {
+        self.catalog.labels.len()
+    }
+
+    /// A label's KOs, as positions in [`kos`](Self::kos).
+    pub fn label_kos(&self, label: u32) -> &[u32] {
+        &self.catalog.labels[label as usize]
+    }
+
+    /// The number of genomes.
+    pub fn genome_count(&self) -> usize {
+        self.catalog.genomes.len()
+    }
+
+    /// A genome's name.
+    pub fn genome_name(&self, genome: u32) -> &str {
+        &self.catalog.genomes[genome as usize]
+    }
+
+    /// The number of proteins.
+    pub fn protein_count(&self) -> usize {
+        self.entries().len() - 1
+    }
+
+    /// The number of residues in all proteins.
+    pub fn residue_count(&self) -> u64 {
+        let entries = self.entries();
+        u64::from(entries[entries.len() - 1].start - entries[0].start) - self.protein_count() as u64
+    }
+
+    /// A protein's residues, as codes of [`crate::alphabet`].
+    pub fn residues(&self, protein: u32) -> &[u8] {
+        &self.text()[self.start_of(protein) as usize..][..self.protein_length(protein) as usize]
+    }
+
+    /// A protein's length in residues.
+    pub fn protein_length(&self, protein: u32) -> u32 {
+        self.start_of(protein + 1) - self.start_of(protein) - 1
+    }
+
+    /// A protein's id in the reference.
+    pub fn protein_name(&self, protein: u32) -> &str {
+        let [start, end] = [protein, protein + 1].map(|p| self.entries()[p as usize].name as usize);
+        str::from_utf8(&self.storage.get(Section::Names)[start..end]).unwrap_or_default()
+    }
+
+    /// The genome that a protein is from.
+    pub fn genome_of(&self, protein: u32) -> u32 {
+        self.entries()[protein as usize].genome
+    }
+
+    /// A protein's label, which stands for its set of KOs.
+    pub fn label_of(&self, protein: u32) -> u32 {
+        self.entries()[protein as usize].label
+    }
+
+    /// All residues: each protein is followed by a wall, and a window of walls pads both ends.
+    #[inline]
+    pub(crate) fn text(&self) -> &[u8] {
+        self.storage.get(Section::Residues)
+    }
+
+    #[inline]
+    pub(crate) fn start_of(&self, protein: u32) -> u32 {
+        self.entries()[protein as usize].start
+    }
+
+    /// A protein at or shortly before a position of the [`text`](Self::text). Asking for many
+    /// positions before [`protein_at`](Self::protein_at) lets their cache misses overlap.
+    #[inline]
+    pub(crate) fn protein_near(&self, position: u32) -> u32 {
+        let protein = self.storage.get::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
+        crate::kernels::prefetch(self.entries(), protein as usize + 1);
+        protein
+    }
+
+    /// The protein that holds a position of the [`text`](Self::text).
+    #[inline]
+    pub(crate) fn protein_at(&self, position: u32) -> u32 {
+        let (entries, mut protein) = (self.entries(), self.protein_near(position) as usize);
+        while protein + 2 < entries.len() && entries[protein + 1].start <= position {
+            protein += 1;
+        }
+        protein as u32
+    }
+
+    pub(crate) fn seed_table(&self) -> SeedTable<'_> {
+        SeedTable::new(self.storage.get(Section::Buckets), self.storage.get(Section::Signatures), self.storage.get(Section::Positions))
+    }
+
+    #[inline]
+    fn entries(&self) -> &[Entry] {
+        self.storage.get(Section::Proteins)
+    }
+}

@@ -1,5 +1,9 @@
 //! Fast translated search from metagenomic reads to KEGG ortholog copy numbers.
 
+pub mod alphabet;
+mod kernels;
+mod seeds;
+pub mod tune;
 pub mod calibrate;
 pub mod dna;
 pub mod index;

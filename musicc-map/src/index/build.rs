@@ -1,0 +1,77 @@
+//! Lays out a reference's proteins in a canonical order.
+
+use std::io;
+
+use itertools::Itertools;
+use musicc_core::{
+    Error, Ko, Result,
+    genome::{Protein, Proteome},
+};
+use rayon::prelude::*;
+
+use super::{
+    Catalog, Entry, LANDMARK_SPACING, seed_table,
+    storage::{Array, Storage},
+};
+use crate::{
+    alphabet::{self, WALL},
+    kernels::LANES,
+};
+
+/// The most residues that an index holds, counting one more for each protein: positions are 32 bits.
+pub const MAX_RESIDUES: u64 = 4_000_000_000;
+
+pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
+    let genomes: Vec<&Proteome> = proteomes.iter().sorted_by_key(|proteome| &proteome.name).collect();
+    let mut proteins: Vec<(&Protein, u32)> =
+        genomes.iter().zip(0..).flat_map(|(proteome, genome)| proteome.proteins.iter().map(move |protein| (protein, genome))).collect();
+    if proteins.is_empty() {
+        return Err(Error::invalid("the reference holds no protein"));
+    }
+    let residues: u64 = proteins.iter().map(|(protein, _)| protein.residues.len() as u64 + 1).sum();
+    let name_bytes: u64 = proteins.iter().map(|(protein, _)| protein.id.len() as u64).sum();
+    if residues.max(name_bytes) > MAX_RESIDUES {
+        return Err(Error::invalid(format!(
+            "the reference has {residues} residues and {name_bytes} bytes of ids, and an index holds {MAX_RESIDUES} of each; keep one genome per species or genus"
+        )));
+    }
+    // Relatives end up as neighbours, so one read's candidates share memory pages.
+    proteins.par_sort_unstable_by_key(|&(protein, genome)| (&protein.kos, &protein.residues, genome, &protein.id));
+
+    let labels: Vec<&[Ko]> = [&[][..]].into_iter().chain(proteins.iter().map(|(protein, _)| &protein.kos[..])).dedup().collect();
+    let kos: Vec<Ko> = labels.concat().into_iter().sorted().dedup().collect();
+    let storage = lay_out(&proteins, &labels, residues as usize, name_bytes as usize)
+        .map_err(|e| Error::invalid(format!("cannot hold the index of {residues} residues in memory: {e}")))?;
+    let positions = |label: &&[Ko]| label.iter().map(|ko| kos.partition_point(|other| other < ko) as u32).collect();
+    let labels = labels.iter().map(positions).collect();
+    Ok((storage, Catalog { genomes: genomes.iter().map(|proteome| proteome.name.clone()).collect(), kos, labels }))
+}
+
+fn lay_out(proteins: &[(&Protein, u32)], labels: &[&[Ko]], residues: usize, name_bytes: usize) -> io::Result<Storage> {
+    let mut text = Array::<u8>::zeroed(LANES + residues + LANES)?;
+    let mut entries = Array::<Entry>::zeroed(proteins.len() + 1)?;
+    let mut names = Array::<u8>::zeroed(name_bytes)?;
+    let (mut start, mut name, mut label) = (LANES, 0, 0);
+    text.get_mut().fill(WALL);
+    for (entry, &(protein, genome)) in entries.get_mut().iter_mut().zip(proteins) {
+        label += usize::from(labels[label] != protein.kos);
+        *entry = Entry { start: start as u32, label: label as u32, genome, name: name as u32 };
+        for (code, &letter) in text.get_mut()[start..].iter_mut().zip(&protein.residues) {
+            *code = alphabet::encode(letter);
+        }
+        names.get_mut()[name..][..protein.id.len()].copy_from_slice(protein.id.as_bytes());
+        start += protein.residues.len() + 1;
+        name += protein.id.len();
+    }
+    entries.get_mut()[proteins.len()] = Entry { start: start as u32, label: 0, genome: 0, name: name as u32 };
+
+    let mut landmarks = Array::<u32>::zeroed(text.get_mut().len().div_ceil(LANDMARK_SPACING))?;
+    let mut protein = 0;
+    for (landmark, position) in landmarks.get_mut().iter_mut().zip((0..).step_by(LANDMARK_SPACING)) {
+        protein += entries.get_mut()[protein + 1..proteins.len()].iter().take_while(|entry| entry.start <= position).count();
+        *landmark = protein as u32;
+    }
+
+    let [buckets, signatures, positions] = seed_table::build(text.get_mut())?;
+    Ok(Storage([text.finish()?, entries.finish()?, names.finish()?, landmarks.finish()?, buckets, signatures, positions]))
+}

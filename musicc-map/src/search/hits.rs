@@ -1,0 +1,64 @@
+//! The results of a search.
+
+/// A protein that matches a read best, alone or in a tie.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hit {
+    /// The protein's number in the index.
+    pub protein: u32,
+    /// The residue of the protein at which the alignment starts, from 0.
+    pub start: u32,
+    /// The BLOSUM62 score of the alignment.
+    pub score: u16,
+    /// The identical residues in the alignment.
+    pub identities: u16,
+    /// The length of the alignment.
+    pub aligned: u16,
+    /// The translated residues of the read that lie over the protein, aligned or not.
+    pub compared: u16,
+}
+
+/// How the search of a read ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// It has at least one hit.
+    Aligned,
+    /// No protein matches it better than chance would.
+    NoHit,
+    /// Even a perfect match of this length could be chance.
+    TooShort,
+    /// It is a simple repeat, or matches only by a biased composition.
+    LowComplexity,
+}
+
+/// The results for a batch of reads, in their order.
+#[derive(Debug, Clone, Default)]
+pub struct Hits {
+    hits: Vec<Hit>,
+    /// Each read's outcome, and where its hits end.
+    reads: Vec<(Outcome, usize)>,
+}
+
+impl Hits {
+    /// A read's tied best hits, one for each protein, in the order of the proteins.
+    pub fn of(&self, read: usize) -> &[Hit] {
+        let start = read.checked_sub(1).map_or(0, |previous| self.reads[previous].1);
+        &self.hits[start..self.reads[read].1]
+    }
+
+    /// How a read's search ended.
+    pub fn outcome(&self, read: usize) -> Outcome {
+        self.reads[read].0
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.hits.clear();
+        self.reads.clear();
+    }
+
+    /// Adds the next read. Without hits, its outcome is `otherwise`.
+    #[inline(always)]
+    pub(super) fn push(&mut self, hits: &[Hit], otherwise: Outcome) {
+        self.hits.extend_from_slice(hits);
+        self.reads.push((if hits.is_empty() { otherwise } else { Outcome::Aligned }, self.hits.len()));
+    }
+}
