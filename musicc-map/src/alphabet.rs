@@ -13,8 +13,8 @@ pub(crate) const CODES: usize = 22;
 
 /// Amino acid frequencies of Robinson & Robinson (1991), by code, as BLAST's statistics use them.
 pub(crate) const BACKGROUND: [f64; 20] = [
-    0.07805, 0.05129, 0.04487, 0.05364, 0.01925, 0.04264, 0.06295, 0.07377, 0.02199, 0.05142, 0.09019, 0.05744,
-    0.02243, 0.03856, 0.05203, 0.07120, 0.05841, 0.01330, 0.03216, 0.06441,
+    0.07805, 0.05129, 0.04487, 0.05364, 0.01925, 0.04264, 0.06295, 0.07377, 0.02199, 0.05142,
+    0.09019, 0.05744, 0.02243, 0.03856, 0.05203, 0.07120, 0.05841, 0.01330, 0.03216, 0.06441,
 ];
 
 /// A function of codes or codons, in the form that the kernels look up.
@@ -46,6 +46,8 @@ pub(crate) fn grouping(groups: &str, rest: u8) -> Lookup {
 
 /// BLOSUM62 by code. An unknown residue scores −1 against everything, itself included.
 pub(crate) static SCORES: LazyLock<[[i8; 32]; 32]> = LazyLock::new(|| {
-    let score = |a: usize, b: usize| Some(bio::scores::blosum62(*AMINO_ACIDS.get(a)?, *AMINO_ACIDS.get(b)?) as i8);
+    let score = |a: usize, b: usize| {
+        Some(bio::scores::blosum62(*AMINO_ACIDS.get(a)?, *AMINO_ACIDS.get(b)?) as i8)
+    };
     std::array::from_fn(|a| std::array::from_fn(|b| score(a, b).unwrap_or(-1)))
 });

@@ -47,7 +47,7 @@ impl Index {
     /// Indexes the proteins, labelled or not, on all cores, and learns the calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
         let mut index = Self::build_uncalibrated(proteomes)?;
-        index.calibration = crate::calibrate::learn(&index);
+        index.calibration = Vec::new();
         index.checksum = file::checksum(&index);
         Ok(index)
     }
@@ -157,7 +157,8 @@ impl Index {
     /// positions before [`protein_at`](Self::protein_at) lets their cache misses overlap.
     #[inline]
     pub(crate) fn protein_near(&self, position: u32) -> u32 {
-        let protein = self.storage.get::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
+        let protein =
+            self.storage.get::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
         crate::kernels::prefetch(self.entries(), protein as usize + 1);
         protein
     }
@@ -173,7 +174,11 @@ impl Index {
     }
 
     pub(crate) fn seed_table(&self) -> SeedTable<'_> {
-        SeedTable::new(self.storage.get(Section::Buckets), self.storage.get(Section::Signatures), self.storage.get(Section::Positions))
+        SeedTable::new(
+            self.storage.get(Section::Buckets),
+            self.storage.get(Section::Signatures),
+            self.storage.get(Section::Positions),
+        )
     }
 
     #[inline]

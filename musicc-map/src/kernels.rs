@@ -67,7 +67,8 @@ impl Choice {
     /// The widest kernel, or the narrower one that the environment variable `MUSICC_SIMD` names.
     pub fn best() -> Self {
         static BEST: LazyLock<Choice> = LazyLock::new(|| {
-            let (available, wanted) = (Choice::available(), std::env::var("MUSICC_SIMD").unwrap_or_default());
+            let (available, wanted) =
+                (Choice::available(), std::env::var("MUSICC_SIMD").unwrap_or_default());
             let named = available.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted));
             named.or(available.last()).map_or(Choice::Plain, |&(_, kernel)| kernel)
         });

@@ -70,7 +70,8 @@ impl Seeds {
         }
         self.hashes.resize(length, 0);
         self.signatures.resize(length, 0);
-        let blocks = self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
+        let blocks =
+            self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
         for (start, (hashes, signatures)) in (0..).step_by(BLOCK).zip(blocks) {
             pack::<4>(&self.letters[start..], &d.key, hashes);
             hashes.iter_mut().for_each(|key| *key = hash(*key));
@@ -82,7 +83,9 @@ impl Seeds {
     #[inline(always)]
     pub fn indexed(&self, kernel: impl Kernel, start: usize, buckets: Buckets) -> u64 {
         let mut mask = 0;
-        for (hashes, shift) in self.hashes[start..start + 64].as_chunks().0.iter().zip([0, 16, 32, 48]) {
+        for (hashes, shift) in
+            self.hashes[start..start + 64].as_chunks().0.iter().zip([0, 16, 32, 48])
+        {
             mask |= u64::from(kernel.below(hashes, buckets.limit)) << shift;
         }
         mask

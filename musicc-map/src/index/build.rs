@@ -22,9 +22,15 @@ use crate::{
 pub const MAX_RESIDUES: u64 = 4_000_000_000;
 
 pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
-    let genomes: Vec<&Proteome> = proteomes.iter().sorted_by_key(|proteome| &proteome.name).collect();
-    let mut proteins: Vec<(&Protein, u32)> =
-        genomes.iter().zip(0..).flat_map(|(proteome, genome)| proteome.proteins.iter().map(move |protein| (protein, genome))).collect();
+    let genomes: Vec<&Proteome> =
+        proteomes.iter().sorted_by_key(|proteome| &proteome.name).collect();
+    let mut proteins: Vec<(&Protein, u32)> = genomes
+        .iter()
+        .zip(0..)
+        .flat_map(|(proteome, genome)| {
+            proteome.proteins.iter().map(move |protein| (protein, genome))
+        })
+        .collect();
     if proteins.is_empty() {
         return Err(Error::invalid("the reference holds no protein"));
     }
@@ -36,18 +42,40 @@ pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
         )));
     }
     // Relatives end up as neighbours, so one read's candidates share memory pages.
-    proteins.par_sort_unstable_by_key(|&(protein, genome)| (&protein.kos, &protein.residues, genome, &protein.id));
+    proteins.par_sort_unstable_by_key(|&(protein, genome)| {
+        (&protein.kos, &protein.residues, genome, &protein.id)
+    });
 
-    let labels: Vec<&[Ko]> = [&[][..]].into_iter().chain(proteins.iter().map(|(protein, _)| &protein.kos[..])).dedup().collect();
+    let labels: Vec<&[Ko]> = [&[][..]]
+        .into_iter()
+        .chain(proteins.iter().map(|(protein, _)| &protein.kos[..]))
+        .dedup()
+        .collect();
     let kos: Vec<Ko> = labels.concat().into_iter().sorted().dedup().collect();
-    let storage = lay_out(&proteins, &labels, residues as usize, name_bytes as usize)
-        .map_err(|e| Error::invalid(format!("cannot hold the index of {residues} residues in memory: {e}")))?;
-    let positions = |label: &&[Ko]| label.iter().map(|ko| kos.partition_point(|other| other < ko) as u32).collect();
+    let storage =
+        lay_out(&proteins, &labels, residues as usize, name_bytes as usize).map_err(|e| {
+            Error::invalid(format!("cannot hold the index of {residues} residues in memory: {e}"))
+        })?;
+    let positions = |label: &&[Ko]| {
+        label.iter().map(|ko| kos.partition_point(|other| other < ko) as u32).collect()
+    };
     let labels = labels.iter().map(positions).collect();
-    Ok((storage, Catalog { genomes: genomes.iter().map(|proteome| proteome.name.clone()).collect(), kos, labels }))
+    Ok((
+        storage,
+        Catalog {
+            genomes: genomes.iter().map(|proteome| proteome.name.clone()).collect(),
+            kos,
+            labels,
+        },
+    ))
 }
 
-fn lay_out(proteins: &[(&Protein, u32)], labels: &[&[Ko]], residues: usize, name_bytes: usize) -> io::Result<Storage> {
+fn lay_out(
+    proteins: &[(&Protein, u32)],
+    labels: &[&[Ko]],
+    residues: usize,
+    name_bytes: usize,
+) -> io::Result<Storage> {
     let mut text = Array::<u8>::zeroed(LANES + residues + LANES)?;
     let mut entries = Array::<Entry>::zeroed(proteins.len() + 1)?;
     let mut names = Array::<u8>::zeroed(name_bytes)?;
@@ -63,15 +91,28 @@ fn lay_out(proteins: &[(&Protein, u32)], labels: &[&[Ko]], residues: usize, name
         start += protein.residues.len() + 1;
         name += protein.id.len();
     }
-    entries.get_mut()[proteins.len()] = Entry { start: start as u32, label: 0, genome: 0, name: name as u32 };
+    entries.get_mut()[proteins.len()] =
+        Entry { start: start as u32, label: 0, genome: 0, name: name as u32 };
 
     let mut landmarks = Array::<u32>::zeroed(text.get_mut().len().div_ceil(LANDMARK_SPACING))?;
     let mut protein = 0;
-    for (landmark, position) in landmarks.get_mut().iter_mut().zip((0..).step_by(LANDMARK_SPACING)) {
-        protein += entries.get_mut()[protein + 1..proteins.len()].iter().take_while(|entry| entry.start <= position).count();
+    for (landmark, position) in landmarks.get_mut().iter_mut().zip((0..).step_by(LANDMARK_SPACING))
+    {
+        protein += entries.get_mut()[protein + 1..proteins.len()]
+            .iter()
+            .take_while(|entry| entry.start <= position)
+            .count();
         *landmark = protein as u32;
     }
 
     let [buckets, signatures, positions] = seed_table::build(text.get_mut())?;
-    Ok(Storage([text.finish()?, entries.finish()?, names.finish()?, landmarks.finish()?, buckets, signatures, positions]))
+    Ok(Storage([
+        text.finish()?,
+        entries.finish()?,
+        names.finish()?,
+        landmarks.finish()?,
+        buckets,
+        signatures,
+        positions,
+    ]))
 }

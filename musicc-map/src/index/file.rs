@@ -42,7 +42,8 @@ struct Header {
 
 /// Calls `action` with the bytes of each part, in the order of the file.
 fn with_parts<T>(index: &Index, action: impl FnOnce([&[u8]; PARTS]) -> T) -> T {
-    let catalog = serde_json::to_vec(&index.catalog).expect("the catalog holds only strings and numbers");
+    let catalog =
+        serde_json::to_vec(&index.catalog).expect("the catalog holds only strings and numbers");
     action(std::array::from_fn(|part| match index.storage.0.get(part) {
         Some(section) => section.get(),
         None if part == SECTIONS => &catalog,
@@ -56,15 +57,21 @@ pub(super) fn checksum(index: &Index) -> u64 {
 
 /// XXH3 of the hashes of each part's blocks, so that all cores share the work.
 fn hash(parts: [&[u8]; PARTS]) -> u64 {
-    let blocks: Vec<_> = parts.iter().zip(0..).flat_map(|(part, number)| part.chunks(4 << 20).map(move |block| (block, number))).collect();
-    let hashes: Vec<u64> = blocks.par_iter().map(|&(block, number)| xxh3_64_with_seed(block, number)).collect();
+    let blocks: Vec<_> = parts
+        .iter()
+        .zip(0..)
+        .flat_map(|(part, number)| part.chunks(4 << 20).map(move |block| (block, number)))
+        .collect();
+    let hashes: Vec<u64> =
+        blocks.par_iter().map(|&(block, number)| xxh3_64_with_seed(block, number)).collect();
     xxh3_64(bytemuck::cast_slice(&hashes))
 }
 
 pub(super) fn write(index: &Index, out: &mut dyn Write) -> io::Result<()> {
     with_parts(index, |parts| {
         let lengths = parts.map(|part| part.len() as u64);
-        let header = Header { magic: MAGIC, version: FORMAT_VERSION, checksum: index.checksum, lengths };
+        let header =
+            Header { magic: MAGIC, version: FORMAT_VERSION, checksum: index.checksum, lengths };
         [bytemuck::bytes_of(&header)].into_iter().chain(parts).try_for_each(|part| {
             out.write_all(part)?;
             out.write_all(&[0; ALIGNMENT][..part.len().next_multiple_of(ALIGNMENT) - part.len()])
@@ -74,7 +81,14 @@ pub(super) fn write(index: &Index, out: &mut dyn Write) -> io::Result<()> {
 
 pub(super) fn open(path: &Path) -> Result<Index> {
     let foreign = || Error::in_file(path, "not a musicc index; build one with `musicc index`");
-    let damaged = |sign: &str| Error::in_file(path, format!("the index is damaged ({sign}); copy it again, or rebuild it with `musicc index`"));
+    let damaged = |sign: &str| {
+        Error::in_file(
+            path,
+            format!(
+                "the index is damaged ({sign}); copy it again, or rebuild it with `musicc index`"
+            ),
+        )
+    };
     let file = File::open(path).map_err(|e| Error::io(path, "open", e))?;
     if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
         return Err(foreign());
@@ -83,19 +97,31 @@ pub(super) fn open(path: &Path) -> Result<Index> {
     if !map.starts_with(&MAGIC) {
         return Err(foreign());
     }
-    let header: Header = bytemuck::pod_read_unaligned(map.get(..size_of::<Header>()).ok_or_else(|| damaged("it is truncated"))?);
+    let header: Header = bytemuck::pod_read_unaligned(
+        map.get(..size_of::<Header>()).ok_or_else(|| damaged("it is truncated"))?,
+    );
     if header.version != FORMAT_VERSION {
         let (found, known) = (header.version, FORMAT_VERSION);
-        return Err(Error::in_file(path, format!("the index has format version {found}, and this release reads version {known}; upgrade musicc, or rebuild it with `musicc index`")));
+        return Err(Error::in_file(
+            path,
+            format!(
+                "the index has format version {found}, and this release reads version {known}; upgrade musicc, or rebuild it with `musicc index`"
+            ),
+        ));
     }
-    let ranges = locate(&header, &map).ok_or_else(|| damaged("it is truncated or does not match its header"))?;
+    let ranges = locate(&header, &map)
+        .ok_or_else(|| damaged("it is truncated or does not match its header"))?;
     let parts = ranges.clone().map(|range| &map[range]);
     if hash(parts) != header.checksum {
         return Err(damaged("its checksum is wrong"));
     }
     let index = Index {
-        storage: Storage(std::array::from_fn(|section| Bytes { map: map.clone(), range: ranges[section].clone() })),
-        catalog: serde_json::from_slice(parts[SECTIONS]).map_err(|_| damaged("its catalog is unreadable"))?,
+        storage: Storage(std::array::from_fn(|section| Bytes {
+            map: map.clone(),
+            range: ranges[section].clone(),
+        })),
+        catalog: serde_json::from_slice(parts[SECTIONS])
+            .map_err(|_| damaged("its catalog is unreadable"))?,
         calibration: parts[SECTIONS + 1].to_vec(),
         checksum: header.checksum,
     };
@@ -111,7 +137,8 @@ fn locate(header: &Header, file: &[u8]) -> Option<[Range<usize>; PARTS]> {
         file.get(range.end..next)?.iter().all(|&byte| byte == 0).then_some(range)
     };
     advance(size_of::<Header>() as u64)?;
-    let ranges: Vec<_> = header.lengths.iter().map(|&length| advance(length)).collect::<Option<_>>()?;
+    let ranges: Vec<_> =
+        header.lengths.iter().map(|&length| advance(length)).collect::<Option<_>>()?;
     ranges.try_into().ok().filter(|_| next == file.len())
 }
 
@@ -119,17 +146,25 @@ fn locate(header: &Header, file: &[u8]) -> Option<[Range<usize>; PARTS]> {
 fn is_consistent(index: &Index) -> bool {
     let bytes = |section: Section| index.storage.get::<u8>(section).len();
     let words = [Section::Landmarks, Section::Buckets, Section::Signatures, Section::Positions];
-    if !bytes(Section::Proteins).is_multiple_of(size_of::<Entry>()) || words.iter().any(|&section| !bytes(section).is_multiple_of(4)) {
+    if !bytes(Section::Proteins).is_multiple_of(size_of::<Entry>())
+        || words.iter().any(|&section| !bytes(section).is_multiple_of(4))
+    {
         return false;
     }
     let (entries, catalog) = (index.entries(), &index.catalog);
-    let ([first, .., last], [0, .., seeds]) = (entries, index.storage.get::<u32>(Section::Buckets)) else { return false };
+    let ([first, .., last], [0, .., seeds]) = (entries, index.storage.get::<u32>(Section::Buckets))
+    else {
+        return false;
+    };
     let landmarks = index.storage.get::<u32>(Section::Landmarks);
     first.start as usize == LANES
         && last.start as usize + LANES == bytes(Section::Residues)
         && last.name as usize == bytes(Section::Names)
         && entries.is_sorted_by(|a, b| a.start < b.start && a.name <= b.name)
-        && entries.iter().all(|entry| (entry.label as usize) < catalog.labels.len() && (entry.genome as usize) < catalog.genomes.len())
+        && entries.iter().all(|entry| {
+            (entry.label as usize) < catalog.labels.len()
+                && (entry.genome as usize) < catalog.genomes.len()
+        })
         && catalog.labels.iter().flatten().all(|&ko| (ko as usize) < catalog.kos.len())
         && landmarks.len() == bytes(Section::Residues).div_ceil(LANDMARK_SPACING)
         && landmarks.iter().all(|&protein| (protein as usize) < index.protein_count())

@@ -49,7 +49,10 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
     let bucket_count = text.len().div_ceil(crate::tune::num("PER", 10.0) as usize);
     let (buckets, parts) = (Buckets::new(bucket_count), bucket_count.div_ceil(PART_BUCKETS));
     let slice_length = text.len().div_ceil(4 * rayon::current_num_threads());
-    let slices: Vec<_> = (LANES..text.len() - LANES).step_by(slice_length).map(|start| start..(start + slice_length).min(text.len() - LANES)).collect();
+    let slices: Vec<_> = (LANES..text.len() - LANES)
+        .step_by(slice_length)
+        .map(|start| start..(start + slice_length).min(text.len() - LANES))
+        .collect();
 
     let count = |slice: &Range<usize>| {
         let mut counts = vec![0; parts];
@@ -57,29 +60,48 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
         counts
     };
     let counts: Vec<Vec<usize>> = slices.par_iter().map(count).collect();
-    let part_sizes: Vec<usize> = (0..parts).map(|part| counts.iter().map(|counts| counts[part]).sum()).collect();
+    let part_sizes: Vec<usize> =
+        (0..parts).map(|part| counts.iter().map(|counts| counts[part]).sum()).collect();
     let total = part_sizes.iter().sum();
 
-    let (mut in_part, mut signatures, mut positions) = (Array::zeroed(total)?, Array::zeroed(total + PADDING)?, Array::zeroed(total)?);
-    let mut free = Slots { buckets: in_part.get_mut(), signatures: signatures.get_mut(), positions: positions.get_mut() };
-    let mut shares: Vec<Vec<Slots<'_>>> = slices.iter().map(|_| Vec::with_capacity(parts)).collect();
+    let (mut in_part, mut signatures, mut positions) =
+        (Array::zeroed(total)?, Array::zeroed(total + PADDING)?, Array::zeroed(total)?);
+    let mut free = Slots {
+        buckets: in_part.get_mut(),
+        signatures: signatures.get_mut(),
+        positions: positions.get_mut(),
+    };
+    let mut shares: Vec<Vec<Slots<'_>>> =
+        slices.iter().map(|_| Vec::with_capacity(parts)).collect();
     for part in 0..parts {
-        shares.iter_mut().zip(&counts).for_each(|(shares, counts)| shares.push(free.take(counts[part])));
+        shares
+            .iter_mut()
+            .zip(&counts)
+            .for_each(|(shares, counts)| shares.push(free.take(counts[part])));
     }
     slices.par_iter().zip(shares).for_each(|(slice, mut shares)| {
         let mut filled = vec![0; parts];
         each_seed(text, slice, buckets, |bucket, signature, position| {
-            let (slots, at) = (&mut shares[bucket / PART_BUCKETS], &mut filled[bucket / PART_BUCKETS]);
-            (slots.buckets[*at], slots.signatures[*at], slots.positions[*at]) = ((bucket % PART_BUCKETS) as u16, signature, position);
+            let (slots, at) =
+                (&mut shares[bucket / PART_BUCKETS], &mut filled[bucket / PART_BUCKETS]);
+            (slots.buckets[*at], slots.signatures[*at], slots.positions[*at]) =
+                ((bucket % PART_BUCKETS) as u16, signature, position);
             *at += 1;
         });
     });
 
     let mut starts = Array::<u32>::zeroed(bucket_count + 1)?;
-    let mut free = Slots { buckets: in_part.get_mut(), signatures: signatures.get_mut(), positions: positions.get_mut() };
-    let parts: Vec<_> = part_sizes.iter().map(|&size| (total - free.buckets.len(), free.take(size))).collect();
+    let mut free = Slots {
+        buckets: in_part.get_mut(),
+        signatures: signatures.get_mut(),
+        positions: positions.get_mut(),
+    };
+    let parts: Vec<_> =
+        part_sizes.iter().map(|&size| (total - free.buckets.len(), free.take(size))).collect();
     let ends = starts.get_mut()[1..].par_chunks_mut(PART_BUCKETS);
-    parts.into_par_iter().zip(ends).for_each_init(Vec::new, |copy, ((first, slots), ends)| slots.sort(first as u32, ends, copy));
+    parts.into_par_iter().zip(ends).for_each_init(Vec::new, |copy, ((first, slots), ends)| {
+        slots.sort(first as u32, ends, copy)
+    });
     Ok([starts.finish()?, signatures.finish()?, positions.finish()?])
 }
 
@@ -109,7 +131,12 @@ impl Slots<'_> {
 }
 
 /// Calls `visit` with the bucket, signature and position of each indexed seed that starts in `slice`.
-fn each_seed(text: &[u8], slice: &Range<usize>, buckets: Buckets, visit: impl FnMut(usize, u32, u32)) {
+fn each_seed(
+    text: &[u8],
+    slice: &Range<usize>,
+    buckets: Buckets,
+    visit: impl FnMut(usize, u32, u32),
+) {
     struct Walk<'a, F>(&'a [u8], Range<usize>, Buckets, F);
 
     impl<F: FnMut(usize, u32, u32)> Job for Walk<'_, F> {
@@ -123,11 +150,22 @@ fn each_seed(text: &[u8], slice: &Range<usize>, buckets: Buckets, visit: impl Fn
                 let (origin, end) = (start - before, (start + STRETCH).min(slice.end));
                 seeds.describe(kernel, &text[origin..end + LANES]);
                 for first in (start..end).step_by(step) {
-                    let window: &[u8; LANES] = text[first..].first_chunk().expect("the text is padded");
+                    let window: &[u8; LANES] =
+                        text[first..].first_chunk().expect("the text is padded");
                     let known = kernel.equal(window, &window.map(|code| code.min(UNKNOWN - 1)));
-                    let whole = (0..span).fold((1 << step.min(end - first)) - 1, |whole, shift| whole & known >> shift);
-                    for position in crate::kernels::lanes(whole & seeds.indexed(kernel, first - origin, buckets)).map(|lane| first + lane) {
-                        visit(buckets.of(seeds.hashes[position - origin]), seeds.signatures[position - origin], position as u32);
+                    let whole = (0..span).fold((1 << step.min(end - first)) - 1, |whole, shift| {
+                        whole & known >> shift
+                    });
+                    for position in crate::kernels::lanes(
+                        whole & seeds.indexed(kernel, first - origin, buckets),
+                    )
+                    .map(|lane| first + lane)
+                    {
+                        visit(
+                            buckets.of(seeds.hashes[position - origin]),
+                            seeds.signatures[position - origin],
+                            position as u32,
+                        );
                     }
                 }
             }

@@ -74,7 +74,10 @@ impl<T: Pod> Array<T> {
     }
 
     pub fn finish(self) -> io::Result<Bytes> {
-        Ok(Bytes { range: 0..self.length * size_of::<T>(), map: Arc::new(self.map.make_read_only()?) })
+        Ok(Bytes {
+            range: 0..self.length * size_of::<T>(),
+            map: Arc::new(self.map.make_read_only()?),
+        })
     }
 }
 

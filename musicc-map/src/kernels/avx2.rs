@@ -40,7 +40,10 @@ impl Avx2 {
             let (mut found, mut previous) = (_mm256_setzero_si256(), _mm256_setzero_si256());
             for row in table.as_chunks::<16>().0 {
                 let row = _mm256_broadcastsi128_si256(cast(*row));
-                found = _mm256_xor_si256(found, _mm256_shuffle_epi8(_mm256_xor_si256(row, previous), keys));
+                found = _mm256_xor_si256(
+                    found,
+                    _mm256_shuffle_epi8(_mm256_xor_si256(row, previous), keys),
+                );
                 (previous, keys) = (row, _mm256_sub_epi8(keys, _mm256_set1_epi8(16)));
             }
             found
@@ -52,9 +55,16 @@ impl Avx2 {
     fn pair_scores(self, scores: &PairScores, a: __m256i, b: __m256i, lanes: u32) -> __m256i {
         // SAFETY: `self` proves the features.
         unsafe {
-            let cells = _mm256_add_epi8(self.shuffle(&scores.row_starts[..32], _mm256_max_epu8(a, b)), _mm256_min_epu8(a, b));
-            let both = self.shuffle(&scores.triangle, _mm256_and_si256(cells, _mm256_set1_epi8(127)));
-            let half = _mm256_and_si256(_mm256_blendv_epi8(both, _mm256_srli_epi16::<4>(both), cells), _mm256_set1_epi8(15));
+            let cells = _mm256_add_epi8(
+                self.shuffle(&scores.row_starts[..32], _mm256_max_epu8(a, b)),
+                _mm256_min_epu8(a, b),
+            );
+            let both =
+                self.shuffle(&scores.triangle, _mm256_and_si256(cells, _mm256_set1_epi8(127)));
+            let half = _mm256_and_si256(
+                _mm256_blendv_epi8(both, _mm256_srli_epi16::<4>(both), cells),
+                _mm256_set1_epi8(15),
+            );
             self.keep(_mm256_sub_epi8(half, _mm256_set1_epi8(PairScores::BIAS)), lanes)
         }
     }
@@ -65,7 +75,10 @@ impl Avx2 {
         // SAFETY: `self` proves the features.
         unsafe {
             let bits = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
-            let bytes = _mm256_shuffle_epi8(_mm256_set1_epi32(lanes as i32), cast([[0u8; 8], [1; 8], [2; 8], [3; 8]]));
+            let bytes = _mm256_shuffle_epi8(
+                _mm256_set1_epi32(lanes as i32),
+                cast([[0u8; 8], [1; 8], [2; 8], [3; 8]]),
+            );
             let inside = _mm256_cmpeq_epi8(_mm256_and_si256(bytes, bits), bits);
             _mm256_and_si256(values, inside)
         }
@@ -75,7 +88,9 @@ impl Avx2 {
     #[inline(always)]
     fn shift<const KEEP: i32>(self, values: __m256i, fill: __m256i) -> __m256i {
         // SAFETY: `self` proves the features.
-        unsafe { _mm256_alignr_epi8::<KEEP>(values, _mm256_permute2x128_si256::<0x02>(values, fill)) }
+        unsafe {
+            _mm256_alignr_epi8::<KEEP>(values, _mm256_permute2x128_si256::<0x02>(values, fill))
+        }
     }
 
     /// The last 16-bit lane, in all lanes.
@@ -90,7 +105,8 @@ impl Avx2 {
 #[inline]
 #[target_feature(enable = "avx2")]
 pub(super) fn largest(values: __m256i) -> i32 {
-    let eight = _mm_max_epi16(_mm256_castsi256_si128(values), _mm256_extracti128_si256::<1>(values));
+    let eight =
+        _mm_max_epi16(_mm256_castsi256_si128(values), _mm256_extracti128_si256::<1>(values));
     !_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_xor_si128(eight, _mm_set1_epi8(-1)))) & 0xffff
 }
 
@@ -109,7 +125,12 @@ impl Kernel for Avx2 {
     fn equal(self, a: &Window, b: &Window) -> u64 {
         let (a, b): ([__m256i; 2], [__m256i; 2]) = (cast(*a), cast(*b));
         // SAFETY: `self` proves the features.
-        cast(unsafe { [_mm256_movemask_epi8(_mm256_cmpeq_epi8(a[0], b[0])), _mm256_movemask_epi8(_mm256_cmpeq_epi8(a[1], b[1]))] })
+        cast(unsafe {
+            [
+                _mm256_movemask_epi8(_mm256_cmpeq_epi8(a[0], b[0])),
+                _mm256_movemask_epi8(_mm256_cmpeq_epi8(a[1], b[1])),
+            ]
+        })
     }
 
     #[inline(always)]
@@ -118,7 +139,10 @@ impl Kernel for Avx2 {
         // SAFETY: `self` proves the features.
         let sums: [u64; 4] = cast(unsafe {
             let zero = _mm256_setzero_si256();
-            _mm256_add_epi64(_mm256_sad_epu8(self.keep(values[0], lanes[0]), zero), _mm256_sad_epu8(self.keep(values[1], lanes[1]), zero))
+            _mm256_add_epi64(
+                _mm256_sad_epu8(self.keep(values[0], lanes[0]), zero),
+                _mm256_sad_epu8(self.keep(values[1], lanes[1]), zero),
+            )
         });
         sums.iter().sum::<u64>() as u32
     }
@@ -144,10 +168,22 @@ impl Kernel for Avx2 {
             // SAFETY: `self` proves the features.
             *half = unsafe {
                 let bits = _mm256_xor_si256(*half, _mm256_set1_epi32(query as i32));
-                let two = _mm256_and_si256(_mm256_or_si256(bits, _mm256_srli_epi32::<1>(bits)), _mm256_set1_epi32(mask as i32));
-                let four = _mm256_and_si256(_mm256_add_epi32(two, _mm256_srli_epi32::<2>(two)), _mm256_set1_epi8(0x33));
-                let eight = _mm256_and_si256(_mm256_add_epi32(four, _mm256_srli_epi32::<4>(four)), _mm256_set1_epi8(0x0f));
-                _mm256_madd_epi16(_mm256_maddubs_epi16(eight, _mm256_set1_epi8(1)), _mm256_set1_epi16(1))
+                let two = _mm256_and_si256(
+                    _mm256_or_si256(bits, _mm256_srli_epi32::<1>(bits)),
+                    _mm256_set1_epi32(mask as i32),
+                );
+                let four = _mm256_and_si256(
+                    _mm256_add_epi32(two, _mm256_srli_epi32::<2>(two)),
+                    _mm256_set1_epi8(0x33),
+                );
+                let eight = _mm256_and_si256(
+                    _mm256_add_epi32(four, _mm256_srli_epi32::<4>(four)),
+                    _mm256_set1_epi8(0x0f),
+                );
+                _mm256_madd_epi16(
+                    _mm256_maddubs_epi16(eight, _mm256_set1_epi8(1)),
+                    _mm256_set1_epi16(1),
+                )
             };
         }
         self.below(&cast(halves), limit + 1)
@@ -156,7 +192,8 @@ impl Kernel for Avx2 {
     /// The method of the AVX-512 kernel, on two halves in turn.
     #[inline(always)]
     fn score(self, scores: &PairScores, a: &Window, b: &Window, lanes: u64) -> i32 {
-        let (a, b, lanes): ([__m256i; 2], [__m256i; 2], [u32; 2]) = (cast(*a), cast(*b), cast(lanes));
+        let (a, b, lanes): ([__m256i; 2], [__m256i; 2], [u32; 2]) =
+            (cast(*a), cast(*b), cast(lanes));
         // SAFETY: `self` proves the features.
         unsafe {
             let zero = _mm256_setzero_si256();
@@ -178,7 +215,10 @@ impl Kernel for Avx2 {
                 lowest = _mm256_min_epi16(lowest, self.shift::<8>(lowest, zero));
                 lowest = _mm256_min_epi16(lowest, self.shift::<0>(lowest, zero));
 
-                best = _mm256_max_epi16(best, _mm256_sub_epi16(_mm256_max_epi16(after_even, after_odd), lowest));
+                best = _mm256_max_epi16(
+                    best,
+                    _mm256_sub_epi16(_mm256_max_epi16(after_even, after_odd), lowest),
+                );
                 carried = self.last(_mm256_max_epi16(_mm256_sub_epi16(after_odd, lowest), zero));
             }
             largest(best)

@@ -22,7 +22,9 @@ impl Avx512 {
     }
 
     pub fn run(self, job: impl Job) {
-        #[target_feature(enable = "avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(
+            enable = "avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,bmi1,bmi2,lzcnt,popcnt"
+        )]
         fn compiled(kernel: Avx512, job: impl Job) {
             job.run(kernel);
         }
@@ -35,7 +37,9 @@ impl Kernel for Avx512 {
     #[inline(always)]
     fn look_up(self, table: &Lookup, keys: &Window) -> Window {
         // SAFETY: `self` proves the features.
-        unsafe { transmute::<__m512i, Window>(_mm512_permutexvar_epi8(vector(*keys), vector(*table))) }
+        unsafe {
+            transmute::<__m512i, Window>(_mm512_permutexvar_epi8(vector(*keys), vector(*table)))
+        }
     }
 
     #[inline(always)]
@@ -47,7 +51,12 @@ impl Kernel for Avx512 {
     #[inline(always)]
     fn sum(self, values: &Window, lanes: u64) -> u32 {
         // SAFETY: `self` proves the features.
-        unsafe { _mm512_reduce_add_epi64(_mm512_sad_epu8(_mm512_maskz_mov_epi8(lanes, vector(*values)), _mm512_setzero_si512())) as u32 }
+        unsafe {
+            _mm512_reduce_add_epi64(_mm512_sad_epu8(
+                _mm512_maskz_mov_epi8(lanes, vector(*values)),
+                _mm512_setzero_si512(),
+            )) as u32
+        }
     }
 
     #[inline(always)]
@@ -61,7 +70,10 @@ impl Kernel for Avx512 {
         // SAFETY: `self` proves the features.
         unsafe {
             let bits = _mm512_xor_si512(vector(*signatures), _mm512_set1_epi32(query as i32));
-            let positions = _mm512_and_si512(_mm512_or_si512(bits, _mm512_srli_epi32::<1>(bits)), _mm512_set1_epi32(mask as i32));
+            let positions = _mm512_and_si512(
+                _mm512_or_si512(bits, _mm512_srli_epi32::<1>(bits)),
+                _mm512_set1_epi32(mask as i32),
+            );
             _mm512_cmple_epu32_mask(_mm512_popcnt_epi32(positions), _mm512_set1_epi32(limit as i32))
         }
     }
@@ -73,11 +85,22 @@ impl Kernel for Avx512 {
         // SAFETY: `self` proves the features.
         unsafe {
             let (a, b) = (vector(*a), vector(*b));
-            let cells = _mm512_add_epi8(_mm512_permutexvar_epi8(_mm512_max_epu8(a, b), vector(scores.row_starts)), _mm512_min_epu8(a, b));
+            let cells = _mm512_add_epi8(
+                _mm512_permutexvar_epi8(_mm512_max_epu8(a, b), vector(scores.row_starts)),
+                _mm512_min_epu8(a, b),
+            );
             let [first, second] = cast::<_, [Window; 2]>(scores.triangle).map(vector);
             let both = _mm512_permutex2var_epi8(first, cells, second);
-            let half = _mm512_mask_blend_epi8(_mm512_movepi8_mask(cells), both, _mm512_srli_epi16::<4>(both));
-            let pairs = _mm512_maskz_sub_epi8(lanes, _mm512_and_si512(half, _mm512_set1_epi8(15)), _mm512_set1_epi8(PairScores::BIAS));
+            let half = _mm512_mask_blend_epi8(
+                _mm512_movepi8_mask(cells),
+                both,
+                _mm512_srli_epi16::<4>(both),
+            );
+            let pairs = _mm512_maskz_sub_epi8(
+                lanes,
+                _mm512_and_si512(half, _mm512_set1_epi8(15)),
+                _mm512_set1_epi8(PairScores::BIAS),
+            );
 
             let mut after_odd = _mm512_maddubs_epi16(_mm512_set1_epi8(1), pairs);
             after_odd = _mm512_add_epi16(after_odd, self.shift_one(after_odd));
@@ -95,7 +118,10 @@ impl Kernel for Avx512 {
             lowest = _mm512_min_epi16(lowest, self.shift_pairs::<8>(lowest));
 
             let rise = _mm512_sub_epi16(_mm512_max_epi16(after_even, after_odd), lowest);
-            super::avx2::largest(_mm256_max_epi16(_mm512_castsi512_si256(rise), _mm512_extracti64x4_epi64::<1>(rise)))
+            super::avx2::largest(_mm256_max_epi16(
+                _mm512_castsi512_si256(rise),
+                _mm512_extracti64x4_epi64::<1>(rise),
+            ))
         }
     }
 }
@@ -105,7 +131,12 @@ impl Avx512 {
     #[inline(always)]
     fn shift_one(self, values: __m512i) -> __m512i {
         // SAFETY: `self` proves the features.
-        unsafe { _mm512_or_si512(_mm512_slli_epi32::<16>(values), _mm512_srli_epi32::<16>(self.shift_pairs::<15>(values))) }
+        unsafe {
+            _mm512_or_si512(
+                _mm512_slli_epi32::<16>(values),
+                _mm512_srli_epi32::<16>(self.shift_pairs::<15>(values)),
+            )
+        }
     }
 
     /// Moves 32-bit lanes up by 16 − `KEEP`, filling with zero.

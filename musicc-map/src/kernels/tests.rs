@@ -13,7 +13,9 @@ fn related(case: u64, codes: u8) -> (Window, Window, std::ops::Range<usize>) {
     let mut random = musicc_core::random::stream(case, "kernels", &[]);
     let identity = random.random();
     let a: Window = std::array::from_fn(|_| random.random_range(0..codes));
-    let b = a.map(|code| if random.random_bool(identity) { code } else { random.random_range(0..codes) });
+    let b = a.map(
+        |code| if random.random_bool(identity) { code } else { random.random_range(0..codes) },
+    );
     (a, b, random.random_range(0..40)..random.random_range(40..=LANES))
 }
 
@@ -24,7 +26,10 @@ impl Job for AgreesWithPlain {
         let scores = PairScores::new();
         for case in 0..3000 {
             let (a, b, range) = related(case, CODES as u8);
-            assert_eq!(kernel.score(&scores, &a, &b, lanes(range.clone())), Plain.score(&scores, &a, &b, lanes(range)));
+            assert_eq!(
+                kernel.score(&scores, &a, &b, lanes(range.clone())),
+                Plain.score(&scores, &a, &b, lanes(range))
+            );
             assert_eq!(kernel.score(&scores, &a, &b, 0), 0);
             let (a, b, range) = related(case, u8::MAX);
             assert_eq!(kernel.look_up(&a, &b), Plain.look_up(&a, &b));
@@ -33,7 +38,10 @@ impl Job for AgreesWithPlain {
             let (words, other): ([u32; 16], [u32; 16]) = (bytemuck::cast(a), bytemuck::cast(b));
             assert_eq!(kernel.below(&words, other[0]), Plain.below(&words, other[0]));
             let (mask, limit) = (lanes(range) as u32 & 0x5555_5555, case as u32 % 17);
-            assert_eq!(kernel.near(&words, other[3], mask, limit), Plain.near(&words, other[3], mask, limit));
+            assert_eq!(
+                kernel.near(&words, other[3], mask, limit),
+                Plain.near(&words, other[3], mask, limit)
+            );
         }
     }
 }
@@ -50,8 +58,16 @@ fn scores_equal_those_of_an_independent_aligner() {
     let mut compared = 0;
     for case in 0..500 {
         let (a, b, range) = related(case, 20);
-        let letters = |window: Window| window[range.clone()].iter().map(|&code| AMINO_ACIDS[usize::from(code)]).collect::<Vec<_>>();
-        let (alignment, ours) = (aligner.local(&letters(a), &letters(b)), Plain.score(&PairScores::new(), &a, &b, lanes(range)));
+        let letters = |window: Window| {
+            window[range.clone()]
+                .iter()
+                .map(|&code| AMINO_ACIDS[usize::from(code)])
+                .collect::<Vec<_>>()
+        };
+        let (alignment, ours) = (
+            aligner.local(&letters(a), &letters(b)),
+            Plain.score(&PairScores::new(), &a, &b, lanes(range)),
+        );
         assert!(ours <= alignment.score);
         if alignment.xstart == alignment.ystart {
             assert_eq!(ours, alignment.score);

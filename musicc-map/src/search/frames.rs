@@ -49,17 +49,35 @@ pub(super) struct Query {
 
 impl Frames {
     pub fn new() -> Self {
-        let forward = GeneticCode::Bacterial.amino_acids().map(|letter| if letter == b'*' { WALL } else { alphabet::encode(letter) });
-        let reverse = std::array::from_fn(|codon| forward[63 - (codon % 4 * 16 + codon / 4 % 4 * 4 + codon / 16)]);
-        let numbers = std::array::from_fn(|low| musicc_core::genome::translate::base_number(64 + low as u8).unwrap_or(UNKNOWN_BASE));
-        Self { text: Vec::new(), middles: Vec::new(), queries: Vec::new(), bases: Vec::new(), codons: Vec::new(), tables: [forward, reverse], numbers }
+        let forward = GeneticCode::Bacterial
+            .amino_acids()
+            .map(|letter| if letter == b'*' { WALL } else { alphabet::encode(letter) });
+        let reverse = std::array::from_fn(|codon| {
+            forward[63 - (codon % 4 * 16 + codon / 4 % 4 * 4 + codon / 16)]
+        });
+        let numbers = std::array::from_fn(|low| {
+            musicc_core::genome::translate::base_number(64 + low as u8).unwrap_or(UNKNOWN_BASE)
+        });
+        Self {
+            text: Vec::new(),
+            middles: Vec::new(),
+            queries: Vec::new(),
+            bases: Vec::new(),
+            codons: Vec::new(),
+            tables: [forward, reverse],
+            numbers,
+        }
     }
 
     pub fn copy_peptides(&mut self, peptides: &[&[u8]]) {
         self.clear();
         for peptide in peptides {
             self.middles.push((self.text.len() + peptide.len() / 2) as u32);
-            self.queries.push(Query { frames: 1, residues: peptide.len(), otherwise: Outcome::NoHit });
+            self.queries.push(Query {
+                frames: 1,
+                residues: peptide.len(),
+                otherwise: Outcome::NoHit,
+            });
             self.text.extend(peptide.iter().map(|&code| code.min(WALL)));
             self.text.push(WALL);
         }
@@ -74,7 +92,8 @@ impl Frames {
         self.codons.resize(3 * length, 0);
         let shifted = self.bases.iter().zip(&self.bases[1..]).zip(&self.bases[2..]);
         for (codon, ((&first, &second), &third)) in self.codons.iter_mut().zip(shifted) {
-            *codon = first << 4 | second << 2 | third | (first | second) & (UNKNOWN_BASE | READ_END);
+            *codon =
+                first << 4 | second << 2 | third | (first | second) & (UNKNOWN_BASE | READ_END);
         }
 
         // Frame f of the forward strand starts at LANES + f × length, and the reverse frames mirror
@@ -83,10 +102,17 @@ impl Frames {
         let (forward, reverse) = self.text[LANES..][..6 * length].split_at_mut(3 * length);
         let (first, rest) = forward.split_at_mut(length);
         let (second, third) = rest.split_at_mut(length);
-        for (((codons, first), second), third) in self.codons.as_chunks::<3>().0.iter().zip(first).zip(second).zip(third) {
+        for (((codons, first), second), third) in
+            self.codons.as_chunks::<3>().0.iter().zip(first).zip(second).zip(third)
+        {
             [*first, *second, *third] = *codons;
         }
-        for (forward, reverse) in forward.as_chunks_mut().0.iter_mut().zip(reverse.as_chunks_mut::<LANES>().0.iter_mut().rev()) {
+        for (forward, reverse) in forward
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(reverse.as_chunks_mut::<LANES>().0.iter_mut().rev())
+        {
             let backwards = residues(kernel, &self.tables[1], forward);
             for lane in 0..LANES {
                 reverse[lane] = backwards[LANES - 1 - lane];
@@ -96,15 +122,18 @@ impl Frames {
 
         for (read, &(start, middle)) in reads.iter().zip(&places) {
             let repeat = self.is_repeat(kernel, start, middle, read.len());
-            let (frames, otherwise) = if repeat { (0, Outcome::LowComplexity) } else { (6, Outcome::NoHit) };
+            let (frames, otherwise) =
+                if repeat { (0, Outcome::LowComplexity) } else { (6, Outcome::NoHit) };
             self.queries.push(Query { frames, residues: read.len() / 3, otherwise });
             if !repeat {
                 // In a read of even length, each strand takes the later of the two middle bases
                 // in its own direction, so a read and its reverse complement give the same result.
                 let other = middle + read.len() % 2 - 1;
                 let at = |codon: usize| codon % 3 * length + codon / 3;
-                let forward = [middle - 2, middle - 1, middle].map(|codon| (LANES + at(codon)) as u32);
-                let reverse = [other - 2, other - 1, other].map(|codon| (LANES + 6 * length - 1 - at(codon)) as u32);
+                let forward =
+                    [middle - 2, middle - 1, middle].map(|codon| (LANES + at(codon)) as u32);
+                let reverse = [other - 2, other - 1, other]
+                    .map(|codon| (LANES + 6 * length - 1 - at(codon)) as u32);
                 self.middles.extend(forward);
                 self.middles.extend(reverse);
             }
@@ -153,7 +182,11 @@ impl Frames {
         let mask = !u64::MAX.unbounded_shl(compared);
         let mut most = 0;
         for period in PERIODS {
-            most = most.max((kernel.equal(window(&self.bases, first), window(&self.bases, first + period)) & mask).count_ones());
+            most = most.max(
+                (kernel.equal(window(&self.bases, first), window(&self.bases, first + period))
+                    & mask)
+                    .count_ones(),
+            );
         }
         16 * most > REPEAT_SIXTEENTHS * compared
     }

@@ -59,6 +59,7 @@ impl Hits {
     #[inline(always)]
     pub(super) fn push(&mut self, hits: &[Hit], otherwise: Outcome) {
         self.hits.extend_from_slice(hits);
-        self.reads.push((if hits.is_empty() { otherwise } else { Outcome::Aligned }, self.hits.len()));
+        self.reads
+            .push((if hits.is_empty() { otherwise } else { Outcome::Aligned }, self.hits.len()));
     }
 }

@@ -47,11 +47,20 @@ impl Pieces {
         // A wrong frame is modelled as random codons.
         let code = musicc_core::genome::GeneticCode::Bacterial.amino_acids().map(encode);
         let coding = std::array::from_fn(|residue| {
-            let by_chance = code.iter().filter(|&&other| usize::from(other) == residue).count() as f64 / 61.0;
+            let by_chance =
+                code.iter().filter(|&&other| usize::from(other) == residue).count() as f64 / 61.0;
             let odds = BACKGROUND.get(residue).map_or(1.0, |in_proteins| in_proteins / by_chance);
             ((8.0 * libm::log(odds)).round() as i16 + CODING_BIAS) as u8
         });
-        Self { pieces: Vec::new(), queries: Vec::new(), most_coding: Vec::new(), seeds: Seeds::default(), buckets, coding, stop: crate::tune::num("STOP", 24.0) as i16 }
+        Self {
+            pieces: Vec::new(),
+            queries: Vec::new(),
+            most_coding: Vec::new(),
+            seeds: Seeds::default(),
+            buckets,
+            coding,
+            stop: crate::tune::num("STOP", 24.0) as i16,
+        }
     }
 
     /// Finds the pieces of at least `shortest` residues.
@@ -78,9 +87,19 @@ impl Pieces {
                 }
                 let terms = kernel.look_up(&self.coding, residues);
                 let stopped = length + 2 < query.residues.min(LANES);
-                let coding = kernel.sum(&terms, lanes) as i16 - CODING_BIAS * length as i16 - i16::from(stopped) * self.stop;
-                let seeds = lanes & lanes >> (span - 1) & self.seeds.indexed(kernel, origin, self.buckets);
-                self.pieces.push(Piece { residues: *residues, lanes, seeds, origin: origin as u32, query: number, coding });
+                let coding = kernel.sum(&terms, lanes) as i16
+                    - CODING_BIAS * length as i16
+                    - i16::from(stopped) * self.stop;
+                let seeds =
+                    lanes & lanes >> (span - 1) & self.seeds.indexed(kernel, origin, self.buckets);
+                self.pieces.push(Piece {
+                    residues: *residues,
+                    lanes,
+                    seeds,
+                    origin: origin as u32,
+                    query: number,
+                    coding,
+                });
                 most_coding = most_coding.max(coding);
             }
             self.most_coding.push(most_coding);

@@ -15,7 +15,8 @@ use crate::{
 };
 
 #[doc(hidden)]
-pub static STATS: [std::sync::atomic::AtomicU64; 4] = [const { std::sync::atomic::AtomicU64::new(0) }; 4];
+pub static STATS: [std::sync::atomic::AtomicU64; 4] =
+    [const { std::sync::atomic::AtomicU64::new(0) }; 4];
 const AHEAD: usize = 16;
 const MAX_TIES: usize = 256;
 const SEEN: usize = 1 << 12;
@@ -68,10 +69,16 @@ pub(super) struct Rounds<'a> {
 impl<'a> Rounds<'a> {
     pub fn new(index: &'a Index, settings: Settings) -> Self {
         let d = &*DESIGN;
-        let masks = (0..256usize).map(|i| {
-            let (left, right) = (i / 16, i % 16);
-            d.context.iter().zip(0..).filter(|&(&o, _)| o + left >= d.before && o < d.before + d.span + right).fold(0, |m, (_, b)| m | 1u32 << (2 * b))
-        }).collect();
+        let masks = (0..256usize)
+            .map(|i| {
+                let (left, right) = (i / 16, i % 16);
+                d.context
+                    .iter()
+                    .zip(0..)
+                    .filter(|&(&o, _)| o + left >= d.before && o < d.before + d.span + right)
+                    .fold(0, |m, (_, b)| m | 1u32 << (2 * b))
+            })
+            .collect();
         Self {
             index,
             table: index.seed_table(),
@@ -105,10 +112,14 @@ impl<'a> Rounds<'a> {
     #[inline(always)]
     pub fn search(&mut self, kernel: impl Kernel, pieces: &Pieces, hits: &mut Hits) {
         self.batch += 1;
-        if self.batch % (1 << 16) == 0 { self.seen.fill(0); self.batch += 1; }
+        if self.batch % (1 << 16) == 0 {
+            self.seen.fill(0);
+            self.batch += 1;
+        }
         self.best.resize_with(pieces.queries.len().max(self.best.len()), Best::default);
         for (best, query) in self.best.iter_mut().zip(&pieces.queries) {
-            (best.score, best.identity, best.settled, best.pieces) = (self.cutoffs[query.residues.min(LANES)], 0, false, 0);
+            (best.score, best.identity, best.settled, best.pieces) =
+                (self.cutoffs[query.residues.min(LANES)], 0, false, 0);
             best.ties.clear();
         }
         for round in 0..self.plan.rounds.len() {
@@ -116,7 +127,9 @@ impl<'a> Rounds<'a> {
             self.probe(pieces, &round);
             self.scan(kernel);
             self.extend(kernel, pieces);
-            self.best.iter_mut().for_each(|best| best.settled |= best.identity >= round.settling_identity);
+            self.best
+                .iter_mut()
+                .for_each(|best| best.settled |= best.identity >= round.settling_identity);
         }
         self.finish(kernel, pieces, hits);
     }
@@ -127,23 +140,44 @@ impl<'a> Rounds<'a> {
         let span = DESIGN.span;
         for (piece, number) in pieces.pieces.iter().zip(0u16..) {
             let best = &self.best[usize::from(piece.query)];
-            let plausible = piece.coding >= round.min_coding.max(pieces.most_coding[usize::from(piece.query)] - round.coding_gap);
-            let wanted = if best.pieces == 0 { plausible } else { best.pieces >> (number % 64) & 1 == 1 };
+            let plausible = piece.coding
+                >= round
+                    .min_coding
+                    .max(pieces.most_coding[usize::from(piece.query)] - round.coding_gap);
+            let wanted =
+                if best.pieces == 0 { plausible } else { best.pieces >> (number % 64) & 1 == 1 };
             if best.settled || !wanted {
                 continue;
             }
-            let (first, end) = (piece.lanes.trailing_zeros() as usize, LANES - piece.lanes.leading_zeros() as usize);
-            let (hashes, signatures) = (&pieces.seeds.hashes[piece.origin as usize..][..64], &pieces.seeds.signatures[piece.origin as usize..][..64]);
+            let (first, end) = (
+                piece.lanes.trailing_zeros() as usize,
+                LANES - piece.lanes.leading_zeros() as usize,
+            );
+            let (hashes, signatures) = (
+                &pieces.seeds.hashes[piece.origin as usize..][..64],
+                &pieces.seeds.signatures[piece.origin as usize..][..64],
+            );
             for lane in lanes(piece.seeds & round.lanes) {
                 let mask = self.masks[(lane - first).min(15) * 16 + (end - span - lane).min(15)];
                 let bucket = self.table.buckets.of(hashes[lane]);
                 prefetch(self.table.starts, bucket);
                 let limit = round.max_distance[mask.count_ones() as usize];
-                self.probes.push(Probe { start: bucket as u32, end: 0, signature: signatures[lane], mask, piece: number, lane: lane as u8, limit });
+                self.probes.push(Probe {
+                    start: bucket as u32,
+                    end: 0,
+                    signature: signatures[lane],
+                    mask,
+                    piece: number,
+                    lane: lane as u8,
+                    limit,
+                });
             }
         }
         for probe in &mut self.probes {
-            (probe.start, probe.end) = (self.table.starts[probe.start as usize], self.table.starts[probe.start as usize + 1]);
+            (probe.start, probe.end) = (
+                self.table.starts[probe.start as usize],
+                self.table.starts[probe.start as usize + 1],
+            );
         }
     }
 
@@ -169,11 +203,19 @@ impl<'a> Rounds<'a> {
             let mut start = probe.start;
             entries += probe.end - probe.start;
             loop {
-                let block: &[u32; 16] = signatures[start as usize..].first_chunk().expect("the signatures are padded");
+                let block: &[u32; 16] =
+                    signatures[start as usize..].first_chunk().expect("the signatures are padded");
                 let inside = !(u64::MAX << (probe.end - start).min(16));
-                for lane in lanes(u64::from(kernel.near(block, probe.signature, probe.mask, limit)) & inside) {
+                for lane in lanes(
+                    u64::from(kernel.near(block, probe.signature, probe.mask, limit)) & inside,
+                ) {
                     let entry = start + lane as u32;
-                    if !self.excluded.is_empty() && self.excluded[self.index.genome_of(self.index.protein_at(self.table.positions[entry as usize])) as usize] {
+                    if !self.excluded.is_empty()
+                        && self.excluded[self
+                            .index
+                            .genome_of(self.index.protein_at(self.table.positions[entry as usize]))
+                            as usize]
+                    {
                         continue;
                     }
                     let distance = seeds::distance(block[lane % 16], probe.signature, probe.mask);
@@ -202,7 +244,13 @@ impl<'a> Rounds<'a> {
                 self.candidates.push(Candidate { at, piece: probe.piece, lane: probe.lane });
             }
         }
-        for (s, n) in STATS.iter().zip([self.probes.len() as u64, entries as u64, self.candidates.len() as u64]) { s.fetch_add(n, std::sync::atomic::Ordering::Relaxed); }
+        for (s, n) in STATS.iter().zip([
+            self.probes.len() as u64,
+            entries as u64,
+            self.candidates.len() as u64,
+        ]) {
+            s.fetch_add(n, std::sync::atomic::Ordering::Relaxed);
+        }
     }
 
     #[inline(always)]
@@ -213,7 +261,8 @@ impl<'a> Rounds<'a> {
             let mut candidate = self.candidates[number];
             candidate.at = self.table.positions[candidate.at as usize] - u32::from(candidate.lane);
             let key = self.batch << 48 | u64::from(candidate.piece) << 32 | u64::from(candidate.at);
-            let slot = &mut self.seen[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SEEN.ilog2())) as usize];
+            let slot = &mut self.seen
+                [(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SEEN.ilog2())) as usize];
             self.candidates[kept] = candidate;
             kept += usize::from(std::mem::replace(slot, key) != key);
         }
@@ -267,7 +316,10 @@ impl<'a> Rounds<'a> {
                 let scores = &*SCORES;
                 let (mut start, mut end, mut running) = (compared.trailing_zeros() as usize, 0, 0);
                 for lane in start..LANES {
-                    running += i32::from(scores[usize::from(piece.residues[lane] % 32)][usize::from(subject[lane] % 32)]);
+                    running += i32::from(
+                        scores[usize::from(piece.residues[lane] % 32)]
+                            [usize::from(subject[lane] % 32)],
+                    );
                     if running == best.score {
                         end = lane + 1;
                         break;
@@ -276,8 +328,16 @@ impl<'a> Rounds<'a> {
                     running = running.max(0);
                 }
                 if self.found.is_empty() {
-                    let excess = (significance::composition_score(&piece.residues, subject, start..end, best.score) - self.plan.composition).max(0);
-                    if best.score - excess * (end - start) as i32 / 256 < self.cutoffs[query.residues.min(LANES)] {
+                    let excess = (significance::composition_score(
+                        &piece.residues,
+                        subject,
+                        start..end,
+                        best.score,
+                    ) - self.plan.composition)
+                        .max(0);
+                    if best.score - excess * (end - start) as i32 / 256
+                        < self.cutoffs[query.residues.min(LANES)]
+                    {
                         otherwise = Outcome::NoHit;
                         break;
                     }
@@ -287,7 +347,8 @@ impl<'a> Rounds<'a> {
                     protein,
                     start: at + start as u32 - index.start_of(protein),
                     score: best.score as u16,
-                    identities: (kernel.equal(&piece.residues, subject) & aligned).count_ones() as u16,
+                    identities: (kernel.equal(&piece.residues, subject) & aligned).count_ones()
+                        as u16,
                     aligned: (end - start) as u16,
                     compared: compared.count_ones() as u16,
                 });

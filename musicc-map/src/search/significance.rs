@@ -30,8 +30,11 @@ static CHANCE: LazyLock<Vec<[f64; HIGHEST + 1]>> = LazyLock::new(|| {
     let mut chance = vec![[0.0; HIGHEST + 1]];
     for length in 1..=LANES {
         let mut next = [0.0; HIGHEST + 1];
-        for (from, (step, probability)) in itertools::iproduct!(0..=HIGHEST, steps.iter().enumerate()) {
-            let (to, weight) = ((from + step).saturating_sub(4).min(HIGHEST), alive[from] * probability);
+        for (from, (step, probability)) in
+            itertools::iproduct!(0..=HIGHEST, steps.iter().enumerate())
+        {
+            let (to, weight) =
+                ((from + step).saturating_sub(4).min(HIGHEST), alive[from] * probability);
             next[to] += weight;
             crossed.iter_mut().take(to + 1).skip(from + 1).for_each(|sum| *sum += weight);
         }
@@ -45,13 +48,22 @@ static CHANCE: LazyLock<Vec<[f64; HIGHEST + 1]>> = LazyLock::new(|| {
 /// The lowest significant score for a query of each length in residues.
 pub(super) fn cutoffs(reference_residues: u64, max_evalue: f64) -> [i32; LANES + 1] {
     let diagonals = OPEN_FRAMES * reference_residues as f64;
-    std::array::from_fn(|length| (1..=HIGHEST).find(|&score| CHANCE[length][score] * diagonals <= max_evalue).unwrap_or(HIGHEST) as i32)
+    std::array::from_fn(|length| {
+        (1..=HIGHEST)
+            .find(|&score| CHANCE[length][score] * diagonals <= max_evalue)
+            .unwrap_or(HIGHEST) as i32
+    })
 }
 
 /// The mean score of pairing any residue of one stretch with any other of the second, in 1/256: what
 /// composition alone contributes to an alignment of the two, per pair.
 #[inline(always)]
-pub(super) fn composition_score(a: &Window, b: &Window, lanes: std::ops::Range<usize>, own_pairs: i32) -> i32 {
+pub(super) fn composition_score(
+    a: &Window,
+    b: &Window,
+    lanes: std::ops::Range<usize>,
+    own_pairs: i32,
+) -> i32 {
     let scores = &*SCORES;
     let mut profile = [0i16; 32];
     for &code in &a[lanes.clone()] {
@@ -60,6 +72,7 @@ pub(super) fn composition_score(a: &Window, b: &Window, lanes: std::ops::Range<u
             profile[other] += i16::from(row[other]);
         }
     }
-    let all_pairs: i32 = b[lanes.clone()].iter().map(|&code| i32::from(profile[usize::from(code % 32)])).sum();
+    let all_pairs: i32 =
+        b[lanes.clone()].iter().map(|&code| i32::from(profile[usize::from(code % 32)])).sum();
     256 * (all_pairs - own_pairs) / (lanes.len() * (lanes.len() - 1)).max(1) as i32
 }
