@@ -29,5 +29,10 @@ pub use aligner::Aligner;
 pub use index::Index;
 pub use tally::Tally;
 
+/// How many of a sample's reads are worth aligning, if they come in random order.
+///
+/// Genome lengths vary with a CoV of about 0.4, so these leave a standard error of about 0.2%.
+pub const ENOUGH_READS: u64 = 50_000;
+
 #[cfg(test)]
 mod tests;
