@@ -17,6 +17,8 @@ mod score;
 mod simulate;
 mod synthesize;
 
+pub use classic::respell;
+
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 

@@ -14,7 +14,7 @@ use clap::Parser;
 /// Runs the command in the process's arguments. The status is 0 when done, 1 for bad input or a
 /// failure, and 2 for bad usage.
 pub fn run() -> ExitCode {
-    match commands::Cli::parse().run() {
+    match commands::Cli::parse_from(commands::respell(std::env::args_os())).run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref().is_some_and(musicc_core::Error::is_closed_pipe) => {
             ExitCode::SUCCESS

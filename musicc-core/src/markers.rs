@@ -4,10 +4,12 @@
 //! `data/LICENSE-MUSiCC`) through `scripts/import_musicc_data.py`.
 
 mod features;
+mod files;
 mod length_check;
 mod located;
 
 pub use features::Features;
+pub use files::{GeneLengths, read_features, read_lengths, read_list};
 pub use length_check::{LengthCheck, Slope, Verdict};
 pub use located::Located;
 

@@ -1,45 +1,140 @@
 //! `musicc normalize`.
 
-use std::path::PathBuf;
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use musicc_core::{
+    Result,
+    io::{AtomicFile, refuse_overwrite},
+    markers,
     method::{
         marker::{Input, Lengths, Settings},
         registry,
     },
-    table,
+    table::{self, Format, Records},
 };
 
 use crate::{
-    args::{OutputFile, Seed},
+    args::{OutputFile, Seed, Usage},
     console,
 };
 
-/// Normalize a table; by default into copy numbers
+/// Normalize a table; by default into average copy numbers per genome
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  musicc normalize ko_tpm.tsv -o copy_number.tsv
+  musicc normalize ko_counts.tsv --lengths builtin -o copy_number.tsv
+  musicc normalize counts.tsv --method tmm --factors factors.tsv -o tmm.csv")]
 pub struct Args {
-    /// Table of features by samples, or - for standard input
+    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
     table: PathBuf,
-    /// Normalization method
-    #[arg(long, default_value = "inter")]
+    /// How to normalize
+    #[arg(long, default_value = "musicc", ignore_case = true, value_parser = method_names())]
     method: String,
-    /// Gene lengths to divide by
-    #[arg(long, value_name = "FILE|builtin|none")]
-    lengths: Option<PathBuf>,
     #[command(flatten)]
-    seed: Seed,
+    genes: Genes,
+    /// Also write each sample's divisor to this file
+    #[arg(long, value_name = "FILE")]
+    factors: Option<PathBuf>,
     #[command(flatten)]
     output: OutputFile,
+    /// Format of the result [default: by the name given to -o, else tsv]
+    #[arg(long, ignore_case = true, value_parser = ["tsv", "csv", "biom"])]
+    format: Option<String>,
+    #[command(flatten)]
+    seed: Seed,
+}
+
+/// What the user knows about the table's genes.
+#[derive(Debug, clap::Args)]
+pub struct Genes {
+    /// Divide by gene length first: a file of ids and lengths, or builtin for mean KO lengths.
+    /// none takes the table as corrected [default: the markers must show that it is]
+    #[arg(long, value_name = "FILE|builtin|none")]
+    lengths: Option<PathBuf>,
+    /// Single-copy marker genes, one id per line [default: 76 KOs, or 35 COGs]
+    #[arg(long, value_name = "FILE")]
+    markers: Option<PathBuf>,
+    /// Numeric properties of genes, from which bias is learned [default: 35 of 3,912 KOs]
+    #[arg(long, value_name = "FILE")]
+    features: Option<PathBuf>,
+}
+
+impl Genes {
+    pub fn read(&self) -> Result<(Lengths, Settings)> {
+        let settings = Settings {
+            markers: self.markers.as_deref().map(markers::read_list).transpose()?,
+            features: self.features.as_deref().map(markers::read_features).transpose()?,
+        };
+        Ok((Lengths::from_option(self.lengths.as_deref())?, settings))
+    }
+
+    /// The values of the options, any of which may name a file.
+    pub fn paths(&self) -> [Option<&PathBuf>; 3] {
+        [&self.lengths, &self.markers, &self.features].map(Option::as_ref)
+    }
+}
+
+/// Methods that need more than a table stay out of the help, and explain themselves when chosen.
+fn method_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(registry::all().map(|method| {
+        PossibleValue::new(method.name).help(method.summary).hide(Input::lacks(method).is_some())
+    }))
+}
+
+/// The format that an option names, such as `csv`.
+pub fn format_named(name: &str) -> Format {
+    Format::for_path(Path::new(&format!(".{name}")))
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let method = registry::find(&args.method)?;
-    let lengths = Lengths::from_option(args.lengths.as_deref())?;
-    let loaded = table::read(&args.table)?;
+    let inputs: Vec<_> = args.genes.paths().into_iter().flatten().chain([&args.table]).collect();
+    let outputs = [&args.output.output, &args.factors].map(Option::as_deref);
+    for output in outputs.into_iter().flatten() {
+        refuse_overwrite(output, &inputs)?;
+    }
+    if let [Some(table), Some(factors)] = outputs.map(|path| path.and_then(resolved))
+        && table == factors
+    {
+        return Err(Usage("-o and --factors name the same file; give each its own".into()).into());
+    }
+    let factors_file = args.factors.as_deref().map(AtomicFile::create).transpose()?;
+
+    let (lengths, settings) = args.genes.read()?;
+    let mut loaded = table::read(&args.table)?;
     console::notes(&loaded.notes);
-    let input = Input::new(loaded.table, &lengths, Settings::default(), &[method])?;
+    let input = Input::new(loaded.table, &lengths, settings, &[method])?;
     console::notes(&input.notes);
-    let (table, fit) = input.normalize(method, args.seed.seed)?;
+    let fit;
+    (loaded.table, fit) = input.normalize(method, args.seed.seed)?;
     console::notes(&fit.notes);
-    Ok(args.output.write([&args.table], |out| table.write_tsv(out, "feature"))?)
+
+    if let Some(mut file) = factors_file {
+        let factors = fit.factors.ok_or_else(|| {
+            Usage(format!("{} has no single divisor per sample; leave out --factors", method.name))
+        })?;
+        write_factors(&mut file, loaded.table.samples(), &factors).map_err(|e| file.error(e))?;
+        file.commit()?;
+    }
+    let format = args.format.as_deref().map(format_named).or(outputs[0].map(Format::for_path));
+    Ok(args.output.write(inputs, |out| loaded.write(out, format.unwrap_or_default()))?)
+}
+
+/// The one spelling of a file that need not exist yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    })
+}
+
+fn write_factors(out: &mut dyn Write, samples: &[String], factors: &[f64]) -> io::Result<()> {
+    let mut records = Records::new(out, ["sample", "factor"])?;
+    samples
+        .iter()
+        .zip(factors)
+        .try_for_each(|(name, &factor)| records.text(name).number(factor).end())
 }

@@ -6,14 +6,14 @@ use ndarray::{Array2, ArrayView2};
 use rustc_hash::FxHashMap;
 
 /// Names of the property that holds a gene's mean length in bases.
-const LENGTH_NAMES: [&str; 2] = ["mean_length", "Avg"];
+pub(super) const LENGTH_NAMES: [&str; 2] = ["mean_length", "Avg"];
 
 /// A gene-by-property table. NaN stands for a missing value.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Features {
-    rows: FxHashMap<String, usize>,
-    properties: Vec<String>,
-    values: Array2<f64>,
+    pub(super) rows: FxHashMap<String, usize>,
+    pub(super) properties: Vec<String>,
+    pub(super) values: Array2<f64>,
 }
 
 impl Features {

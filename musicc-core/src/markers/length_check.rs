@@ -8,7 +8,7 @@ use itertools::Itertools;
 use ndarray::Array2;
 
 use super::Located;
-use crate::{Table, stats::summary::mean};
+use crate::{Table, stats::summary::mean, table::name_some};
 
 /// Halfway between the slopes of two kinds of table.
 const HALFWAY: f64 = 0.5;
@@ -51,6 +51,8 @@ pub struct LengthCheck {
     pub pooled: Slope,
     /// Each sample's slope; NaN for a sample that is not usable.
     pub samples: Vec<f64>,
+    /// Each marker's length, and its mean over samples after division by their median marker.
+    pub profile: Vec<(f64, f64)>,
 }
 
 impl LengthCheck {
@@ -62,12 +64,13 @@ impl LengthCheck {
 
     /// Checks a table by its `markers`, given the `length` of each id.
     pub fn new(table: &Table, markers: &Located, length: impl Fn(&str) -> Option<f64>) -> Self {
-        let log_length = |&row: &usize| length(&table.features()[row]).map_or(f64::NAN, libm::log);
-        let x = markers.rows.iter().map(log_length).collect_vec();
+        let lengths =
+            markers.rows.iter().map(|&row| length(&table.features()[row]).unwrap_or(f64::NAN));
         // Samples that are not usable have no median, and so no finite value here.
         let scaled = &markers.values / &ndarray::Array1::from(markers.medians());
-        let profile = scaled.rows().into_iter().map(|row| libm::log(finite_mean(row)));
-        let pooled = regress(&x, profile).0;
+        let profile = lengths.zip(scaled.rows().into_iter().map(finite_mean)).collect_vec();
+        let x = profile.iter().map(|&(length, _)| libm::log(length)).collect_vec();
+        let pooled = regress(&x, profile.iter().map(|&(_, abundance)| libm::log(abundance))).0;
 
         let logs = scaled.mapv(libm::log);
         let mut residuals = Array2::zeros(logs.dim());
@@ -85,7 +88,7 @@ impl LengthCheck {
             Slope { estimate, error } if estimate - 2.0 * error > HALFWAY => Verdict::Uncorrected,
             _ => Verdict::Unclear,
         };
-        Self { verdict, pooled, samples }
+        Self { verdict, pooled, samples, profile }
     }
 
     /// The finding, as a sentence without a remedy. `samples` are the table's sample names.
@@ -97,14 +100,9 @@ impl LengthCheck {
                 return format!(
                     "the table mixes samples that differ in their correction for gene length: the \
                      slope of log marker abundance on log length is {:.2} in a typical sample, but \
-                     not in {}{}",
+                     not in {}",
                     typical(&self.samples),
-                    named.take(10).join(", "),
-                    if odd.len() > 10 {
-                        format!(" and {} more", odd.len() - 10)
-                    } else {
-                        String::new()
-                    }
+                    name_some(named)
                 );
             }
             Verdict::Unclear if estimate.is_nan() => {

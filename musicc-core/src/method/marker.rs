@@ -1,11 +1,22 @@
 //! Methods that scale by single-copy marker genes.
 
+mod checks;
+mod correction;
+mod design;
 mod input;
 mod inter;
 mod lengths;
+mod musicc;
+mod musicc_2015;
+mod musicc_generic;
+mod original;
+pub(crate) mod regression;
 
+pub use checks::Checks;
 pub use input::Input;
-pub use lengths::{GeneLengths, Lengths};
+pub use lengths::Lengths;
+pub use musicc::{Diagnosis, HeldOut};
+pub use original::{Mode, Original, Performance};
 
 use super::{Evidence, Method, Need};
 use crate::{
@@ -13,7 +24,8 @@ use crate::{
     markers::{self, Features, LengthCheck, Located},
 };
 
-pub(super) const METHODS: &[&Method] = &[&inter::METHOD];
+pub(super) const METHODS: &[&Method] =
+    &[&inter::METHOD, &musicc::METHOD, &musicc_2015::METHOD, &musicc_generic::METHOD];
 
 /// Choices for the marker methods.
 #[derive(Debug, Clone, Default)]
@@ -45,8 +57,6 @@ impl Settings {
 }
 
 /// What every marker method starts from.
-fn unpack<'a>(evidence: &Evidence<'a>) -> Result<(&'a Table, &'a Settings, Located)> {
-    let table = Need::Abundance.of(evidence.abundance)?;
-    let settings = evidence.marker_settings.unwrap_or(&PUBLISHED);
-    Ok((table, settings, settings.locate(table)?))
+fn unpack<'a>(evidence: &Evidence<'a>) -> Result<(&'a Table, &'a Settings)> {
+    Ok((Need::Abundance.of(evidence.abundance)?, evidence.marker_settings.unwrap_or(&PUBLISHED)))
 }

@@ -33,8 +33,7 @@ impl Input {
         methods: &[&Method],
     ) -> Result<Self> {
         for method in methods {
-            let other = |need: &&Need| !matches!(need, Need::Counts | Need::Abundance);
-            if let Some(need) = method.needs.iter().find(other) {
+            if let Some(need) = Self::lacks(method) {
                 return Err(Error::invalid(format!(
                     "{} cannot work from a table alone: it needs {}",
                     method.name,
@@ -67,6 +66,12 @@ impl Input {
         }
         let abundance = abundance.map(|table| table.with_unit(Unit::Abundance));
         Ok(Self { counts, abundance, kilobases, settings, notes })
+    }
+
+    /// What `method` needs that no table can give, if anything.
+    pub fn lacks(method: &Method) -> Option<Need> {
+        let in_table = [Need::Counts, Need::WholeCounts, Need::Abundance];
+        method.needs.iter().copied().find(|need| !in_table.contains(need))
     }
 
     /// The evidence for the methods that this was prepared for.
@@ -144,10 +149,7 @@ fn objection(
             "too few marker genes have a known length; give --lengths a file that covers them";
         return Ok(Some(Objection { text: text.to_owned(), binding: true }));
     };
-    let check = crate::markers::LengthCheck::new(&markers, &located, |id| match lengths {
-        Lengths::Given(given) => given.get(id).copied(),
-        _ => settings.mean_length(id),
-    });
+    let check = lengths.check(&markers, &located, settings);
     let finding = check.describe(table.samples());
     let (text, binding) = match (&check.verdict, lengths) {
         (Verdict::Corrected, _) => return Ok(None),

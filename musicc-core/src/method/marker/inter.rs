@@ -3,7 +3,8 @@
 //! Inter-MUSiCC of Manor & Borenstein (2015), Genome Biology 16:53.
 
 use crate::{
-    Result, Unit,
+    Result, Table, Unit,
+    markers::Located,
     method::{Evidence, Family, Fit, Method, Need},
 };
 
@@ -17,8 +18,12 @@ pub(super) const METHOD: Method = Method {
 };
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
-    let (table, _, markers) = super::unpack(evidence)?;
+    let (table, settings) = super::unpack(evidence)?;
+    Ok(scaling(table, &settings.locate(table)?))
+}
+
+pub(super) fn scaling(table: &Table, markers: &Located) -> Fit {
     let mut fit = Fit::scaling(markers.medians());
     fit.notes.extend(markers.note(table.samples()));
-    Ok(fit)
+    fit
 }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-
 use super::Settings;
-use crate::{Error, Result, Table};
+use crate::{
+    Error, Result, Table,
+    markers::{self, GeneLengths, LengthCheck, Located},
+};
 
 /// What the user said about gene length.
 #[derive(Debug, Clone, Default)]
@@ -21,9 +22,6 @@ pub enum Lengths {
     Given(GeneLengths),
 }
 
-/// Lengths in bases, by gene id.
-pub type GeneLengths = FxHashMap<String, f64>;
-
 impl Lengths {
     /// Follows the value of `--lengths`: `builtin`, `none`, or a file of ids and lengths.
     pub fn from_option(value: Option<&Path>) -> Result<Self> {
@@ -31,11 +29,15 @@ impl Lengths {
             None => Self::Unstated,
             Some(word) if word.as_os_str().eq_ignore_ascii_case("none") => Self::AsIs,
             Some(word) if word.as_os_str().eq_ignore_ascii_case("builtin") => Self::Builtin,
-            Some(path) => {
-                let table = crate::table::read(path)?.table;
-                let lengths = table.values().column(0).to_vec();
-                Self::Given(table.features().iter().cloned().zip(lengths).collect())
-            }
+            Some(path) => Self::Given(markers::read_lengths(path)?),
+        })
+    }
+
+    /// The gene-length check of a table, by these lengths if they were given.
+    pub fn check(&self, table: &Table, markers: &Located, settings: &Settings) -> LengthCheck {
+        LengthCheck::new(table, markers, |id| match self {
+            Self::Given(given) => given.get(id).copied(),
+            _ => settings.mean_length(id),
         })
     }
 

@@ -1,0 +1,42 @@
+//! `musicc-generic`: the `use_generic` mode of MUSiCC 1.0.4 (Manor & Borenstein 2015).
+//!
+//! One model serves all samples: the mean of those that its authors learned from 134 stool samples
+//! of the Human Microbiome Project.
+
+use ndarray::{Axis, s};
+
+use super::{
+    design::Design,
+    original::{Mode, Models},
+    regression::column_means,
+};
+use crate::{
+    Error, Result, Unit,
+    markers::Features,
+    method::{Family, Method, Need},
+};
+
+pub(super) const METHOD: Method = Method {
+    name: "musicc-generic",
+    summary: "the published MUSiCC, with its fixed model from HMP stool (use_generic)",
+    family: Family::Marker,
+    needs: &[Need::Abundance],
+    unit: Unit::CopyNumber,
+    fit: |evidence| Mode::UseGeneric.fit(evidence),
+};
+
+pub(super) fn models(design: &Design<'_>) -> Result<Models> {
+    let published = Features::embedded(include_str!("../../../data/hmp-models.tsv"));
+    if design.features.properties() != &published.properties()[1..] {
+        return Err(Error::invalid(
+            "the fixed model of musicc-generic fits only the published gene properties; leave out \
+             --features, or use musicc",
+        ));
+    }
+    let mean = column_means(published.values());
+    Ok(Models {
+        weights: mean.slice(s![1..]).insert_axis(Axis(1)).to_owned(),
+        intercepts: mean.slice(s![..1]).to_owned(),
+        r_squared: None,
+    })
+}
