@@ -151,3 +151,12 @@ fn a_damaged_genome_is_refused_with_its_place() {
         assert_fault(&[dir.path("")], &[], words);
     }
 }
+
+#[test]
+fn keggs_proteins_are_split_by_organism() {
+    let dir = Scratch::new();
+    dir.write("kegg.faa", ">eco:b1|x|ko:K00001\nMKVLEEW\n>bsu:B1\nMPPQRST\n>eco:b2\nMFFHILW\n");
+    let read = read_proteomes(&[dir.path("kegg.faa")], &[]).unwrap();
+    assert_eq!(names(&read), ["kegg:bsu", "kegg:eco"]);
+    assert_eq!(read.members[1].proteins.len(), 2);
+}

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Genome, Labels, Proteome, discover,
+    Genome, Labels, Protein, Proteome, discover, ids,
     source::{Labelled, Loaded, Source, partial_join},
 };
 use crate::{Error, Result, table::name_some};
@@ -42,7 +42,24 @@ pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collect
     let mut collection = collect(loaded, first)?;
     collection.notes.extend(notes.into_iter().flatten());
     collection.files.extend_from_slice(ko_maps);
+    collection.members = collection.members.into_iter().flat_map(by_organism).collect();
+    collection.members.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(collection)
+}
+
+/// Splits a file of KEGG's proteins into its organisms, so that an index can leave out each in turn.
+fn by_organism(proteome: Proteome) -> Vec<Proteome> {
+    fn organism(protein: &Protein) -> Option<&str> {
+        ids::split_kegg(&protein.id).map(|(organism, _)| organism)
+    }
+    let mut organisms = proteome.proteins.iter().map(organism);
+    if organisms.clone().all_equal() || organisms.contains(&None) {
+        return vec![proteome];
+    }
+    let name =
+        |protein: &Protein| format!("{}:{}", proteome.name, organism(protein).unwrap_or_default());
+    let groups = proteome.proteins.into_iter().into_group_map_by(name);
+    groups.into_iter().map(|(name, proteins)| Proteome { name, proteins }).collect()
 }
 
 /// Reads the sources in parallel. Of several faults, it reports the first by name.

@@ -5,15 +5,17 @@
 pub fn spellings(id: &str) -> impl Iterator<Item = &str> {
     let fields = id.split('|').filter(move |field| !field.is_empty() && field.len() < id.len());
     let whole = std::iter::once(id).chain(fields);
-    whole.clone().chain(whole.filter_map(|id| id.strip_prefix("cds-").or(kegg_gene(id))))
+    whole.clone().chain(
+        whole.filter_map(|id| id.strip_prefix("cds-").or(split_kegg(id).map(|(_, tag)| tag))),
+    )
 }
 
-/// The locus tag in a KEGG gene id, which opens with an organism code: `b0001` in `eco:b0001`.
-pub(super) fn kegg_gene(id: &str) -> Option<&str> {
+/// The organism code and the locus tag of a KEGG gene id, such as `eco:b0001`.
+pub(super) fn split_kegg(id: &str) -> Option<(&str, &str)> {
     let (organism, gene) = id.split_once(':')?;
     ((3..=4).contains(&organism.len())
         && organism.bytes().all(|letter| letter.is_ascii_lowercase()))
-    .then_some(gene)
+    .then_some((organism, gene))
 }
 
 /// The name of a protein whose id is also used in another genome.

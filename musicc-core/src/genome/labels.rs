@@ -65,7 +65,7 @@ impl Labels {
         let entry = *self.by_id.entry(id.into()).or_insert(self.kos.len());
         if entry == self.kos.len() {
             self.kos.push(Vec::new());
-            self.by_locus_tag.extend(ids::kegg_gene(id).map(|tag| (tag.into(), entry)));
+            self.by_locus_tag.extend(ids::split_kegg(id).map(|(_, tag)| (tag.into(), entry)));
         }
         add_kos(&mut self.kos[entry], &kos);
     }
