@@ -1,1 +1,126 @@
 //! Maps a sample's reads on all cores.
+//!
+//! Each thread in turn takes a batch from the source and then searches it, so reading overlaps the
+//! other threads' searches, and memory does not grow with the reads.
+
+mod per_read;
+mod worker;
+
+use std::{
+    convert::Infallible,
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+};
+
+use musicc_core::Result;
+use rayon::prelude::*;
+
+pub use per_read::PerRead;
+pub use worker::{LONG_READ, WINDOW};
+
+use self::worker::Worker;
+use crate::{
+    index::Index,
+    input::{Batch, Reader},
+    search::Settings,
+    tally::{Aligner, Tally},
+};
+
+/// Turns reads into a [`Tally`]. The result does not depend on threads or batch sizes.
+#[derive(Clone, Copy)]
+pub struct Mapper<'a> {
+    index: &'a Index,
+    settings: Settings,
+}
+
+impl<'a> Mapper<'a> {
+    /// A mapper that searches `index`.
+    pub fn new(index: &'a Index, settings: Settings) -> Self {
+        Self { index, settings }
+    }
+
+    /// Maps reads from memory. `fill` is called once for each chunk number, on any thread, to put
+    /// that chunk's reads in an empty batch.
+    pub fn map_chunks(&self, chunks: u64, fill: impl Fn(u64, &mut Batch) + Sync) -> Tally {
+        let next = AtomicU64::new(0);
+        let Ok(tally) = self.on_all_threads::<Infallible>(|batch, worker| {
+            let chunk = next.fetch_add(1, Relaxed);
+            if chunk < chunks {
+                batch.clear();
+                fill(chunk, batch);
+                worker.get().map(batch);
+            }
+            Ok(chunk < chunks)
+        });
+        tally
+    }
+
+    /// Maps the reads of one sample's files, and lists them in `per_read` if that is given.
+    pub fn map_files(
+        &self,
+        reader: Reader<'_>,
+        per_read: Option<(&PerRead, &str)>,
+    ) -> Result<Tally> {
+        let source = Mutex::new(Some(reader));
+        self.on_all_threads(|batch, worker| {
+            let mut source = source.lock().unwrap_or_else(PoisonError::into_inner);
+            // After a fault the reader is gone, so that only the first fault is reported.
+            let Some(mut reader) = source.take() else { return Ok(false) };
+            reader.fill(batch)?;
+            if batch.is_empty() {
+                return Ok(false);
+            }
+            *source = Some(reader);
+            let listing = per_read.map(|(file, sample)| file.reserve(sample));
+            drop(source);
+            let mapped = worker.get().map(batch);
+            if let Some(listing) = listing {
+                listing.write(self.index.kos(), |rows| mapped.list(rows))?;
+            }
+            Ok(true)
+        })
+    }
+
+    /// Repeats `step` on every thread until it returns false, or fails on any.
+    fn on_all_threads<E: Send>(
+        &self,
+        step: impl Fn(&mut Batch, &mut LazyWorker<'a>) -> Result<bool, E> + Sync,
+    ) -> Result<Tally, E> {
+        let failed = AtomicBool::new(false);
+        let run = |_| {
+            let (mut batch, mut worker) =
+                (Batch::default(), LazyWorker { mapper: *self, made: None });
+            while !failed.load(Relaxed)
+                && step(&mut batch, &mut worker).inspect_err(|_| failed.store(true, Relaxed))?
+            {
+            }
+            Ok(worker.made.map(Worker::into_tally))
+        };
+        let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+        let parts = threads.map(run).collect::<Result<Vec<_>, E>>()?;
+        let sum = parts.into_iter().flatten().reduce(|mut sum, part| {
+            sum.absorb(&part);
+            sum
+        });
+        Ok(sum.unwrap_or_else(|| self.empty_tally()))
+    }
+
+    fn empty_tally(&self) -> Tally {
+        let aligner = if self.settings.sensitive { Aligner::Sensitive } else { Aligner::Default };
+        Tally::of_index(self.index, aligner)
+    }
+}
+
+/// Spares the memory of a worker on threads that come too late to get a batch.
+struct LazyWorker<'a> {
+    mapper: Mapper<'a>,
+    made: Option<Worker<'a>>,
+}
+
+impl<'a> LazyWorker<'a> {
+    fn get(&mut self) -> &mut Worker<'a> {
+        self.made.get_or_insert_with(|| Worker::new(&self.mapper))
+    }
+}

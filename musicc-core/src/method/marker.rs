@@ -1,5 +1,6 @@
 //! Methods that scale by single-copy marker genes.
 
+mod calibrated;
 mod checks;
 mod correction;
 mod design;
@@ -24,8 +25,13 @@ use crate::{
     markers::{self, Features, LengthCheck, Located},
 };
 
-pub(super) const METHODS: &[&Method] =
-    &[&inter::METHOD, &musicc::METHOD, &musicc_2015::METHOD, &musicc_generic::METHOD];
+pub(super) const METHODS: &[&Method] = &[
+    &inter::METHOD,
+    &musicc::METHOD,
+    &musicc_2015::METHOD,
+    &musicc_generic::METHOD,
+    &calibrated::METHOD,
+];
 
 /// Choices for the marker methods.
 #[derive(Debug, Clone, Default)]

@@ -1,0 +1,149 @@
+//! One FASTA or FASTQ file, read record by record in bounded memory.
+
+use std::{
+    io::{self, BufRead, Read},
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use musicc_core::{Error, Result, io::Source};
+use needletail::{
+    FastxReader,
+    errors::{ParseError, ParseErrorKind},
+    parser::{FastaReader, FastqReader},
+};
+
+/// The longest read that is accepted.
+pub const MAX_READ_BASES: usize = 10_000_000;
+const MAX_HEADER_BYTES: usize = 1 << 16;
+/// Room for the longest read, its qualities, and what the parser reads ahead.
+const MAX_RECORD_BYTES: usize = 4 * MAX_READ_BASES;
+const BUFFER_BYTES: usize = 1 << 18;
+
+pub(super) struct Fastx {
+    path: PathBuf,
+    parser: Box<dyn FastxReader>,
+    bytes_in_record: Arc<AtomicUsize>,
+    /// Empty lines above the first record, which the parser never saw.
+    skipped_lines: u64,
+    records: u64,
+}
+
+impl Fastx {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut source = musicc_core::io::open(path)?;
+        let (first, skipped_lines) =
+            skip_to_content(&mut source).map_err(|e| Error::io(path, "read", e))?;
+        let bytes_in_record = Arc::default();
+        let source = Bounded { source, bytes_in_record: Arc::clone(&bytes_in_record) };
+        let parser: Box<dyn FastxReader> = match first {
+            Some(b'>') => Box::new(FastaReader::with_capacity(source, BUFFER_BYTES)),
+            Some(b'@') => Box::new(FastqReader::with_capacity(source, BUFFER_BYTES)),
+            Some(other) => {
+                let message = format!(
+                    "starts with '{}', but FASTA starts with '>' and FASTQ with '@'; \
+                     convert the reads to one of them",
+                    other.escape_ascii()
+                );
+                return Err(Error::in_file(path, message));
+            }
+            None => {
+                return Err(Error::in_file(path, "holds no reads; check the step that wrote it"));
+            }
+        };
+        Ok(Self { path: path.to_owned(), parser, bytes_in_record, skipped_lines, records: 0 })
+    }
+
+    /// Hands the next record's header and bases to `take`; `None` at the end of the file.
+    pub fn next<T>(&mut self, take: impl FnOnce(&[u8], &[u8]) -> T) -> Result<Option<T>> {
+        self.bytes_in_record.store(0, Relaxed);
+        let record = match self.parser.next() {
+            Some(Ok(record)) => record,
+            Some(Err(error)) => return Err(explain(&self.path, self.skipped_lines, &error)),
+            None => return Ok(None),
+        };
+        let (header, bases) = (record.id(), record.seq());
+        self.records += 1;
+        let fault = if bases.len() > MAX_READ_BASES {
+            too_long()
+        } else if header.len() > MAX_HEADER_BYTES {
+            format!("the header is longer than the limit of {MAX_HEADER_BYTES} bytes; shorten it")
+        } else if self.records == 1 && !is_dna(&bases) {
+            "the sequence is not DNA; give reads, not proteins".to_owned()
+        } else {
+            return Ok(Some(take(header, &bases)));
+        };
+        Err(self.fault(fault))
+    }
+
+    /// The number of records read so far.
+    pub fn records(&self) -> u64 {
+        self.records
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// An error at the latest record.
+    pub fn fault(&self, message: String) -> Error {
+        Error::at_line(&self.path, self.skipped_lines + self.parser.position().line(), message)
+    }
+}
+
+/// Passes over a byte order mark and empty lines. Gives the next byte and the lines passed.
+fn skip_to_content(source: &mut Source) -> io::Result<(Option<u8>, u64)> {
+    let mut lines = 0;
+    for _ in 0..MAX_HEADER_BYTES {
+        match source.fill_buf()?.first() {
+            Some(b'\n') => lines += 1,
+            Some(b'\r' | b' ' | 0xef | 0xbb | 0xbf) => {}
+            _ => break,
+        }
+        source.consume(1);
+    }
+    Ok((source.fill_buf()?.first().copied(), lines))
+}
+
+/// Ambiguity codes are rare in reads, while three quarters of a protein's letters are not bases.
+fn is_dna(sequence: &[u8]) -> bool {
+    let is_base = |letter: &&u8| b"ACGTUN.-".contains(&letter.to_ascii_uppercase());
+    2 * sequence.iter().filter(is_base).count() >= sequence.len()
+}
+
+fn too_long() -> String {
+    format!("a read is longer than the limit of {MAX_READ_BASES} bases; check that these are reads")
+}
+
+fn explain(path: &Path, skipped_lines: u64, error: &ParseError) -> Error {
+    let cause = match error.kind {
+        ParseErrorKind::Io => return Error::io(path, "read", io::Error::other(error.msg.clone())),
+        ParseErrorKind::UnexpectedEnd => {
+            "the file ends inside a read, so it is truncated; copy or download it again".to_owned()
+        }
+        _ => format!(
+            "{}; the file is truncated or damaged, or is not FASTQ of four lines per read",
+            error.msg.to_lowercase()
+        ),
+    };
+    Error::at_line(path, skipped_lines + error.position.line, cause)
+}
+
+/// Stops the parser, whose buffer has no limit, from swallowing a file that is one endless record.
+struct Bounded {
+    source: Source,
+    bytes_in_record: Arc<AtomicUsize>,
+}
+
+impl Read for Bounded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(buffer)?;
+        if self.bytes_in_record.fetch_add(length, Relaxed) > MAX_RECORD_BYTES {
+            return Err(io::Error::other(too_long()));
+        }
+        Ok(length)
+    }
+}

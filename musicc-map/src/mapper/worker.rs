@@ -1,0 +1,130 @@
+//! One thread's share of the mapping.
+
+use std::{io, ops::Range};
+
+use super::{Mapper, per_read::Rows};
+use crate::{
+    index::Index,
+    input::{Batch, Mate},
+    search::{Hit, Hits, MAX_READ_LENGTH, Outcome, Searcher},
+    tally::{Match, Miss, Tally, Weight, gene_length},
+};
+
+/// Reads of more bases than this may span several genes, and are searched in windows.
+pub const LONG_READ: usize = 320;
+/// The most bases in a window of a long read.
+pub const WINDOW: usize = 160;
+const _: () = assert!(LONG_READ <= MAX_READ_LENGTH);
+
+pub(super) struct Worker<'a> {
+    index: &'a Index,
+    searcher: Searcher<'a>,
+    tally: Tally,
+}
+
+/// A batch and its hits.
+pub(super) struct Mapped<'a> {
+    index: &'a Index,
+    batch: &'a Batch,
+    hits: &'a Hits,
+}
+
+/// A read, or one window of a long read.
+struct Piece<'a> {
+    /// Its part of the read's weight.
+    weight: Weight,
+    hits: &'a [Hit],
+    outcome: Outcome,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(mapper: &Mapper<'a>) -> Self {
+        let searcher = Searcher::new(mapper.index, mapper.settings);
+        Self { index: mapper.index, searcher, tally: mapper.empty_tally() }
+    }
+
+    /// Searches a batch and adds it to the tally.
+    pub fn map<'b>(&'b mut self, batch: &'b Batch) -> Mapped<'b> {
+        let index = self.index;
+        let mut queries = Vec::with_capacity(batch.len());
+        for bases in (0..batch.len()).map(|read| batch.bases(read)) {
+            match window_count(bases.len()) {
+                1 => queries.push(bases),
+                count => {
+                    let edge = |window: usize| {
+                        (bases.len() as u64 * window as u64 / count as u64) as usize
+                    };
+                    queries.extend((0..count).map(|window| &bases[edge(window)..edge(window + 1)]));
+                }
+            }
+        }
+        let mapped = Mapped { index, batch, hits: self.searcher.search(&queries) };
+        for (read, pieces) in mapped.reads() {
+            self.tally.add_read(read_weight(batch.mate(read)), batch.bases(read).len());
+            for Piece { weight, hits, outcome } in pieces {
+                match outcome {
+                    Outcome::Aligned => {
+                        self.tally.add_hits(weight, hits.iter().map(|hit| to_match(index, hit)));
+                    }
+                    Outcome::NoHit => self.tally.add_miss(weight, Miss::NoHit),
+                    Outcome::TooShort => self.tally.add_miss(weight, Miss::TooShort),
+                    Outcome::LowComplexity => self.tally.add_miss(weight, Miss::LowComplexity),
+                }
+            }
+        }
+        mapped
+    }
+
+    pub fn into_tally(self) -> Tally {
+        self.tally
+    }
+}
+
+impl Mapped<'_> {
+    pub fn list(&self, rows: &mut Rows<'_>) -> io::Result<()> {
+        self.reads().try_for_each(|(read, pieces)| {
+            let hits = pieces.flat_map(|Piece { weight, hits, .. }| {
+                let share = weight.value() / hits.len() as f64;
+                hits.iter().map(move |hit| (to_match(self.index, hit), share, hit.score.into()))
+            });
+            rows.add(self.batch.name(read), self.batch.mate(read), hits)
+        })
+    }
+
+    /// Each read's place in the batch, and its pieces.
+    fn reads(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = Piece<'_>>)> {
+        let mut next_query = 0;
+        (0..self.batch.len()).map(move |read| {
+            let queries = next_query..next_query + window_count(self.batch.bases(read).len());
+            next_query = queries.end;
+            (read, self.pieces(queries, read_weight(self.batch.mate(read))))
+        })
+    }
+
+    fn pieces(&self, queries: Range<usize>, weight: Weight) -> impl Iterator<Item = Piece<'_>> {
+        let count = queries.len();
+        queries.enumerate().map(move |(window, query)| Piece {
+            weight: weight.part(window..window + 1, count),
+            hits: self.hits.of(query),
+            outcome: self.hits.outcome(query),
+        })
+    }
+}
+
+fn window_count(bases: usize) -> usize {
+    if bases <= LONG_READ { 1 } else { bases.div_ceil(WINDOW) }
+}
+
+/// Each mate counts half, whatever the other hit. Counting a pair whole for a gene that only one
+/// mate reached would favour short genes.
+fn read_weight(mate: Mate) -> Weight {
+    if mate == Mate::Single { Weight::READ } else { Weight::MATE }
+}
+
+fn to_match<'a>(index: &'a Index, hit: &Hit) -> Match<'a> {
+    Match {
+        kos: index.label_kos(index.label_of(hit.protein)),
+        effective_length: gene_length(index, hit.protein) as f64,
+        identity: f64::from(hit.identities) / f64::from(hit.compared.max(1)),
+    }
+}

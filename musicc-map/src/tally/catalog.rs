@@ -1,0 +1,66 @@
+//! The KOs of a reference.
+
+use musicc_core::{Ko, Result};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{calibrate::Model, index::Index};
+
+/// What turning a tally into tables needs to know about the reference.
+#[derive(Debug, Clone)]
+pub struct Catalog {
+    kos: Vec<Ko>,
+    mean_lengths: Vec<f64>,
+    checksum: u64,
+    model: Model,
+}
+
+impl Catalog {
+    /// The catalog of a reference without an index: its sorted KOs, and their mean gene lengths in
+    /// bases.
+    pub fn new(kos: Vec<Ko>, mean_lengths: Vec<f64>) -> Self {
+        assert_eq!(kos.len(), mean_lengths.len(), "each KO has one length");
+        let numbers: Vec<u8> = kos.iter().flat_map(|ko| ko.number().to_le_bytes()).collect();
+        Self { model: Model::untrained(), checksum: xxh3_64(&numbers), kos, mean_lengths }
+    }
+
+    /// The catalog of an index.
+    pub fn of_index(index: &Index) -> Result<Self> {
+        let mut sums = vec![(0u64, 0u64); index.kos().len()];
+        for protein in 0..index.protein_count() as u32 {
+            for &ko in index.label_kos(index.label_of(protein)) {
+                let (bases, genes) = &mut sums[ko as usize];
+                *bases += gene_length(index, protein);
+                *genes += 1;
+            }
+        }
+        Ok(Self {
+            kos: index.kos().to_vec(),
+            mean_lengths: sums.iter().map(|&(bases, genes)| bases as f64 / genes as f64).collect(),
+            checksum: index.checksum(),
+            model: Model::of_index(index)?,
+        })
+    }
+
+    /// The KOs, sorted. They are the rows of every table.
+    pub fn kos(&self) -> &[Ko] {
+        &self.kos
+    }
+
+    pub(super) fn mean_lengths(&self) -> &[f64] {
+        &self.mean_lengths
+    }
+
+    pub(super) fn checksum(&self) -> u64 {
+        self.checksum
+    }
+
+    pub(super) fn model(&self) -> &Model {
+        &self.model
+    }
+}
+
+/// The bases of a protein's gene, with its stop codon. A read belongs to the gene that covers its
+/// middle base, so this is also the effective length, whatever the length of the read.
+pub(crate) fn gene_length(index: &Index, protein: u32) -> u64 {
+    3 * (index.protein_length(protein) as u64 + 1)
+}

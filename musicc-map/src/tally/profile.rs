@@ -1,0 +1,52 @@
+//! One sample's results.
+
+use super::{Catalog, Summary, Tally, Weight};
+use crate::calibrate::{CopyNumber, Observed};
+
+/// A sample's column of each table. It is much smaller than the tally that it comes from.
+#[derive(Debug, Clone)]
+pub struct Profile {
+    pub(super) summary: Summary,
+    pub(super) counts: Vec<f64>,
+    pub(super) abundance: Vec<f64>,
+    pub(super) copy_numbers: Vec<CopyNumber>,
+}
+
+impl Profile {
+    /// Works out the results of `sample` from all its reads, tallied against `catalog`.
+    pub fn new(sample: &str, tally: &Tally, catalog: &Catalog) -> Self {
+        assert_eq!(tally.reference, catalog.checksum(), "the tally is of this catalog");
+        let totals = &tally.totals;
+        let counts: Vec<f64> = tally.kos.iter().map(|sums| sums.count.value()).collect();
+        let abundance = tally.kos.iter().map(|sums| {
+            let mut total = Weight::default();
+            sums.abundance.iter().for_each(|&part| total += part);
+            total.value()
+        });
+        let by_identity: Vec<_> =
+            tally.kos.iter().map(|sums| sums.abundance.map(Weight::value)).collect();
+        let (estimate, copy_numbers) = catalog.model().estimate(&Observed {
+            aligner: tally.aligner,
+            kos: catalog.kos(),
+            lengths: catalog.mean_lengths(),
+            counts: &counts,
+            abundance: &by_identity,
+            searched: (totals.fragments - totals.too_short).value(),
+            bases: totals.bases as f64,
+            read_length: totals.bases as f64 / totals.reads as f64,
+        });
+        let summary = Summary {
+            sample: sample.to_owned(),
+            fragments: totals.fragments.value(),
+            reads: totals.reads,
+            bases: totals.bases,
+            assigned: totals.assigned.value(),
+            unlabelled: totals.unlabelled.value(),
+            no_hit: totals.no_hit.value(),
+            too_short: totals.too_short.value(),
+            low_complexity: totals.low_complexity.value(),
+            estimate,
+        };
+        Self { summary, counts, abundance: abundance.collect(), copy_numbers }
+    }
+}
