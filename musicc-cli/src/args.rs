@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use flate2::{Compression, write::GzEncoder};
 use musicc_core::{
     Error, Result,
     io::{OutDir, Run, refuse_overwrite, write_atomic},
@@ -49,7 +50,7 @@ impl OutputFolder {
 
 #[derive(Debug, clap::Args)]
 pub struct OutputFile {
-    /// File for the result [default: standard output]
+    /// File for the result, compressed if it ends in .gz [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
@@ -62,7 +63,16 @@ impl OutputFile {
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         match self.output.as_deref().filter(|path| path.as_os_str() != "-") {
-            Some(path) => refuse_overwrite(path, inputs).and_then(|()| write_atomic(path, content)),
+            Some(path) => {
+                refuse_overwrite(path, inputs)?;
+                if path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("gz")) {
+                    return write_atomic(path, content);
+                }
+                write_atomic(path, |out| {
+                    let mut gzip = GzEncoder::new(out, Compression::new(3));
+                    content(&mut gzip).and_then(|()| gzip.try_finish())
+                })
+            }
             None => write_stdout(content),
         }
     }

@@ -13,9 +13,10 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use rustc_hash::FxHashMap;
 
 pub use loaded::Loaded;
-pub use read::read;
+pub use read::{feature_id, read};
 pub use sheet::{Row, Sheet};
 pub use strata::Strata;
+pub use text::is_missing;
 pub use unit::Unit;
 pub use write::{Format, Records, number};
 

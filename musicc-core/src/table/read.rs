@@ -13,6 +13,8 @@ mod row;
 
 use std::path::Path;
 
+pub use id::feature_id;
+
 use super::{
     Loaded,
     text::{Content, Text},

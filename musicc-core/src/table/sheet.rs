@@ -5,7 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::text::{Block, Content, Decimal, Text, plain};
+use super::{
+    limits::{self, MAX_COLUMNS},
+    text::{Block, Content, Decimal, Text, plain},
+};
 use crate::{Error, Result};
 
 /// The most memory that a sheet's cells may take.
@@ -32,43 +35,27 @@ pub struct Row {
 impl Sheet {
     /// Reads a file that has at least one row, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self> {
-        let Text { first_line, first_row, mut lines, .. } = Text::new(path, Content::open(path)?)?;
-        let mut rows = vec![Row { line: first_line, cells: first_row }];
-        let mut block = Block::default();
-        let (mut width, mut text_bytes) = (filled(&rows[0].cells), 0);
-        lines.read(&mut block)?;
-        let separator = block.separator;
-        while !block.lines.is_empty() {
-            for line in &block.lines {
-                let cells = block.cells(line).take(MAX_BYTES / size_of::<String>());
-                let mut cells: Vec<String> = cells.map(Cow::into_owned).collect();
-                cells.truncate(filled(&cells));
-                cells.shrink_to_fit();
-                width = width.max(cells.len());
-                text_bytes += cells.iter().map(String::len).sum::<usize>() + size_of::<Row>();
-                rows.push(Row { line: line.number, cells });
-                if text_bytes + rows.len() * width * size_of::<String>() > MAX_BYTES {
-                    let limit = MAX_BYTES >> 20;
-                    return Err(Error::in_file(
-                        path,
-                        format!(
-                            "its cells take more than the limit of {limit} MiB for this kind of file; check that it is the right file"
-                        ),
-                    ));
-                }
-            }
-            lines.read(&mut block)?;
-        }
-        rows.retain(|row| filled(&row.cells) > 0);
-        let margin =
-            rows.iter().filter_map(|row| row.cells.iter().position(|c| !c.is_empty())).min();
-        let margin = margin.ok_or_else(|| Error::in_file(path, "the file holds no rows"))?;
+        let mut text = Text::new(path, Content::open(path)?)?;
+        let (line, cells) = text.lines.first_row();
+        let mut rows = vec![Row::new(line, cells)];
+        let separator = read_rows(path, text, &mut rows)?;
+        let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+        check_size(path, rows.len() * width * size_of::<String>())?;
+        let starts = rows.iter().filter_map(|row| row.cells.iter().position(|c| !c.is_empty()));
+        let margin = starts.min().unwrap_or(0);
         for row in &mut rows {
             row.cells.resize(width, String::new());
             row.cells.drain(..margin);
         }
         let decimal = Decimal::of(rows.iter().flat_map(|row| &row.cells[1..]), separator);
         Ok(Self { rows, path: path.to_owned(), decimal })
+    }
+
+    /// Reads a file whose rows differ in length, such as GMT. No row is taken for a title or a
+    /// header, and each ends at its last filled cell.
+    pub fn read_ragged(path: &Path) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        read_rows(path, Text::new(path, Content::open(path)?)?, &mut rows).map(|_| rows)
     }
 
     /// The column that the first row calls by the first of `names` that it has.
@@ -92,7 +79,47 @@ impl Sheet {
     }
 }
 
-/// The number of cells up to the last that is not empty.
-fn filled(cells: &[String]) -> usize {
-    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+impl Row {
+    fn new(line: u64, mut cells: Vec<String>) -> Self {
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells.shrink_to_fit();
+        Self { line, cells }
+    }
+}
+
+/// Adds the rest of `text` to `rows`, drops the empty ones, and returns the separator.
+fn read_rows(path: &Path, mut text: Text<'_>, rows: &mut Vec<Row>) -> Result<u8> {
+    let (mut block, mut bytes) = (Block::default(), 0);
+    text.lines.read(&mut block)?;
+    while !block.lines.is_empty() {
+        for line in &block.lines {
+            let cells: Vec<String> =
+                block.cells(line).take(MAX_COLUMNS + 1).map(Cow::into_owned).collect();
+            limits::check(path, 0, cells.len())?;
+            let row = Row::new(line.number, cells);
+            bytes += size_of::<Row>() + size_of_val(&*row.cells);
+            bytes += row.cells.iter().map(String::len).sum::<usize>();
+            check_size(path, bytes)?;
+            rows.push(row);
+        }
+        text.lines.read(&mut block)?;
+    }
+    rows.retain(|row| !row.cells.is_empty());
+    if rows.is_empty() {
+        return Err(Error::in_file(path, "the file holds no rows"));
+    }
+    Ok(block.separator)
+}
+
+fn check_size(path: &Path, bytes: usize) -> Result<()> {
+    if bytes <= MAX_BYTES {
+        return Ok(());
+    }
+    let limit = MAX_BYTES >> 20;
+    Err(Error::in_file(
+        path,
+        format!(
+            "its cells take more than the limit of {limit} MiB for this kind of file; check that it is the right file"
+        ),
+    ))
 }

@@ -15,7 +15,8 @@ use std::{
 
 pub(super) use cells::Cells;
 pub(super) use lines::{Block, Line, Lines};
-pub(super) use value::{Decimal, is_missing, is_numeric};
+pub use value::is_missing;
+pub(super) use value::{Decimal, is_numeric};
 
 use crate::{Error, Result, io};
 
@@ -63,13 +64,8 @@ fn peek(path: &Path, mut source: io::Source) -> Result<(Vec<u8>, io::Source)> {
     Ok((start.clone(), Box::new(Cursor::new(start).chain(source))))
 }
 
-/// A text file or worksheet, read as far as its first row.
+/// A text file or worksheet.
 pub(super) struct Text<'a> {
-    /// The line number of the first row below any titles and comments.
-    pub first_line: u64,
-    /// Its cells, which name the columns if the file has a header. None in an empty file.
-    pub first_row: Vec<String>,
-    /// The lines below it.
     pub lines: Lines<'a>,
     /// What the user should know.
     pub notes: Vec<String>,
@@ -78,7 +74,7 @@ pub(super) struct Text<'a> {
 impl<'a> Text<'a> {
     pub fn new(path: &'a Path, content: Content) -> Result<Self> {
         let mut notes = Vec::new();
-        let mut lines = match content {
+        let lines = match content {
             Content::Text(source) => Lines::new(path, source, None)?,
             Content::Xlsx(source) => {
                 let text = xlsx::to_tsv(path, source, &mut notes)?;
@@ -90,8 +86,7 @@ impl<'a> Text<'a> {
                 return Err(Error::in_file(path, message));
             }
         };
-        let (first_line, first_row) = lines.first_row();
-        Ok(Self { first_line, first_row, lines, notes })
+        Ok(Self { lines, notes })
     }
 }
 

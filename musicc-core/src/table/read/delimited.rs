@@ -26,7 +26,8 @@ const PROBE_CELLS: usize = 20_000;
 const MIN_PROBE_ROWS: usize = 20;
 
 pub(super) fn read(path: &Path, text: Text<'_>) -> Result<Grid> {
-    let Text { first_line, first_row: mut header, mut lines, mut notes } = text;
+    let Text { mut lines, mut notes } = text;
+    let (first_line, mut header) = lines.first_row();
     let in_header = |message| Error::at_line(path, first_line, message);
     limits::check(path, 0, header.len())?;
     let (mut block, mut next) = (Block::default(), Block::default());

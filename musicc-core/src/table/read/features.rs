@@ -43,7 +43,7 @@ pub(super) fn assemble(path: &Path, grid: Grid) -> Result<Loaded> {
             left_out.push(if name.is_empty() { "(no id)" } else { name });
             continue;
         }
-        let row = *rows.entry(id::feature(name)).or_insert_with_key(|name| {
+        let row = *rows.entry(id::feature_id(name)).or_insert_with_key(|name| {
             features.push((name.to_string(), source, 0));
             features.len() - 1
         });

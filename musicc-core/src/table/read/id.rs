@@ -65,8 +65,8 @@ pub(super) fn is_ortholog(id: &str) -> bool {
     ortholog(id.split_once('|').map_or(id, |(feature, _)| feature)).is_some()
 }
 
-/// The name of the feature in a table.
-pub(super) fn feature(id: &str) -> Cow<'_, str> {
+/// The id as a table spells it: `K00001` for `ko:K00001` or `K00001: name`, and others unchanged.
+pub fn feature_id(id: &str) -> Cow<'_, str> {
     ortholog(id).map_or(id.into(), Cow::from)
 }
 
@@ -77,11 +77,11 @@ mod tests {
     #[test]
     fn one_ortholog_is_found_under_its_spellings() {
         for id in ["k00001", "ko:K00001", "KO.K00001", "K00001: adh [EC:1.1.1.1]", "K00001 adh"] {
-            assert_eq!(feature(id), "K00001");
+            assert_eq!(feature_id(id), "K00001");
         }
-        assert_eq!(feature("cog0012: GTPase"), "COG0012");
+        assert_eq!(feature_id("cog0012: GTPase"), "COG0012");
         for id in ["K00001,K00002", "ko:K00001,ko:K00002", "K00001_1", "K000012", "ko00010", "é"] {
-            assert_eq!(feature(id), id);
+            assert_eq!(feature_id(id), id);
         }
     }
 }

@@ -125,7 +125,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Takes the lines up to the header, and returns its number and its cells.
-    pub(super) fn first_row(&mut self) -> (u64, Vec<String>) {
+    pub fn first_row(&mut self) -> (u64, Vec<String>) {
         let Some(block) = &mut self.first else { return (1, Vec::new()) };
         let Some((index, cells)) = layout::first_row(block, FIRST_LINES) else {
             return (1, Vec::new());

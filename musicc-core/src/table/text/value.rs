@@ -1,7 +1,7 @@
 //! Numbers in cells, with either decimal mark and with marks between thousands.
 
 /// Whether `cell` is empty, or one of the ways in which programs write a missing value.
-pub(in crate::table) fn is_missing(cell: &str) -> bool {
+pub fn is_missing(cell: &str) -> bool {
     ["", "NA", "NaN", "N/A", "#N/A", "<NA>", "null"].iter().any(|na| cell.eq_ignore_ascii_case(na))
 }
 
