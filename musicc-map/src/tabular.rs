@@ -1,1 +1,150 @@
-//! Hits from other aligners.
+//! Counts the hits of DIAMOND, BLAST or MMseqs2 as the mapper counts its own.
+//!
+//! A read goes to the proteins with its best bit score, split evenly between them.
+
+mod columns;
+mod geometry;
+mod reader;
+mod subjects;
+
+use std::path::Path;
+
+use musicc_core::Result;
+
+pub use columns::Columns;
+pub use subjects::Subjects;
+
+use crate::{
+    input::{Mate, Sample},
+    mapper::PerRead,
+    tally::{Aligner, Match, Tally, Weight},
+};
+use geometry::{Geometry, MEASURED_READS};
+use reader::{Read, Reader};
+
+/// The suffixes of files of hits, less any for compression.
+pub const SUFFIXES: &[&str] = &[
+    "m8", "tsv", "txt", "tab", "csv", "out", "b6", "blast", "blastx", "blast6", "outfmt6", "hits",
+];
+
+/// How many reads are counted at a time.
+const BATCH_READS: usize = 1024;
+
+/// How to read the hits.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// The columns, if they are not those of a header or the usual twelve.
+    pub columns: Option<Columns>,
+    /// Hits with a larger e-value are ignored.
+    pub max_evalue: f64,
+    /// Whether a file without a file of mates holds both reads of each pair.
+    pub is_interleaved: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        // DIAMOND's and MMseqs2's own default. BLAST's, 10, lets chance hits through.
+        Self { columns: None, max_evalue: 0.001, is_interleaved: false }
+    }
+}
+
+/// One sample's sums.
+#[derive(Debug)]
+pub struct Counted {
+    /// The sums. Reads that the files do not list are not in its totals.
+    pub tally: Tally,
+    /// What the user should know.
+    pub notes: Vec<String>,
+}
+
+/// Counts samples against one reference.
+#[derive(Debug, Clone, Copy)]
+pub struct Counter<'a> {
+    /// The proteins that were searched.
+    pub subjects: &'a Subjects<'a>,
+    /// How to read the hits.
+    pub settings: &'a Settings,
+}
+
+impl Counter<'_> {
+    /// Counts the hits in a sample's files, and lists its reads in `per_read` if that is given.
+    pub fn count(&self, sample: &Sample, per_read: Option<&PerRead>) -> Result<Counted> {
+        let mut counted = Counted {
+            tally: Tally::new(self.subjects.catalog(), Aligner::Other),
+            notes: Vec::new(),
+        };
+        let per_read = per_read.map(|list| (list, sample.name.as_str()));
+        for run in &sample.runs {
+            match &run.mates {
+                Some(mates) => {
+                    self.add_file(&run.reads, Mate::First, per_read, &mut counted)?;
+                    self.add_file(mates, Mate::Second, per_read, &mut counted)?;
+                }
+                None => self.add_file(&run.reads, Mate::Single, per_read, &mut counted)?,
+            }
+        }
+        Ok(counted)
+    }
+
+    fn add_file(
+        &self,
+        path: &Path,
+        mate: Mate,
+        per_read: Option<(&PerRead, &str)>,
+        counted: &mut Counted,
+    ) -> Result<()> {
+        let weight = if mate != Mate::Single || self.settings.is_interleaved {
+            Weight::MATE
+        } else {
+            Weight::READ
+        };
+        let mut reader = Reader::open(path, self.subjects, self.settings)?;
+        let (mut geometry, mut any_labelled) = (None, false);
+        loop {
+            let size = if geometry.is_none() { MEASURED_READS } else { BATCH_READS };
+            let reads: Vec<_> = std::iter::from_fn(|| reader.next_read().transpose())
+                .take(size)
+                .collect::<Result<_>>()?;
+            let geometry = *geometry.get_or_insert_with(|| Geometry::measure(&reads));
+            for read in &reads {
+                any_labelled |= read.hits.iter().any(|hit| !hit.subject.kos.is_empty());
+                counted.tally.add_read(weight, geometry.length_of(read) as usize);
+                counted.tally.add_hits(weight, matches(read, geometry));
+            }
+            if let Some((list, sample)) = per_read {
+                list.reserve(sample).write(self.subjects.catalog().kos(), |rows| {
+                    reads.iter().try_for_each(|read| {
+                        let share = weight.value() / read.hits.len() as f64;
+                        let hits = matches(read, geometry).map(|found| (found, share, read.score));
+                        rows.add(read.name.as_bytes(), mate, hits)
+                    })
+                })?;
+            }
+            if reads.len() < size {
+                break;
+            }
+        }
+        if let (false, Some(labels), Some(example)) =
+            (any_labelled, self.subjects.only_labels(), &reader.example)
+        {
+            return Err(labels.mismatch(&path.display().to_string(), example));
+        }
+        if reader.weak_rows > 0 {
+            counted.notes.push(format!(
+                "{}: ignored {} hits with an e-value above {}; --evalue changes that",
+                path.display(),
+                reader.weak_rows,
+                self.settings.max_evalue
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn matches<'a>(read: &'a Read<'_>, geometry: Geometry) -> impl ExactSizeIterator<Item = Match<'a>> {
+    read.hits.iter().map(move |hit| Match {
+        kos: &hit.subject.kos,
+        effective_length: subjects::gene_bases(hit.subject.residues) + geometry.overhang,
+        identity: hit.identity,
+    })
+}

@@ -160,3 +160,15 @@ fn keggs_proteins_are_split_by_organism() {
     assert_eq!(names(&read), ["kegg:bsu", "kegg:eco"]);
     assert_eq!(read.members[1].proteins.len(), 2);
 }
+
+#[test]
+fn a_ko_map_stands_in_for_the_labels_beside_a_named_file() {
+    let dir = Scratch::new();
+    dir.write("proteins.faa", text("proteins/toy.faa"));
+    dir.write("proteins.old.tsv", "TOY_3\tK09999\n");
+    let read = |ko_maps: &[PathBuf]| {
+        content(&read_proteomes(&[dir.path("proteins.faa")], ko_maps).unwrap().members[0])
+    };
+    assert_eq!(format!("{:?}", read(&[])[2].1), "[K09999]");
+    assert_eq!(read(&[toy("labels/koala.txt")]), expected());
+}

@@ -1,9 +1,135 @@
 //! `musicc count`.
 
-/// Turn another aligner's hits into KO tables
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use std::path::{Path, PathBuf};
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc count` is not implemented")
+use clap::ArgGroup;
+use musicc_core::{
+    Result,
+    genome::{Labels, read_proteomes},
+    io::{Run, refuse_overwrite},
+};
+use musicc_map::{
+    index::Index,
+    input::Sample,
+    mapper::PerRead,
+    tabular::{Columns, Counted, Counter, SUFFIXES, Settings, Subjects},
+    tally::{Profile, Tables},
+};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::map::{evalue, group, publish, refuse_result_name};
+use crate::{
+    args::{OutputFolder, Usage},
+    console,
+};
+
+/// Turn another aligner's hits into KO tables
+///
+/// Reads the tabular output of DIAMOND, BLAST or MMseqs2, and writes the tables of `musicc map`. A
+/// read goes to the proteins with its best bit score, split evenly between them.
+#[derive(Debug, clap::Args)]
+#[command(
+    group = ArgGroup::new("reference").required(true).multiple(true),
+    after_help = "Examples:\n  musicc count hits/*.m8 --index reference.idx -o counted\n  musicc count hits/*.m8 --ko-map kofam.txt --proteins genes.faa -o counted"
+)]
+pub struct Args {
+    /// Files of hits, compressed or not, or - for standard input
+    ///
+    /// A sample is named by its file. _R1 and _R2 files are mates, and lanes such as _L001 merge.
+    #[arg(value_name = "HITS", required = true)]
+    hits: Vec<PathBuf>,
+    /// Index of the proteins that were searched
+    #[arg(long, value_name = "FILE", group = "reference", conflicts_with_all = ["ko_map", "proteins"])]
+    index: Option<PathBuf>,
+    /// The proteins' labels, in any form that `musicc index` reads; without --proteins, the hits
+    /// need an slen column
+    #[arg(long, value_name = "FILE", group = "reference")]
+    ko_map: Option<PathBuf>,
+    /// The proteins that were searched, or their genomes; may be repeated
+    #[arg(long, value_name = "FILE", group = "reference")]
+    proteins: Vec<PathBuf>,
+    /// Names of the columns, as given to the aligner [default: the file's header, or std]
+    #[arg(long, value_name = "NAMES")]
+    columns: Option<String>,
+    /// Ignore hits with a larger e-value
+    #[arg(long, value_name = "E", default_value_t = Settings::default().max_evalue, value_parser = evalue)]
+    evalue: f64,
+    /// Name of the sample on standard input
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    sample: Option<String>,
+    /// Files without a file of mates hold both reads of each pair, under different names
+    #[arg(long)]
+    interleaved: bool,
+    /// Also list each read that got a KO
+    #[arg(long, value_name = "FILE")]
+    per_read: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputFolder,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let columns = args.columns.as_deref().map(str::parse::<Columns>).transpose();
+    let columns = columns.map_err(|e| Usage(format!("--columns: {e}")))?;
+    let settings = Settings { columns, max_evalue: args.evalue, is_interleaved: args.interleaved };
+    let samples = group(&args.hits, args.sample.as_deref(), SUFFIXES)?;
+    let count = |subjects: &Subjects<'_>, files: &[PathBuf]| {
+        count_samples(args, &samples, Counter { subjects, settings: &settings }, files)
+    };
+    Ok(match (&args.index, &args.ko_map) {
+        (Some(path), _) => count(&Subjects::of_index(&Index::open(path)?)?, args.index.as_slice()),
+        (_, Some(path)) if args.proteins.is_empty() => {
+            count(&Subjects::of_labels(&Labels::read(path)?), args.ko_map.as_slice())
+        }
+        _ => {
+            let reference = read_proteomes(&args.proteins, args.ko_map.as_slice())?;
+            console::notes(&reference.notes);
+            count(&Subjects::of_proteomes(&reference.members), &reference.files)
+        }
+    }?)
+}
+
+fn count_samples(
+    args: &Args,
+    samples: &[Sample],
+    counter: Counter<'_>,
+    reference: &[PathBuf],
+) -> Result<()> {
+    let files = samples.iter().flat_map(Sample::files).map(Path::to_owned);
+    let inputs: Vec<_> = files.chain(reference.iter().cloned()).collect();
+    if let Some(path) = &args.per_read {
+        refuse_overwrite(path, &inputs)?;
+        refuse_result_name(path, &args.out.output)?;
+    }
+    let identify =
+        |sample: &Sample| Ok(format!("{} {:016x}", sample.name, sample.fingerprint()?.hash));
+    let parameters = json!({
+        "samples": samples.iter().map(identify).collect::<Result<Vec<_>>>()?,
+        "reference": format!("{:016x}", counter.subjects.checksum()),
+        "columns": args.columns,
+        "evalue": args.evalue,
+        "interleaved": args.interleaved,
+    });
+    let out = args.out.open(&Run {
+        command: "count",
+        parameters: &parameters,
+        entries: &Tables::FILES,
+        inputs: &inputs,
+    })?;
+    let per_read = args.per_read.as_deref().map(PerRead::create).transpose()?;
+    let catalog = counter.subjects.catalog();
+    let profile = |sample: &Sample| -> Result<_> {
+        let Counted { tally, notes } = counter.count(sample, per_read.as_ref())?;
+        Ok((Profile::new(&sample.name, &tally, catalog), notes))
+    };
+    // A list of reads, and pipes that one program fills in turn, need the samples in order.
+    let in_order = per_read.is_some() || args.hits.iter().any(|path| !path.is_file());
+    let results: Vec<_> = match in_order {
+        true => samples.iter().map(profile).collect::<Result<_>>()?,
+        false => samples.par_iter().with_max_len(1).map(profile).collect::<Result<_>>()?,
+    };
+    let (profiles, notes): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    console::notes(notes.iter().flatten());
+    per_read.map(PerRead::commit).transpose()?;
+    publish(&Tables::new(catalog, &profiles)?, out)
 }

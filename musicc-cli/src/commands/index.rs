@@ -7,7 +7,7 @@ use musicc_core::{
     genome::{read_proteomes, write_proteins},
     io::{refuse_overwrite, write_atomic},
 };
-use musicc_map::index::Index;
+use musicc_map::{calibrate::Model, index::Index};
 
 use crate::{args::Usage, console, report::thousands};
 
@@ -60,5 +60,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         thousands(proteins().filter(|protein| !protein.kos.is_empty()).count() as u64),
         thousands(index.kos().len() as u64),
     ));
+    console::notes(Model::of_index(&index)?.note());
     Ok(())
 }

@@ -24,12 +24,12 @@ pub struct Collection<T> {
 
 /// Reads the annotated genomes in a folder, in parallel, with the labels that lie beside them.
 pub fn read_genomes(folder: &Path) -> Result<Collection<Genome>> {
-    collect(load(&discover::sources(&[folder.to_owned()])?, Source::genome)?, folder)
+    collect(load(&discover::sources(&[folder.to_owned()], false)?, Source::genome)?, folder)
 }
 
 /// Reads the proteins of genome folders, genome files and protein FASTA files, in parallel.
 ///
-/// The labels in `ko_maps` are added to those in and beside the inputs. Each thread holds one
+/// The labels in `ko_maps` are added to those in the inputs and their folders. Each thread holds one
 /// genome's DNA at a time.
 pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collection<Proteome>> {
     let first =
@@ -37,7 +37,8 @@ pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collect
     let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
     let given: Vec<_> =
         ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
-    let mut loaded = load(&discover::sources(inputs)?, |source| source.proteome(&given))?;
+    let mut loaded =
+        load(&discover::sources(inputs, !ko_maps.is_empty())?, |source| source.proteome(&given))?;
     let notes: Vec<_> = maps.iter().map(|labels| join_all(&mut loaded, labels)).try_collect()?;
     let mut collection = collect(loaded, first)?;
     collection.notes.extend(notes.into_iter().flatten());

@@ -12,15 +12,20 @@ use itertools::Itertools;
 
 use super::source::Source;
 use crate::{Error, Result};
-use kind::{File, Kind};
+use kind::{File, Kind, split_name};
 
 /// How far below a folder genomes are looked for. NCBI's downloads need three levels.
 const MAX_DEPTH: usize = 3;
 
 /// The genomes and protein sets in folders and files, sorted by their distinct names.
-pub(super) fn sources(inputs: &[PathBuf]) -> Result<Vec<Source>> {
+///
+/// With `has_ko_map`, the user has said where the labels of files are, so those beside them are left.
+pub(super) fn sources(inputs: &[PathBuf], has_ko_map: bool) -> Result<Vec<Source>> {
     let (folders, files): (Vec<_>, Vec<_>) = inputs.iter().partition(|input| input.is_dir());
     let mut sources = named_files(&files)?;
+    if has_ko_map {
+        sources.iter_mut().for_each(|source| source.labels.clear());
+    }
     for folder in folders {
         let found = in_folder(folder, MAX_DEPTH)?;
         if found.is_empty() {
@@ -164,8 +169,13 @@ fn group(files: &[File]) -> Result<Vec<Source>> {
 /// Gives each file of labels to the source with the longest name that starts its own, and returns
 /// the rest.
 fn attach_labels(sources: &mut [Source], files: &[File]) -> Vec<PathBuf> {
-    let places: BTreeMap<String, usize> =
-        sources.iter().map(|source| source.name.clone()).zip(0..).collect();
+    let mut places = BTreeMap::new();
+    for (place, source) in sources.iter().enumerate() {
+        let own_files = [&source.gff, &source.proteins].into_iter().flatten();
+        for name in own_files.map(|path| split_name(path).0).chain([source.name.clone()]) {
+            places.entry(name).or_insert(place);
+        }
+    }
     let mut strays = Vec::new();
     for file in files.iter().filter(|file| file.kind == Kind::Labels) {
         let mut starts =

@@ -89,7 +89,7 @@ impl File {
 }
 
 /// The name without its extension, and that extension in lower case.
-fn split_name(path: &Path) -> (String, String) {
+pub(super) fn split_name(path: &Path) -> (String, String) {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = strip_compression_suffix(&name);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));

@@ -95,9 +95,9 @@ fn list_row(line: &str) -> Option<Row<'_>> {
     let adjacent = rest.split('\t').take_while(|cell| !cell.trim().is_empty()).flat_map(words);
     let mut kos: Vec<_> = adjacent.map_while(Ko::parse).collect();
     if kos.is_empty() {
-        if let Some(ko) = Ko::parse(id) {
+        if let Some(kos) = words(first).map(Ko::parse).collect() {
             let id = words(rest).next().filter(|id| id.parse::<f64>().is_err())?;
-            return Some(Row { id, kos: vec![ko] });
+            return Some(Row { id, kos });
         }
         // eggNOG-mapper, run without its header.
         kos.extend(rest.split('\t').filter(|cell| cell.starts_with("ko:")).flat_map(Ko::find_all));
@@ -143,7 +143,7 @@ mod tests {
         ] {
             assert_eq!(read(text), "a=1 c=2+3", "{text}");
         }
-        assert_eq!(read("ko:K00001\teco:b1"), "eco:b1=1");
+        assert_eq!(read("ko:K00001\teco:b1\nK00002,K00003\tc"), "eco:b1=1 c=2+3");
     }
 
     #[test]

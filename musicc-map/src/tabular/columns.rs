@@ -1,0 +1,188 @@
+//! The columns of BLAST-style tabular output.
+
+use std::str::FromStr;
+
+use musicc_core::{Error, Result};
+
+/// The columns of `--outfmt 6` and of MMseqs2's default output.
+const STANDARD: &str =
+    "qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore";
+
+/// A column that counting uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Field {
+    Query,
+    Subject,
+    Score,
+    EValue,
+    Identity,
+    QueryStart,
+    QueryEnd,
+    SubjectStart,
+    SubjectEnd,
+    QueryLength,
+    SubjectLength,
+}
+
+/// Each field's names in the options and headers of BLAST, DIAMOND and MMseqs2.
+const NAMES: [(Field, &[&str]); 11] = [
+    (
+        Field::Query,
+        &["qseqid", "qacc", "qaccver", "query", "query id", "query acc.", "query acc.ver"],
+    ),
+    (
+        Field::Subject,
+        &["sseqid", "sacc", "saccver", "target", "subject id", "subject acc.", "subject acc.ver"],
+    ),
+    (Field::Score, &["bitscore", "bits", "bit score"]),
+    (Field::EValue, &["evalue", "expected value"]),
+    (Field::Identity, &["pident", "fident", "% identity", "percentage of identical matches"]),
+    (Field::QueryStart, &["qstart", "q. start", "start of alignment in query"]),
+    (Field::QueryEnd, &["qend", "q. end", "end of alignment in query"]),
+    (Field::SubjectStart, &["sstart", "tstart", "s. start", "start of alignment in subject"]),
+    (Field::SubjectEnd, &["send", "tend", "s. end", "end of alignment in subject"]),
+    (Field::QueryLength, &["qlen", "query length"]),
+    (Field::SubjectLength, &["slen", "tlen", "subject length"]),
+];
+
+/// The order of a file's columns, parsed from their names: `"std slen".parse()`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Columns(Vec<Option<Field>>);
+
+/// One line. A number is NaN if the file lacks its column.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Row<'a> {
+    pub query: &'a str,
+    pub subject: &'a str,
+    numbers: [f64; NAMES.len()],
+}
+
+impl FromStr for Columns {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim().trim_start_matches("6 ");
+        let names = text.split([' ', ',']).filter(|name| !name.is_empty());
+        Self::named(names.flat_map(|name| if name == "std" { STANDARD } else { name }.split(' '))).ok_or_else(|| {
+            Error::invalid("the columns must include qseqid, sseqid and bitscore, or std for the usual twelve")
+        })
+    }
+}
+
+impl Columns {
+    /// The columns that a header or a `# Fields:` comment names, if the line is one.
+    pub(super) fn from_header(line: &str) -> Option<Self> {
+        match line.strip_prefix("# Fields:") {
+            Some(fields) => Self::named(fields.split(',')),
+            None => Self::named(line.trim_start_matches('#').split(separator(line))),
+        }
+    }
+
+    /// The usual twelve columns for a line without a header. If it has more, the last is taken for
+    /// the subject's length, which callers that need it must check.
+    pub(super) fn standard(line: &str, wants_length: bool) -> Self {
+        let mut columns = Self(STANDARD.split(' ').map(field).collect());
+        let width = line.trim_end_matches(['\t', ' ']).split(separator(line)).count();
+        if wants_length && width > columns.0.len() {
+            columns.0.resize(width - 1, None);
+            columns.0.push(Some(Field::SubjectLength));
+        }
+        columns
+    }
+
+    fn named<'a>(names: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let fields: Vec<_> = names.map(field).collect();
+        let needed = [Field::Query, Field::Subject, Field::Score];
+        needed.iter().all(|&field| fields.contains(&Some(field))).then_some(Self(fields))
+    }
+
+    pub(super) fn row<'a>(&self, line: &'a str) -> Result<Row<'a>, String> {
+        const REMEDY: &str = "is the file cut short, or does it need --columns?";
+        let mut row = Row { query: "", subject: "", numbers: [f64::NAN; NAMES.len()] };
+        let separator = separator(line);
+        let mut cells = line.split(|letter| letter == separator);
+        for (column, field) in self.0.iter().enumerate() {
+            let Some(cell) = cells.next() else {
+                return Err(format!("expected {} columns, found {column}; {REMEDY}", self.0.len()));
+            };
+            let text = || cell.trim_ascii().trim_matches('"');
+            match *field {
+                None => {}
+                Some(Field::Query) => row.query = text(),
+                Some(Field::Subject) => row.subject = text(),
+                Some(_) if row.is_unaligned() => {}
+                Some(field) => match fast_float2::parse::<f64, _>(text()) {
+                    Ok(number) if field.admits(number) => row.numbers[field as usize] = number,
+                    _ => {
+                        let name = NAMES[field as usize].1[0];
+                        return Err(format!(
+                            "{cell:?} in column {} cannot be {name}; {REMEDY}",
+                            column + 1
+                        ));
+                    }
+                },
+            }
+        }
+        Ok(row)
+    }
+}
+
+impl Field {
+    fn admits(self, number: f64) -> bool {
+        match self {
+            Self::EValue => number >= 0.0,
+            Self::Identity => (0.0..=100.0).contains(&number),
+            Self::Score => (1.0..1e9).contains(&number),
+            _ => (0.0..1e9).contains(&number) && number == f64::from(number as u32),
+        }
+    }
+}
+
+impl Row<'_> {
+    /// Whether it is DIAMOND's row for a read without a hit.
+    pub fn is_unaligned(&self) -> bool {
+        self.subject == "*"
+    }
+
+    pub fn score(&self) -> f64 {
+        self.numbers[Field::Score as usize]
+    }
+
+    pub fn e_value(&self) -> f64 {
+        self.numbers[Field::EValue as usize]
+    }
+
+    /// The share of identical residues, which MMseqs2 gives as such and the others in percent.
+    pub fn identity(&self) -> f64 {
+        let value = self.numbers[Field::Identity as usize];
+        if value > 1.0 { value / 100.0 } else { value }
+    }
+
+    /// The first and last aligned base of the read; descending on the reverse strand.
+    pub fn query_span(&self) -> [f64; 2] {
+        [Field::QueryStart, Field::QueryEnd].map(|field| self.numbers[field as usize])
+    }
+
+    /// The first and last aligned residue of the protein.
+    pub fn subject_span(&self) -> [f64; 2] {
+        [Field::SubjectStart, Field::SubjectEnd].map(|field| self.numbers[field as usize])
+    }
+
+    pub fn query_length(&self) -> f64 {
+        self.numbers[Field::QueryLength as usize]
+    }
+
+    pub fn subject_length(&self) -> f64 {
+        self.numbers[Field::SubjectLength as usize]
+    }
+}
+
+fn field(name: &str) -> Option<Field> {
+    let name = name.trim().trim_matches('"');
+    let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    NAMES.iter().find(|(_, names)| is_named(names)).map(|&(field, _)| field)
+}
+
+fn separator(line: &str) -> char {
+    ['\t', ';', ','].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ')
+}
