@@ -1,9 +1,150 @@
 //! `musicc simulate`.
 
-/// Simulate reads with known truth
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+pub mod options;
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc simulate` is not implemented")
+use std::collections::BTreeMap;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use itertools::Itertools;
+use musicc_core::{
+    Error, Result,
+    io::{OutDir, Run, checksum_file},
+};
+use musicc_sim::{
+    CommunityDesign, Compression, Content, GeneMap, Panel, PanelDesign, Sequencing, Simulation,
+};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{
+    args::{OutputFolder, Seed},
+    console,
+};
+
+/// Simulate reads with known truth
+///
+/// Writes reads/SAMPLE.fastq.gz, truth.tsv (average copy numbers), community.tsv (cell and read
+/// shares) and samples.tsv (average genome sizes).
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  musicc simulate --samples 2 --reads 10000 -o sim\n  \
+    musicc simulate --genomes panel/ --read-length 150 --insert-size 400 --per-read -o pairs")]
+pub struct Args {
+    #[command(flatten)]
+    folder: OutputFolder,
+    #[command(flatten)]
+    seed: Seed,
+    /// How reads are compressed
+    #[arg(long, value_name = "FORMAT", default_value = "gzip", value_parser = compression())]
+    compress: Compression,
+    /// Also write each read's genome, position, gene and KOs to per_read/SAMPLE.tsv
+    #[arg(long)]
+    per_read: bool,
+    #[command(flatten)]
+    options: options::Options,
+}
+
+fn compression() -> impl TypedValueParser<Value = Compression> {
+    PossibleValuesParser::new(["gzip", "none"])
+        .map(|name| if name == "gzip" { Compression::Gzip } else { Compression::None })
+}
+
+#[derive(Serialize)]
+struct Parameters {
+    seed: u64,
+    panel: PanelDesign,
+    community: CommunityDesign,
+    sequencing: Sequencing,
+    compress: Compression,
+    per_read: bool,
+    /// The checksum of each input file.
+    inputs: BTreeMap<String, String>,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let (mut panel, mut community, mut sequencing) = Default::default();
+    args.options.apply(&mut panel, &mut community, &mut sequencing);
+    community.validate()?;
+    sequencing.validate()?;
+    let seed = args.seed.seed;
+    let Panel { genomes, synthetic, notes, mut files } = Panel::load(&panel, &community, seed)?;
+    console::notes(notes);
+    let simulation = Simulation::new(genomes, &community, &sequencing, seed)?;
+    let stems = file_stems(&simulation.sample_names())?;
+
+    files.extend(community.abundances.clone());
+    let inputs = files
+        .par_iter()
+        .map(|file| Ok((file.display().to_string(), checksum_file(file)?)))
+        .collect::<Result<_>>()?;
+    let parameters = Parameters {
+        seed,
+        panel,
+        community,
+        sequencing,
+        compress: args.compress,
+        per_read: args.per_read,
+        inputs,
+    };
+    let mut entries = vec!["reads", "truth.tsv", "community.tsv", "samples.tsv"];
+    entries.extend(args.per_read.then_some("per_read"));
+    let out = args.folder.open(&Run {
+        command: "simulate",
+        parameters: &parameters,
+        entries: &entries,
+        inputs: &files,
+    })?;
+    out.write("truth.tsv", |w| simulation.truth().write_tsv(w, "KO"))?;
+    out.write("community.tsv", |w| simulation.write_community(w))?;
+    out.write("samples.tsv", |w| simulation.write_samples(w))?;
+    write_reads(&simulation, &stems, args, &out)?;
+    out.finish()?;
+    console::say(format_args!(
+        "Wrote {} × {} {} from {} {}genomes to {}",
+        stems.len(),
+        parameters.sequencing.reads,
+        if parameters.sequencing.paired { "pairs" } else { "reads" },
+        simulation.panel().len(),
+        if synthetic { "synthetic " } else { "" },
+        args.folder.output.display()
+    ));
+    Ok(())
+}
+
+fn write_reads(simulation: &Simulation, stems: &[String], args: &Args, out: &OutDir) -> Result<()> {
+    let genes = args.per_read.then(|| GeneMap::new(simulation));
+    let mates: &[&str] = if simulation.sequencing().paired { &["_R1", "_R2"] } else { &[""] };
+    let bar = console::progress("Simulating", simulation.sample(0).chunks() * stems.len() as u64);
+    for (sample, stem) in stems.iter().enumerate() {
+        let reads = mates
+            .iter()
+            .enumerate()
+            .map(|(mate, tag)| (Content::Fastq(mate), format!("reads/{stem}{tag}.fastq")));
+        let truth =
+            genes.iter().map(|genes| (Content::PerRead(genes), format!("per_read/{stem}.tsv")));
+        let files = reads
+            .chain(truth)
+            .map(|(content, name)| Ok((content, out.create(&(name + args.compress.suffix()))?)));
+        simulation.sample(sample).write(
+            files.collect::<Result<_>>()?,
+            args.compress,
+            |chunks| bar.inc(chunks),
+        )?;
+    }
+    Ok(())
+}
+
+/// The samples' names with `_` for what a file name cannot hold on some system.
+fn file_stems(samples: &[String]) -> Result<Vec<String>> {
+    let barred = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+    let stems = samples.iter().map(|name| name.replace(barred, "_")).collect_vec();
+    if let Some(stem) = stems.iter().duplicates_by(|stem| stem.to_lowercase()).next() {
+        return Err(Error::invalid(format!(
+            "two samples would share the file name {stem:?}; rename one"
+        )));
+    }
+    let changed = samples.iter().zip(&stems).filter(|(name, stem)| name != stem);
+    console::notes(
+        changed.map(|(name, stem)| format!("the files of sample {name:?} are named {stem:?}")),
+    );
+    Ok(stems)
 }

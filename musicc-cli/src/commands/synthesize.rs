@@ -1,9 +1,106 @@
 //! `musicc synthesize`.
 
-/// Write the synthetic genomes
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use musicc_core::{
+    Result,
+    genome::Genome,
+    io::{OutDir, Run},
+};
+use musicc_sim::{Synthetic, SyntheticDesign};
+use rayon::prelude::*;
+use serde::Serialize;
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc synthesize` is not implemented")
+use super::simulate::options::SyntheticPanel;
+use crate::{
+    args::{OutputFolder, Seed},
+    console,
+};
+
+/// Write the synthetic genomes, or relatives of them
+///
+/// These are the genomes that `experiment` and `simulate` use with the same seed and no --genomes,
+/// as NAME.fna.gz and NAME.gff.gz. Relatives make a reference that lacks the panel's genomes.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  musicc synthesize -o panel\n  musicc synthesize --divergence 0.3 -o relatives"
+)]
+pub struct Args {
+    #[command(flatten)]
+    folder: OutputFolder,
+    #[command(flatten)]
+    seed: Seed,
+    /// Write relatives in place of the panel, which differ at this mean share of residues
+    #[arg(long, value_name = "SHARE")]
+    divergence: Option<f64>,
+    /// Relatives of each genome
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "divergence", value_parser = clap::value_parser!(u64).range(1..=1000))]
+    sets: u64,
+    /// Divergences lie within this share to each side of their mean [default: 0.5]
+    #[arg(long, value_name = "SHARE", requires = "divergence")]
+    divergence_spread: Option<f64>,
+    #[command(flatten)]
+    panel: SyntheticPanel,
+}
+
+#[derive(Serialize)]
+struct Parameters {
+    seed: u64,
+    synthetic: SyntheticDesign,
+    divergence: Option<f64>,
+    sets: u64,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let mut design = SyntheticDesign::default();
+    args.panel.apply(&mut design);
+    design.divergence_spread = args.divergence_spread.unwrap_or(design.divergence_spread);
+    let synthetic = Synthetic::new(&design, args.seed.seed)?;
+    let make = |set| {
+        args.divergence.map_or_else(
+            || Ok(synthetic.genomes()),
+            |divergence| synthetic.relatives(divergence, set),
+        )
+    };
+    // The first set is made first, so that a bad divergence leaves no folder behind.
+    let first = make(0)?;
+
+    let names = (0..args.sets).flat_map(|set| synthetic.names(args.divergence.map(|_| set)));
+    let entries: Vec<String> = names.flat_map(|name| file_names(&name)).collect();
+    let entries: Vec<&str> = entries.iter().map(String::as_str).collect();
+    let parameters = Parameters {
+        seed: args.seed.seed,
+        synthetic: design,
+        divergence: args.divergence,
+        sets: args.sets,
+    };
+    let out = args.folder.open(&Run {
+        command: "synthesize",
+        parameters: &parameters,
+        entries: &entries,
+        inputs: &[],
+    })?;
+    let bar = console::progress("Writing genomes", entries.len() as u64 / 2);
+    for genomes in std::iter::once(Ok(first)).chain((1..args.sets).map(make)) {
+        genomes?
+            .par_iter()
+            .with_max_len(1)
+            .try_for_each(|genome| write(genome, &out).map(|()| bar.inc(1)))?;
+    }
+    drop(bar);
+    out.finish()?;
+    console::say(format_args!(
+        "Wrote {} synthetic genomes to {}",
+        entries.len() / 2,
+        args.folder.output.display()
+    ));
+    Ok(())
+}
+
+fn file_names(genome: &str) -> [String; 2] {
+    [format!("{genome}.fna.gz"), format!("{genome}.gff.gz")]
+}
+
+fn write(genome: &Genome, out: &OutDir) -> Result<()> {
+    let [bases, genes] = file_names(&genome.name);
+    out.write(&bases, |w| genome.write_fna_gz(w))?;
+    out.write(&genes, |w| genome.write_gff_gz(w))
 }

@@ -1,0 +1,158 @@
+//! The options that `simulate` and `experiment` share. Each overrides one key of a spec.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use musicc_sim::{CommunityDesign, Distribution, PanelDesign, Sequencing, SyntheticDesign};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct Options {
+    #[command(flatten)]
+    community: Communities,
+    #[command(flatten)]
+    reads: Reads,
+    #[command(flatten)]
+    synthetic: SyntheticPanel,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Communities")]
+struct Communities {
+    /// Folder of annotated genomes [default: a synthetic panel]
+    #[arg(long, value_name = "DIR", conflicts_with = "SyntheticPanel")]
+    genomes: Option<PathBuf>,
+    /// Use the genomes that hold this share of the flagellar pathway; 0 keeps all [default: 0.6]
+    #[arg(long, value_name = "SHARE")]
+    flagellar_share: Option<f64>,
+    /// Number of samples [default: 20]
+    #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
+    samples: Option<usize>,
+    /// Genomes in each sample [default: 10, or all of a smaller panel]
+    #[arg(long, value_name = "N")]
+    richness: Option<usize>,
+    /// Law of cell abundances [default: log-uniform]
+    #[arg(long, value_name = "LAW", value_parser = distribution())]
+    distribution: Option<Distribution>,
+    /// How far apart log-uniform abundances can be [default: 100]
+    #[arg(long, value_name = "X", conflicts_with = "sigma")]
+    fold: Option<f64>,
+    /// Draw log-normal abundances with this standard deviation of ln [default: 1.5]
+    #[arg(long, value_name = "SD")]
+    sigma: Option<f64>,
+    /// Genome-by-sample table of cell abundances, in place of random ones
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["samples", "richness", "distribution", "fold", "sigma"])]
+    abundances: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Reads")]
+struct Reads {
+    /// Reads, or pairs, in each sample [default: 500000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    reads: Option<u64>,
+    /// Bases in each read [default: 101]
+    #[arg(long, value_name = "N")]
+    read_length: Option<usize>,
+    /// Mean chance that a base is misread; 0 turns it off [default: 0.003]
+    #[arg(long, value_name = "RATE")]
+    error_rate: Option<f64>,
+    /// Chance of a one-base insertion or deletion at each base [default: 0]
+    #[arg(long, value_name = "RATE")]
+    indel_rate: Option<f64>,
+    /// Read both ends of each fragment
+    #[arg(long)]
+    paired: bool,
+    /// Mean fragment length, both reads included; implies --paired [default: 350]
+    #[arg(long, value_name = "N")]
+    insert_size: Option<usize>,
+    /// Standard deviation of the fragment length; implies --paired [default: 35]
+    #[arg(long, value_name = "N")]
+    insert_sd: Option<f64>,
+    /// At 1, fragments of 30% or 70% GC are read half as often as those of 50% [default: 0]
+    #[arg(long, value_name = "X")]
+    gc_bias: Option<f64>,
+    /// Share of reads from synthetic host DNA [default: 0]
+    #[arg(long, value_name = "SHARE")]
+    host_share: Option<f64>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Synthetic panel")]
+pub struct SyntheticPanel {
+    /// Number of synthetic genomes [default: 21]
+    #[arg(long, value_name = "N")]
+    panel_size: Option<usize>,
+    /// Length of the smallest, in megabases [default: 1.5]
+    #[arg(long, value_name = "MB")]
+    min_mb: Option<f64>,
+    /// Length of the largest, in megabases [default: 8]
+    #[arg(long, value_name = "MB")]
+    max_mb: Option<f64>,
+}
+
+fn distribution() -> impl TypedValueParser<Value = Distribution> {
+    PossibleValuesParser::new(["log-uniform", "log-normal"]).map(|name| {
+        if name == "log-normal" { Distribution::LogNormal } else { Distribution::LogUniform }
+    })
+}
+
+fn set<T>(key: &mut T, option: Option<T>) {
+    if let Some(value) = option {
+        *key = value;
+    }
+}
+
+impl Options {
+    /// Overrides the keys whose options were given.
+    pub fn apply(
+        &self,
+        panel: &mut PanelDesign,
+        community: &mut CommunityDesign,
+        sequencing: &mut Sequencing,
+    ) {
+        self.synthetic.apply(&mut panel.synthetic);
+        self.community.apply(panel, community);
+        self.reads.apply(sequencing);
+    }
+}
+
+impl Communities {
+    fn apply(&self, panel: &mut PanelDesign, community: &mut CommunityDesign) {
+        set(&mut panel.genomes, self.genomes.clone().map(Some));
+        set(&mut panel.flagellar_share, self.flagellar_share.map(Some));
+        set(&mut community.samples, self.samples);
+        set(&mut community.richness, self.richness.map(Some));
+        let implied = self
+            .sigma
+            .map(|_| Distribution::LogNormal)
+            .or(self.fold.map(|_| Distribution::LogUniform));
+        set(&mut community.distribution, self.distribution.or(implied));
+        set(&mut community.fold, self.fold);
+        set(&mut community.sigma, self.sigma);
+        set(&mut community.abundances, self.abundances.clone().map(Some));
+    }
+}
+
+impl Reads {
+    fn apply(&self, sequencing: &mut Sequencing) {
+        set(&mut sequencing.reads, self.reads);
+        set(&mut sequencing.read_length, self.read_length);
+        set(&mut sequencing.error_rate, self.error_rate);
+        set(&mut sequencing.indel_rate, self.indel_rate);
+        sequencing.paired |= self.paired || self.insert_size.is_some() || self.insert_sd.is_some();
+        set(&mut sequencing.insert_size, self.insert_size);
+        set(&mut sequencing.insert_sd, self.insert_sd);
+        set(&mut sequencing.gc_bias, self.gc_bias);
+        set(&mut sequencing.host_share, self.host_share);
+    }
+}
+
+impl SyntheticPanel {
+    /// Overrides the keys whose options were given.
+    pub fn apply(&self, design: &mut SyntheticDesign) {
+        set(&mut design.genomes, self.panel_size);
+        set(&mut design.min_mb, self.min_mb);
+        set(&mut design.max_mb, self.max_mb);
+    }
+}

@@ -1,0 +1,135 @@
+//! Where on a genome a fragment falls.
+//!
+//! Every position at which the whole fragment fits into a contig is equally likely, before GC bias.
+
+use std::{cmp::Reverse, ops::Range};
+
+use musicc_core::{
+    Error, Result,
+    genome::{Genome, Strand},
+    random::{self, Stream},
+};
+use rand::RngExt;
+
+use super::Sequencing;
+use crate::dna;
+
+/// Fragments from which a genome's mean GC weight is estimated.
+const GC_PROBES: u32 = 20_000;
+
+/// A stretch of DNA that is read from one end or both.
+pub(crate) struct Fragment {
+    pub contig: usize,
+    pub span: Range<usize>,
+    /// The strand of the first read.
+    pub strand: Strand,
+}
+
+/// What is needed to place fragments on one genome.
+#[derive(Debug)]
+pub(crate) struct Template {
+    /// The contigs, longest first.
+    contigs: Vec<Rank>,
+    /// The mean and the largest GC weight of fragments.
+    gc_weights: (f64, f64),
+}
+
+#[derive(Debug)]
+struct Rank {
+    contig: usize,
+    length: usize,
+    /// The contig's place in the order.
+    place: usize,
+    /// The summed length of the contigs ahead of it.
+    offset: usize,
+}
+
+impl Rank {
+    /// The positions for a fragment of this length in the contigs ahead.
+    fn starts_ahead(&self, fragment: usize) -> usize {
+        self.offset - self.place * (fragment - 1)
+    }
+}
+
+impl Template {
+    pub fn new(genome: &Genome, sequencing: &Sequencing) -> Result<Self> {
+        let mut order: Vec<_> =
+            genome.contigs.iter().map(|contig| contig.bases.len()).enumerate().collect();
+        order.sort_by_key(|&(_, length)| Reverse(length));
+        if order.first().is_none_or(|&(_, longest)| longest < sequencing.read_length) {
+            return Err(Error::invalid(format!(
+                "no contig of the genome {} is as long as a read of {} bases; shorten the reads or leave the genome out",
+                genome.name, sequencing.read_length
+            )));
+        }
+        let mut end = 0;
+        let contigs = order.into_iter().enumerate().map(|(place, (contig, length))| {
+            end += length;
+            Rank { contig, length, place, offset: end - length }
+        });
+        let mut template = Self { contigs: contigs.collect(), gc_weights: (1.0, 1.0) };
+        if sequencing.gc_bias > 0.0 {
+            let stream = &mut random::stream(0, "gc probes", &[]);
+            let probes = GC_PROBES
+                .min(genome.length().div_ceil(sequencing.read_length as u64).max(200) as u32);
+            let weights = (0..probes)
+                .map(|_| gc_weight(genome, &template.unbiased(sequencing, stream), sequencing));
+            let (sum, largest) = weights
+                .fold((0.0, 0.0), |(sum, largest), weight| (sum + weight, weight.max(largest)));
+            template.gc_weights = (sum / f64::from(probes), largest);
+        }
+        Ok(template)
+    }
+
+    /// How readily the genome's DNA is sequenced: 1 without GC bias.
+    pub fn yield_per_base(&self) -> f64 {
+        self.gc_weights.0
+    }
+
+    pub(crate) fn place(
+        &self,
+        genome: &Genome,
+        sequencing: &Sequencing,
+        stream: &mut Stream,
+    ) -> Fragment {
+        loop {
+            let fragment = self.unbiased(sequencing, stream);
+            if sequencing.gc_bias == 0.0
+                || stream.random::<f64>() * self.gc_weights.1
+                    < gc_weight(genome, &fragment, sequencing)
+            {
+                return fragment;
+            }
+        }
+    }
+
+    fn unbiased(&self, sequencing: &Sequencing, stream: &mut Stream) -> Fragment {
+        let mut length = sequencing.read_length;
+        if sequencing.paired {
+            // The mean is at least the read length, so at least half of the draws are kept.
+            let insert = std::iter::repeat_with(|| {
+                (sequencing.insert_size as f64 + sequencing.insert_sd * random::normal(stream))
+                    .round() as usize
+            });
+            length = insert
+                .into_iter()
+                .find(|&insert| insert >= length)
+                .unwrap_or(length)
+                .min(self.contigs[0].length);
+        }
+        let fitting = &self.contigs[..self.contigs.partition_point(|rank| rank.length >= length)];
+        let last = &fitting[fitting.len() - 1];
+        let starts = last.starts_ahead(length) + last.length - length + 1;
+        let draw = stream.random_range(0..2 * starts as u64) as usize;
+        let (start, strand) = (draw / 2, [Strand::Forward, Strand::Reverse][draw % 2]);
+        let rank = &fitting[fitting.partition_point(|rank| rank.starts_ahead(length) <= start) - 1];
+        let start = start - rank.starts_ahead(length);
+        Fragment { contig: rank.contig, span: start..start + length, strand }
+    }
+}
+
+fn gc_weight(genome: &Genome, fragment: &Fragment, sequencing: &Sequencing) -> f64 {
+    let distance =
+        (dna::gc_share(&genome.contigs[fragment.contig].bases[fragment.span.clone()]) - 0.5) / 0.2;
+    libm::exp2(-sequencing.gc_bias * distance * distance).max(0.01)
+}

@@ -1,0 +1,99 @@
+//! A set of samples from one panel.
+
+use std::sync::Arc;
+
+use musicc_core::{Result, genome::Genome};
+use rayon::prelude::*;
+
+use crate::{
+    Change, Community, CommunityDesign, Sample, Sequencing, host,
+    reads::{Sequencer, Template},
+};
+
+/// Samples with known truth. It holds no reads: any chunk of any sample is made on demand, from
+/// random streams of its own.
+#[derive(Debug)]
+pub struct Simulation {
+    panel: Arc<[Genome]>,
+    /// The panel as cases hold it, if there are any, and then the host, if there is one.
+    extra: Vec<Genome>,
+    /// One for each genome of `panel` and `extra`.
+    templates: Vec<Template>,
+    communities: Vec<Community>,
+    changes: Vec<Change>,
+    pub(crate) sequencer: Sequencer,
+    pub(crate) seed: u64,
+}
+
+impl Simulation {
+    /// Draws the communities. Fails on parameters that are out of range or do not fit the panel.
+    pub fn new(
+        panel: Arc<[Genome]>,
+        design: &CommunityDesign,
+        sequencing: &Sequencing,
+        seed: u64,
+    ) -> Result<Self> {
+        sequencing.validate()?;
+        let communities = design.communities(&panel, seed)?;
+        let planted = design.cases.as_ref().map(|cases| cases.plant(&panel, seed)).transpose()?;
+        let (mut extra, changes) = planted.unwrap_or_default();
+        extra.extend((sequencing.host_share > 0.0).then(|| host::genome(seed)));
+        let templates: Vec<_> = panel
+            .par_iter()
+            .chain(&extra)
+            .map(|genome| Template::new(genome, sequencing))
+            .collect();
+        let templates = templates.into_iter().collect::<Result<_>>()?;
+        let sequencer = Sequencer::new(sequencing, seed);
+        Ok(Self { panel, extra, templates, communities, changes, sequencer, seed })
+    }
+
+    /// The genomes, as controls hold them.
+    pub fn panel(&self) -> &[Genome] {
+        &self.panel
+    }
+
+    /// Each sample's community.
+    pub fn communities(&self) -> &[Community] {
+        &self.communities
+    }
+
+    /// The samples' names.
+    pub fn sample_names(&self) -> Vec<String> {
+        self.communities.iter().map(|community| community.name.clone()).collect()
+    }
+
+    /// The KOs whose copy numbers differ between cases and controls.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// How the samples are sequenced.
+    pub fn sequencing(&self) -> &Sequencing {
+        &self.sequencer.settings
+    }
+
+    /// The sample at `index` of [`communities`](Self::communities).
+    pub fn sample(&self, index: usize) -> Sample<'_> {
+        Sample::new(self, index)
+    }
+
+    /// Every genome that reads can come from.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Genome> {
+        self.panel.iter().chain(&self.extra)
+    }
+
+    /// The index in [`sources`](Self::sources) of a panel genome as `community` holds it.
+    pub(crate) fn source_of(&self, community: &Community, genome: usize) -> usize {
+        genome + if community.is_case { self.panel.len() } else { 0 }
+    }
+
+    pub(crate) fn host_source(&self) -> Option<usize> {
+        (self.sequencing().host_share > 0.0).then(|| self.templates.len() - 1)
+    }
+
+    pub(crate) fn source(&self, index: usize) -> (&Genome, &Template) {
+        let genome = self.panel.get(index).unwrap_or_else(|| &self.extra[index - self.panel.len()]);
+        (genome, &self.templates[index])
+    }
+}

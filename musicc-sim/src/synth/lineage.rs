@@ -1,0 +1,197 @@
+//! A genome in evolution: its operons, and how they pass to a descendant.
+
+use musicc_core::{genome::Strand, random::Stream};
+use rand::{RngExt, distr::Distribution, seq::SliceRandom};
+
+use super::{
+    families::{Catalogue, Role},
+    protein::{self, Site, Substitutions, chance},
+};
+
+/// The rate at which accessory operons are lost. Gains make up for it.
+const OPERON_LOSS: f64 = 0.7;
+/// Substitutions by which a duplicate differs from its twin, in units of its family's rate.
+const PARALOG_AGE: f64 = 0.4;
+
+/// What the tree dictates for a genome.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Traits {
+    pub length: usize,
+    pub gc: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct Lineage {
+    pub traits: Traits,
+    /// In their order on the chromosome. Together they are no longer than the traits allow.
+    pub operons: Vec<Operon>,
+}
+
+#[derive(Debug)]
+pub(super) struct Operon {
+    role: Role,
+    pub strand: Strand,
+    pub genes: Vec<Locus>,
+}
+
+/// A gene and the non-coding DNA ahead of it.
+#[derive(Debug)]
+pub(super) struct Locus {
+    pub family: usize,
+    /// Three bases for each site, less `spacer.len() % 3`, so that genes fall in all frames.
+    pub spacer: Vec<Site>,
+    /// Without the start and stop codons.
+    pub protein: Vec<Site>,
+}
+
+impl Operon {
+    fn length(&self) -> usize {
+        self.genes
+            .iter()
+            .map(|gene| 3 * (gene.spacer.len() + gene.protein.len() + 2) - gene.spacer.len() % 3)
+            .sum()
+    }
+}
+
+impl Lineage {
+    /// The ancestor of all genomes.
+    pub fn root(traits: Traits, catalogue: &Catalogue, stream: &mut Stream) -> Self {
+        let mut branch = Branch { catalogue, substitutions: Substitutions::new(traits.gc), stream };
+        let resident = (0..catalogue.modules.len())
+            .filter(|&module| !catalogue.modules[module].role.is_mobile());
+        let mut operons: Vec<_> = resident.map(|module| branch.gain(module, 0.0)).collect();
+        operons.shuffle(branch.stream);
+        branch.fit(operons, traits, 0.0)
+    }
+
+    /// The descendant after `time`, of which the tree is 1 deep.
+    pub fn descend(
+        &self,
+        time: f64,
+        traits: Traits,
+        catalogue: &Catalogue,
+        stream: &mut Stream,
+    ) -> Self {
+        let mut branch = Branch { catalogue, substitutions: Substitutions::new(traits.gc), stream };
+        let operons =
+            self.operons.iter().filter_map(|operon| branch.inherit(operon, time)).collect();
+        branch.fit(operons, traits, 0.8)
+    }
+
+    /// The time after which this share of the residues has changed.
+    pub fn time_to_diverge(&self, divergence: f64, catalogue: &Catalogue) -> f64 {
+        // Every seventh gene tells the mean well enough.
+        let genes = self
+            .operons
+            .iter()
+            .flat_map(|operon| operon.genes.iter().map(|gene| (operon.role, gene)))
+            .step_by(7);
+        let reached = |time: f64| {
+            let (changed, all) = genes.clone().fold((0.0, 0.0), |(changed, all), (role, gene)| {
+                let kept = gene.protein.len() as f64
+                    * (1.0 - chance(time * (operon_loss(role) + role.turnover())));
+                (
+                    changed
+                        + kept
+                            * protein::expected_divergence(
+                                time * catalogue.families[gene.family].rate,
+                            ),
+                    all + kept,
+                )
+            });
+            changed / all
+        };
+        let halve = |(low, high): (f64, f64), _| {
+            let middle = low.midpoint(high);
+            if reached(middle) < divergence { (middle, high) } else { (low, middle) }
+        };
+        (0..24).fold((0.0, 64.0), halve).0
+    }
+}
+
+fn operon_loss(role: Role) -> f64 {
+    if role.is_mobile() { OPERON_LOSS } else { 0.0 }
+}
+
+/// The events on one branch of the tree.
+struct Branch<'a> {
+    catalogue: &'a Catalogue,
+    substitutions: Substitutions,
+    stream: &'a mut Stream,
+}
+
+impl Branch<'_> {
+    fn inherit(&mut self, operon: &Operon, time: f64) -> Option<Operon> {
+        if self.stream.random_bool(chance(operon_loss(operon.role) * time)) {
+            return None;
+        }
+        let turnover = chance(operon.role.turnover() * time);
+        let mut genes = Vec::with_capacity(operon.genes.len());
+        for gene in &operon.genes {
+            if !self.stream.random_bool(turnover) {
+                genes.push(self.evolve(gene, time));
+                if self.stream.random_bool(turnover) {
+                    genes.push(self.evolve(gene, time + PARALOG_AGE));
+                }
+            }
+        }
+        (!genes.is_empty()).then_some(Operon { genes, ..*operon })
+    }
+
+    fn evolve(&mut self, gene: &Locus, time: f64) -> Locus {
+        let distance = time * self.catalogue.families[gene.family].rate;
+        Locus {
+            family: gene.family,
+            spacer: protein::evolve(&gene.spacer, 0.0, time, &self.substitutions, self.stream),
+            protein: protein::evolve(
+                &gene.protein,
+                distance,
+                time,
+                &self.substitutions,
+                self.stream,
+            ),
+        }
+    }
+
+    /// An operon from a donor that has evolved for `age` since the root.
+    fn gain(&mut self, module: usize, age: f64) -> Operon {
+        let module = &self.catalogue.modules[module];
+        let strand = if self.stream.random() { Strand::Forward } else { Strand::Reverse };
+        let gene = |family: usize| {
+            let spacer = self.stream.random_range(if family == module.families.start {
+                20..150
+            } else {
+                1..25
+            });
+            let spacer = self.substitutions.random_sites(spacer, self.stream);
+            self.evolve(&Locus { family, spacer, protein: self.catalogue.ancestor(family) }, age)
+        };
+        Operon { role: module.role, strand, genes: module.families.clone().map(gene).collect() }
+    }
+
+    /// Sheds operons, accessory ones first, and gains others, until the genome has its length.
+    fn fit(&mut self, mut operons: Vec<Operon>, traits: Traits, donor_age: f64) -> Lineage {
+        let mut length: usize = operons.iter().map(Operon::length).sum();
+        let mut dispensable: Vec<usize> =
+            (0..operons.len()).filter(|&at| !operons[at].role.is_essential()).collect();
+        dispensable.shuffle(self.stream);
+        dispensable.sort_by_key(|&at| operons[at].role.is_mobile());
+        while length > traits.length
+            && let Some(at) = dispensable.pop()
+        {
+            length -= operons[at].length();
+            operons[at].genes.clear();
+        }
+        operons.retain(|operon| !operon.genes.is_empty());
+        // The margin leaves a genome that lost nothing as it is.
+        while length + 4000 < traits.length {
+            let module = self.catalogue.gains.sample(self.stream);
+            let operon = self.gain(module, donor_age);
+            if length + operon.length() <= traits.length {
+                length += operon.length();
+                operons.insert(self.stream.random_range(0..=operons.len()), operon);
+            }
+        }
+        Lineage { traits, operons }
+    }
+}

@@ -1,0 +1,77 @@
+//! What is true of each sample.
+
+use std::{
+    collections::BTreeSet,
+    io::{self, Write},
+};
+
+use musicc_core::{Ko, Table, Unit, genome::Genome, table::Records};
+use ndarray::Array2;
+
+use crate::Simulation;
+
+impl Simulation {
+    /// The average copy number, Σ cell share × copies, of every KO of the panel in every sample.
+    pub fn truth(&self) -> Table {
+        let copies: Vec<_> = self.sources().map(Genome::copy_numbers).collect();
+        let kos: BTreeSet<Ko> = copies.iter().flat_map(|copies| copies.keys().copied()).collect();
+        let kos = Vec::from_iter(kos);
+        let rows: Vec<Vec<(usize, f64)>> = copies
+            .iter()
+            .map(|copies| {
+                copies
+                    .iter()
+                    .map(|(ko, &n)| (kos.partition_point(|other| other < ko), n.into()))
+                    .collect()
+            })
+            .collect();
+        let mut values = Array2::zeros((kos.len(), self.communities().len()));
+        for (community, mut column) in self.communities().iter().zip(values.columns_mut()) {
+            for member in &community.members {
+                for &(row, copies) in &rows[self.source_of(community, member.genome)] {
+                    column[row] += member.cell_share * copies;
+                }
+            }
+        }
+        Table::new(
+            kos.iter().map(Ko::to_string).collect(),
+            self.sample_names(),
+            values,
+            Unit::CopyNumber,
+        )
+        .expect("KOs and sample names are distinct")
+    }
+
+    /// Each sample's true average genome size in bases.
+    pub fn genome_sizes(&self) -> Vec<f64> {
+        (0..self.communities().len()).map(|sample| self.sample(sample).genome_size()).collect()
+    }
+
+    /// Writes `community.tsv`: each genome's share of the cells, its expected share of the reads,
+    /// the reads (or pairs) that it gives, and its length.
+    pub fn write_community(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut records = Records::new(
+            out,
+            ["sample", "genome", "cell_share", "read_share", "reads", "genome_size"],
+        )?;
+        for sample in (0..self.communities().len()).map(|sample| self.sample(sample)) {
+            for (source, reads) in sample.sources.iter().zip(sample.fragment_counts()) {
+                records.text(sample.name()).text(&source.genome.name);
+                records.number(source.cell_share).number(source.read_share);
+                records.number(reads as f64).number(source.genome.length() as f64).end()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes `samples.tsv`: each sample's group and true average genome size.
+    pub fn write_samples(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut records =
+            Records::new(out, ["sample", "group", "richness", "average_genome_size"])?;
+        for (community, size) in self.communities().iter().zip(self.genome_sizes()) {
+            records.text(&community.name).text(if community.is_case { "case" } else { "control" });
+            records.number(community.members.len() as f64).number(size).end()?;
+        }
+        Ok(())
+    }
+}
