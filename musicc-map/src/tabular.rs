@@ -129,6 +129,9 @@ impl Counter<'_> {
         {
             return Err(labels.mismatch(&path.display().to_string(), example));
         }
+        if reader.example.is_none() {
+            counted.notes.push(format!("{} holds no hits", path.display()));
+        }
         if reader.weak_rows > 0 {
             counted.notes.push(format!(
                 "{}: ignored {} hits with an e-value above {}; --evalue changes that",

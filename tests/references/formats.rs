@@ -108,7 +108,24 @@ fn labels_go_to_the_genome_that_they_are_named_after() {
 fn an_id_reused_for_whole_genes_makes_two_genes() {
     let dir = Scratch::new();
     dir.write("toy.gff", text("bakta/toy.gff3").replace("ID=TOY_3", "ID=TOY_1"));
-    assert_eq!(read_genomes(&dir.path("")).unwrap().members[0].genes.len(), expected().len());
+    assert_eq!(content(&read_genomes(&dir.path("")).unwrap().members[0].proteome()), {
+        let mut reordered = expected();
+        reordered.swap(1, 2);
+        reordered
+    });
+}
+
+#[test]
+fn prodigals_numbers_do_not_join_a_contig_named_by_a_number() {
+    let dir = Scratch::new();
+    for name in ["toy.gff", "toy.fa"] {
+        dir.write(name, text(&format!("prodigal/{name}")).replace("chr", "2"));
+    }
+    dir.write("toy.ko.tsv", "2_1\tK00001\n1_3\tK09999\n");
+    assert_eq!(
+        format!("{:?}", read_genomes(&dir.path("")).unwrap().members[0].copy_numbers()),
+        "{K00001: 1}"
+    );
 }
 
 #[test]

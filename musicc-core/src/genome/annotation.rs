@@ -10,6 +10,8 @@ const KO_KEYS: [&str; 9] =
 const KO_PREFIXES: [&str; 4] = ["ko:", "kegg:", "kofam:", "kegg.orthology:"];
 /// Attributes by which label files name a gene.
 const ID_KEYS: [&str; 3] = ["locus_tag", "protein_id", "old_locus_tag"];
+/// How many times over a genome's genes may cover it.
+pub(super) const MAX_COVERAGE: usize = 20;
 /// How many genes are translated to check a genome.
 const GENES_CHECKED: usize = 200;
 
@@ -109,6 +111,13 @@ impl Annotation {
         self.states_code |= code.is_some();
         self.genes.push(Gene { kos, code: code.unwrap_or_default(), ..gene });
         self.aliases.push(aliases);
+    }
+
+    /// Whether the genes cover the DNA many times over, as no real annotation does.
+    pub fn is_overfull(&self) -> bool {
+        let coding: usize =
+            self.genes.iter().flat_map(|gene| &gene.parts).map(|part| part.len()).sum();
+        coding > MAX_COVERAGE * self.contigs.iter().map(|contig| contig.bases.len()).sum::<usize>()
     }
 
     /// The genome, each gene's other names, and what the checks found.

@@ -56,7 +56,7 @@ pub(super) fn proteins(path: &Path) -> Result<Vec<Protein>> {
         Ok(())
     })?;
     let start: Vec<u8> = proteins.iter().flat_map(|p| &p.residues).take(4096).copied().collect();
-    if start.len() >= 30 && is_dna(&start) {
+    if start.len() >= 30 && is_dna(&start) && b"ACG".iter().all(|base| start.contains(base)) {
         return Err(Error::in_file(
             path,
             "holds DNA, not proteins; give proteins, or a genome with its GFF3 beside it",

@@ -18,8 +18,8 @@ use crate::{
 };
 use pieces::Piece;
 
-/// The most CDS lines in one genome.
-const MAX_PIECES: usize = 5_000_000;
+/// The most lines before the DNA.
+const MAX_LINES: u64 = 10_000_000;
 
 /// What the lines of a file say, before it is set against the DNA.
 #[derive(Default)]
@@ -28,7 +28,6 @@ struct Features {
     genes: Vec<Cds>,
     /// Places in `genes`, by sequence, strand and id.
     places: FxHashMap<(String, bool, String), usize>,
-    pieces: usize,
     /// The attributes of `gene` features, by id.
     parents: FxHashMap<String, Attributes>,
     circular: FxHashSet<String>,
@@ -43,8 +42,7 @@ struct Cds {
     sequence: String,
     strand: Strand,
     parent: Option<String>,
-    pieces: Vec<Piece>,
-    attributes: Attributes,
+    pieces: Vec<(Piece, Attributes)>,
     line: u64,
 }
 
@@ -55,6 +53,11 @@ pub(super) fn read(path: &Path, dna: Option<&Path>) -> Result<Option<Annotation>
     let mut lines = Lines::open(path)?;
     let mut embeds_dna = false;
     while !embeds_dna && lines.advance()? {
+        if lines.number() > MAX_LINES {
+            return Err(
+                lines.error(format!("more than the limit of {MAX_LINES} lines for one genome"))
+            );
+        }
         match lines.text().trim_start_matches([' ', '"']) {
             line if line.starts_with('>') => embeds_dna = true,
             line if line.starts_with('#') => {
@@ -113,10 +116,6 @@ impl Features {
             self.parents.extend(id.map(|id| (id, attributes)));
             return Ok(());
         }
-        self.pieces += 1;
-        if self.pieces > MAX_PIECES {
-            return Err(format!("more than the limit of {MAX_PIECES} CDS lines in one genome"));
-        }
         let piece = Piece::parse(start, end, phase)?;
         let strand = match strand {
             "+" => Strand::Forward,
@@ -127,27 +126,27 @@ impl Features {
             .or_else(|| attributes.aliases.first().cloned())
             .or_else(|| parent.clone())
             .unwrap_or_else(|| format!("{sequence}_{start}_{end}"));
-        let key = (sequence.to_owned(), strand == Strand::Forward, id.clone());
-        let place = *self.places.entry(key).or_insert(self.genes.len());
-        if let Some(gene) = self.genes.get_mut(place) {
-            gene.pieces.push(piece);
-            gene.attributes.inherit(&attributes);
-            return Ok(());
-        }
-        attributes.code = attributes.code.or(self.code);
-        let id = match prodigal_number(&id).filter(|_| pairs.contains("start_type=")) {
-            // Prodigal's proteins, and so every file of labels, call its gene `1_7` `CONTIG_7`.
-            Some(gene) => {
-                attributes.aliases.push(id.clone());
-                format!("{sequence}_{gene}")
-            }
-            None => {
-                attributes.aliases.extend(prodigal_number(&id).map(|n| format!("{sequence}_{n}")));
+        // Prodigal's proteins, and so their labels, call its gene `1_7` `CONTIG_7`. Where contigs
+        // are named by numbers, one gene's first name may be another's second, so only one is kept.
+        let id = match prodigal_number(&id).map(|gene| format!("{sequence}_{gene}")) {
+            Some(name) => {
+                let (id, other) =
+                    if pairs.contains("start_type=") { (name, id) } else { (id, name) };
+                attributes.aliases.extend(sequence.parse::<u64>().is_err().then_some(other));
                 id
             }
+            None => id,
         };
-        let (sequence, pieces) = (sequence.to_owned(), vec![piece]);
-        self.genes.push(Cds { id, sequence, strand, parent, pieces, attributes, line: number });
+        attributes.code = attributes.code.or(self.code);
+        let key = (sequence.to_owned(), strand == Strand::Forward, id.clone());
+        let place = *self.places.entry(key).or_insert(self.genes.len());
+        match self.genes.get_mut(place) {
+            Some(gene) => gene.pieces.push((piece, attributes)),
+            None => {
+                let (sequence, pieces) = (sequence.to_owned(), vec![(piece, attributes)]);
+                self.genes.push(Cds { id, sequence, strand, parent, pieces, line: number });
+            }
+        }
         Ok(())
     }
 
@@ -170,7 +169,7 @@ impl Features {
             }
         }
         let mut annotation = Annotation::default();
-        for mut cds in self.genes {
+        for cds in self.genes {
             let fault = |message| Error::at_line(path, cds.line, message);
             let contig = find(&cds.sequence).ok_or_else(|| {
                 fault(format!(
@@ -180,14 +179,11 @@ impl Features {
                 ))
             })?;
             let record = &records[contig];
-            if let Some(parent) = cds.parent.and_then(|parent| self.parents.get(&parent)) {
-                cds.attributes.inherit(parent);
-            }
-            if let (None, Some(table)) =
-                (cds.attributes.code, modifier(&record.description, "[gcode="))
-            {
-                cds.attributes.code = Some(genetic_code(table).map_err(fault)?);
-            }
+            let parent = cds.parent.and_then(|parent| self.parents.get(&parent));
+            let contig_code = modifier(&record.description, "[gcode=")
+                .map(genetic_code)
+                .transpose()
+                .map_err(fault)?;
             let is_circular = self.circular.contains(&cds.sequence)
                 || modifier(&record.description, "[topology=") == Some("circular");
             let site = pieces::Site {
@@ -196,12 +192,11 @@ impl Features {
                 is_circular,
                 strand: cds.strand,
             };
-            let genes = site.genes(&cds.id, cds.pieces).map_err(fault)?;
-            let copies = std::iter::repeat_n(cds.attributes, genes.len());
-            genes
-                .into_iter()
-                .zip(copies)
-                .for_each(|(gene, attributes)| annotation.push(gene, attributes));
+            for (gene, mut attributes) in site.genes(&cds.id, cds.pieces).map_err(fault)? {
+                parent.iter().for_each(|parent| attributes.inherit(parent));
+                attributes.code = attributes.code.or(contig_code);
+                annotation.push(gene, attributes);
+            }
         }
         annotation.contigs = records.into_iter().map(|record| record.contig).collect();
         Ok(annotation)

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     Genome, Proteome,
-    annotation::{Annotation, Findings},
+    annotation::{Annotation, Findings, MAX_COVERAGE},
     fasta, genbank, gff,
     labels::{Labels, add_kos},
 };
@@ -114,16 +114,22 @@ impl Source {
     /// The genome from the GFF3 or else the GenBank file, if either comes with DNA.
     fn annotated(&self) -> Result<Option<Loaded<Genome>>> {
         let finish = |annotation: Annotation, files| {
+            if annotation.is_overfull() {
+                let message = format!(
+                    "its genes cover the DNA more than {MAX_COVERAGE} times over; check their positions"
+                );
+                return Err(Error::in_file(self.main_file(), message));
+            }
             let (member, aliases, findings) = annotation.finish(&self.name);
-            Some(Loaded { member, aliases, findings, files, notes: Vec::new() })
+            Ok(Some(Loaded { member, aliases, findings, files, notes: Vec::new() }))
         };
         if let Some(path) = &self.gff
             && let Some(annotation) = gff::read(path, self.dna.as_deref())?
         {
-            return Ok(finish(annotation, self.dna.iter().chain([path]).cloned().collect()));
+            return finish(annotation, self.dna.iter().chain([path]).cloned().collect());
         }
         match &self.genbank {
-            Some(path) => Ok(finish(genbank::read(path)?, vec![path.clone()])),
+            Some(path) => finish(genbank::read(path)?, vec![path.clone()]),
             None => Ok(None),
         }
     }

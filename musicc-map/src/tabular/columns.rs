@@ -101,6 +101,7 @@ impl Columns {
         let mut row = Row { query: "", subject: "", numbers: [f64::NAN; NAMES.len()] };
         let separator = separator(line);
         let mut cells = line.split(|letter| letter == separator);
+        let mut fault = None;
         for (column, field) in self.0.iter().enumerate() {
             let Some(cell) = cells.next() else {
                 return Err(format!("expected {} columns, found {column}; {REMEDY}", self.0.len()));
@@ -110,20 +111,18 @@ impl Columns {
                 None => {}
                 Some(Field::Query) => row.query = text(),
                 Some(Field::Subject) => row.subject = text(),
-                Some(_) if row.is_unaligned() => {}
                 Some(field) => match fast_float2::parse::<f64, _>(text()) {
                     Ok(number) if field.admits(number) => row.numbers[field as usize] = number,
-                    _ => {
-                        let name = NAMES[field as usize].1[0];
-                        return Err(format!(
-                            "{cell:?} in column {} cannot be {name}; {REMEDY}",
-                            column + 1
-                        ));
-                    }
+                    _ => fault = fault.or(Some((cell, column + 1, NAMES[field as usize].1[0]))),
                 },
             }
         }
-        Ok(row)
+        match fault.filter(|_| !row.is_unaligned()) {
+            Some((cell, column, name)) => {
+                Err(format!("{cell:?} in column {column} cannot be {name}; {REMEDY}"))
+            }
+            None => Ok(row),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::genome::{Gene, GeneticCode, Strand};
+use crate::genome::{Gene, GeneticCode, Strand, annotation::Attributes};
 
 /// The place of one CDS line. On a circular sequence it may run past the end.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,9 +44,13 @@ pub(super) struct Site<'a> {
 
 impl Site<'_> {
     /// The genes that the pieces make: one, unless the id was reused for whole genes.
-    pub fn genes(&self, id: &str, mut pieces: Vec<Piece>) -> Result<Vec<Gene>, String> {
+    pub fn genes(
+        &self,
+        id: &str,
+        mut lines: Vec<(Piece, Attributes)>,
+    ) -> Result<Vec<(Gene, Attributes)>, String> {
         let length = self.bases.len();
-        for Piece { span, .. } in &pieces {
+        for (Piece { span, .. }, _) in &lines {
             let wraps_once = self.is_circular && span.len() <= length && span.end <= 2 * length;
             if span.end > length && !wraps_once {
                 return Err(format!(
@@ -55,11 +59,18 @@ impl Site<'_> {
                 ));
             }
         }
-        pieces.sort_by_key(|piece| (piece.span.start, piece.span.end));
-        pieces.dedup();
-        if pieces.len() > 1 && pieces.iter().all(|piece| self.is_whole_gene(piece)) {
-            return Ok(pieces.chunks(1).map(|piece| self.gene(id, piece)).collect());
+        lines.sort_by_key(|(piece, _)| (piece.span.start, piece.span.end));
+        lines.dedup_by(|a, b| a.0 == b.0);
+        // Only the last piece of a split gene ends in a stop.
+        if lines.iter().filter(|(piece, _)| self.ends_gene(piece)).count() > 1 {
+            return Ok(lines
+                .into_iter()
+                .map(|(piece, own)| (self.gene(id, &[piece]), own))
+                .collect());
         }
+        let mut attributes = Attributes::default();
+        lines.iter().for_each(|(_, more)| attributes.inherit(more));
+        let mut pieces = lines.into_iter().map(|(piece, _)| piece).collect_vec();
         // A gene written as pieces that touch both ends runs across the origin, not the widest gap.
         if pieces.first().is_some_and(|first| first.span.start == 0)
             && pieces.last().is_some_and(|last| last.span.end == length)
@@ -71,7 +82,7 @@ impl Site<'_> {
         {
             pieces.rotate_left(before_gap + 1);
         }
-        Ok(vec![self.gene(id, &pieces)])
+        Ok(vec![(self.gene(id, &pieces), attributes)])
     }
 
     /// The gene of pieces that are in their order along the forward strand.
@@ -102,9 +113,9 @@ impl Site<'_> {
     }
 
     /// Whether a piece is whole codons up to a stop.
-    fn is_whole_gene(&self, piece: &Piece) -> bool {
+    fn ends_gene(&self, piece: &Piece) -> bool {
         let Some(bases) = self.bases.get(piece.span.clone()) else { return false };
-        bases.len().is_multiple_of(3)
+        bases.len() % 3 == usize::from(piece.phase)
             && match self.strand {
                 Strand::Forward => {
                     [b"TAA", b"TAG", b"TGA"].iter().any(|stop| bases.ends_with(*stop))
