@@ -20,26 +20,32 @@ pub(crate) const BACKGROUND: [f64; 20] = [
 /// A function of codes or codons, in the form that the kernels look up.
 pub(crate) type Lookup = [u8; 64];
 
+const BY_LETTER: [u8; 256] = {
+    let mut table = [UNKNOWN; 256];
+    let mut code = 0;
+    while code < AMINO_ACIDS.len() {
+        table[AMINO_ACIDS[code] as usize] = code as u8;
+        table[AMINO_ACIDS[code].to_ascii_lowercase() as usize] = code as u8;
+        code += 1;
+    }
+    table
+};
+
 /// The code of an amino acid's letter, in either case. Anything else is [`UNKNOWN`].
-pub fn encode(letter: u8) -> u8 {
-    const BY_LETTER: [u8; 256] = {
-        let mut table = [UNKNOWN; 256];
-        let mut code = 0;
-        while code < AMINO_ACIDS.len() {
-            table[AMINO_ACIDS[code] as usize] = code as u8;
-            table[AMINO_ACIDS[code].to_ascii_lowercase() as usize] = code as u8;
-            code += 1;
-        }
-        table
-    };
-    BY_LETTER[usize::from(letter)]
+#[inline]
+pub const fn encode(letter: u8) -> u8 {
+    BY_LETTER[letter as usize]
 }
 
 /// Numbers the space-separated groups of amino acids from 0. Other codes get `rest`.
-pub(crate) fn grouping(groups: &str, rest: u8) -> Lookup {
-    let mut table = [rest; 64];
-    for (group, number) in groups.split(' ').zip(0..) {
-        group.bytes().for_each(|letter| table[usize::from(encode(letter))] = number);
+pub(crate) const fn grouping(mut groups: &[u8], rest: u8) -> Lookup {
+    let (mut table, mut number) = ([rest; 64], 0);
+    while let [letter, others @ ..] = groups {
+        match *letter {
+            b' ' => number += 1,
+            letter => table[encode(letter) as usize] = number,
+        }
+        groups = others;
     }
     table
 }

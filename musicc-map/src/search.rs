@@ -9,7 +9,9 @@ mod frames;
 mod hits;
 mod pieces;
 mod plan;
-mod rounds;
+mod extend;
+mod lookup;
+mod trace;
 mod significance;
 
 use serde::{Deserialize, Serialize};
@@ -48,10 +50,16 @@ impl Default for Settings {
 /// One thread's search of an index. A read's hits depend on nothing but its bases.
 #[derive(Debug)]
 pub struct Searcher<'a> {
+    index: &'a Index,
     kernel: Choice,
+    plan: plan::Plan,
+    /// The lowest significant score, by the query's length in residues.
+    cutoffs: [i32; LANES + 1],
     frames: frames::Frames,
     pieces: pieces::Pieces,
-    rounds: rounds::Rounds<'a>,
+    lookup: lookup::Lookup<'a>,
+    extender: extend::Extender<'a>,
+    best: Vec<extend::Best>,
     hits: Hits,
 }
 
@@ -59,17 +67,22 @@ impl<'a> Searcher<'a> {
     /// A searcher of the whole index.
     pub fn new(index: &'a Index, settings: Settings) -> Self {
         Self {
+            index,
             kernel: Choice::best(),
+            plan: plan::Plan::new(settings.sensitive),
+            cutoffs: significance::cutoffs(index.residue_count(), settings.max_evalue),
             frames: frames::Frames::new(),
-            pieces: pieces::Pieces::new(index.seed_table().buckets),
-            rounds: rounds::Rounds::new(index, settings),
+            pieces: pieces::Pieces::new(),
+            lookup: lookup::Lookup::new(index),
+            extender: extend::Extender::new(index),
+            best: vec![extend::Best::default(); BATCH_READS],
             hits: Hits::default(),
         }
     }
 
     /// Ignores the proteins of these genomes from now on, and of no others.
     pub fn exclude(&mut self, genomes: &[u32]) {
-        self.rounds.exclude(genomes);
+        self.lookup.exclude(genomes);
     }
 
     /// Searches reads, given as bases in either case. Anything but `ACGTU` is an unknown base.
@@ -87,6 +100,40 @@ impl<'a> Searcher<'a> {
         self.kernel.run(Search { searcher: self, queries, translate });
         &self.hits
     }
+
+    /// Runs the rounds on the present pieces.
+    #[inline(always)]
+    fn find_best(&mut self, kernel: impl Kernel) {
+        let pieces = &self.pieces;
+        for (best, query) in self.best.iter_mut().zip(&pieces.queries) {
+            (best.score, best.identity) = (self.cutoffs[query.residues.min(LANES)], 0);
+            best.ties.clear();
+        }
+        self.extender.start_batch();
+        for round in &self.plan.rounds {
+            for (piece, number) in pieces.pieces.iter().zip(0..) {
+                let query = usize::from(piece.query);
+                if round.takes(piece, number, &self.best[query], pieces.most_coding[query]) {
+                    self.lookup.add(pieces, number, round);
+                }
+            }
+            self.lookup.run(kernel, &self.plan, round);
+            self.extender.run(kernel, pieces, &self.lookup.candidates, &mut self.best);
+        }
+    }
+
+    /// Adds the present queries' results to the hits.
+    #[inline(always)]
+    fn report(&mut self, kernel: impl Kernel) {
+        let best = &mut self.best[..self.pieces.queries.len()];
+        best.iter().flat_map(|best| &best.ties).for_each(|tie| _ = self.index.protein_near(trace::middle(tie)));
+        let mut found = Vec::new();
+        for (best, query) in best.iter_mut().zip(&self.pieces.queries) {
+            let cutoff = self.cutoffs[query.residues.min(LANES)];
+            trace::trace(kernel, self.index, &self.pieces, best, cutoff, &mut found);
+            self.hits.push(&found, query.otherwise);
+        }
+    }
 }
 
 struct Search<'s, 'a> {
@@ -98,16 +145,17 @@ struct Search<'s, 'a> {
 impl Job for Search<'_, '_> {
     #[inline(always)]
     fn run(self, kernel: impl Kernel) {
-        let Searcher { frames, pieces, rounds, hits, .. } = self.searcher;
-        for batch in self.queries.chunks(BATCH_READS) {
-            if self.translate {
-                frames.translate(kernel, batch);
+        let Self { searcher, queries, translate } = self;
+        for batch in queries.chunks(BATCH_READS) {
+            if translate {
+                searcher.frames.translate(kernel, batch);
             } else {
-                frames.copy_peptides(batch);
+                searcher.frames.copy_peptides(batch);
             }
-            pieces.cut(kernel, frames, rounds.shortest_hit());
-            rounds.search(kernel, pieces, hits);
+            searcher.pieces.cut(kernel, &searcher.frames, 14);
+            searcher.find_best(kernel);
+            searcher.report(kernel);
         }
     }
 }
-pub use rounds::STATS;
+pub use lookup::STATS;

@@ -5,41 +5,28 @@
 //! are discarded, and the closest relatives picked out, without touching the proteins themselves.
 //! That makes short, sensitive seeds affordable.
 
-use std::sync::LazyLock;
-
 use crate::{
-    alphabet::{Lookup, grouping},
-    kernels::Kernel,
-    tune,
+    alphabet::{CODES, Lookup, SCORES, grouping},
+    kernels::{Kernel, LANES, Window},
 };
 
-pub(crate) struct Design {
-    pub key: Vec<usize>,
-    pub context: Vec<usize>,
-    pub before: usize,
-    pub span: usize,
-    pub reach: usize,
-    letters: Lookup,
-    classes: Lookup,
-    pub density: f64,
-}
-
-pub(crate) static DESIGN: LazyLock<Design> = LazyLock::new(|| {
-    let layout = tune::text("LAYOUT", "......KKK.K..KK.K......");
-    let at = |c: char| layout.char_indices().filter(|x| x.1 == c).map(|x| x.0).collect::<Vec<_>>();
-    let (key, context) = (at('K'), at('.'));
-    assert_eq!(context.len(), 16);
-    Design {
-        before: key[0],
-        span: key[key.len() - 1] - key[0] + 1,
-        reach: layout.len(),
-        key,
-        context,
-        letters: grouping(&tune::text("LETTERS", "ILMV FWY A ST G P C H KR DENQ"), 15),
-        classes: grouping(&tune::text("CLASSES", "ILMVFWYC AST GPND EKRQH"), 0),
-        density: tune::num("DENSITY", 0.76),
-    }
-});
+/// The residues that a seed spans.
+pub(crate) const SPAN: usize = 7;
+/// How far a signature reaches before and after its seed.
+pub(crate) const REACH: usize = 8;
+/// The residues that make up a seed, from its start.
+const KEY: [usize; 6] = [0, 1, 2, 4, 5, 6];
+/// The residues that make up a signature, from [`REACH`] before the seed's start.
+const CONTEXT: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 11, 15, 16, 17, 18, 19, 20, 21];
+const LETTERS: Lookup = grouping(b"IV LM FY W A S T G P C H KR EQ D N", 15);
+const CLASSES: Lookup = grouping(b"ILMV FWYCHP ASTG NDEKRQ", 0);
+/// The chance that unrelated residues are of different classes.
+pub(crate) const CLASS_MISMATCH: f64 = 0.73;
+/// Only seeds with a hash below this, three in four, are indexed and looked up. At eight bytes
+/// each, that keeps the whole index under eight bytes a residue.
+const HASH_LIMIT: u32 = 3 << 30;
+/// Multiplying by this is the hash.
+const MULTIPLIER: u32 = 0x9e37_79b1;
 
 /// The hashed seed and the signature that start at each residue of a text.
 #[derive(Debug, Default)]
@@ -50,96 +37,124 @@ pub(crate) struct Seeds {
     classes: Vec<u8>,
 }
 
-/// Residues handled in one go, sized for the widest vectors.
-const BLOCK: usize = 64;
-
 impl Seeds {
     /// Describes every position of `residues`. Near the ends, the missing residues are arbitrary.
     #[inline(always)]
     pub fn describe(&mut self, kernel: impl Kernel, residues: &[u8]) {
-        let d = &*DESIGN;
-        let length = residues.len().next_multiple_of(BLOCK);
-        for (reduced, table) in [(&mut self.letters, &d.letters), (&mut self.classes, &d.classes)] {
-            reduced.clear();
-            reduced.resize(d.before, 0);
-            reduced.extend_from_slice(residues);
-            reduced.resize(length + BLOCK, 0);
-            for block in reduced.as_chunks_mut().0 {
-                *block = kernel.look_up(table, block);
-            }
+        let length = residues.len().next_multiple_of(LANES);
+        self.letters.clear();
+        self.letters.extend([0; REACH]);
+        self.letters.extend_from_slice(residues);
+        self.letters.resize(length + LANES, 0);
+        self.classes.resize(length + LANES, 0);
+        for (letters, classes) in self.letters.as_chunks_mut().0.iter_mut().zip(self.classes.as_chunks_mut().0) {
+            (*letters, *classes) = (kernel.look_up(&LETTERS, letters), kernel.look_up(&CLASSES, letters));
         }
         self.hashes.resize(length, 0);
         self.signatures.resize(length, 0);
-        let blocks =
-            self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
-        for (start, (hashes, signatures)) in (0..).step_by(BLOCK).zip(blocks) {
-            pack::<4>(&self.letters[start..], &d.key, hashes);
-            hashes.iter_mut().for_each(|key| *key = hash(*key));
-            pack::<2>(&self.classes[start..], &d.context, signatures);
+        let blocks = self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
+        for (start, (hashes, signatures)) in (0..).step_by(LANES).zip(blocks) {
+            let (letters, classes) = (&self.letters[start + REACH..][..LANES + SPAN], &self.classes[start..][..2 * LANES]);
+            let key = |i: usize| pack::<4, 2>(letters, [KEY[i], KEY[i + 1]]);
+            *hashes = words([key(0), key(2), key(4), [0; LANES]], MULTIPLIER);
+            let [first, second, third, fourth] = const { *CONTEXT.as_chunks().0.first_chunk().unwrap() };
+            let bytes = [pack::<2, 4>(classes, first), pack::<2, 4>(classes, second), pack::<2, 4>(classes, third), pack::<2, 4>(classes, fourth)];
+            *signatures = words(bytes, 1);
         }
     }
 
     /// Which of the 64 seeds from `start` on are of the kind that is indexed.
     #[inline(always)]
-    pub fn indexed(&self, kernel: impl Kernel, start: usize, buckets: Buckets) -> u64 {
+    pub fn indexed(&self, kernel: impl Kernel, start: usize) -> u64 {
         let mut mask = 0;
-        for (hashes, shift) in
-            self.hashes[start..start + 64].as_chunks().0.iter().zip([0, 16, 32, 48])
-        {
-            mask |= u64::from(kernel.below(hashes, buckets.limit)) << shift;
+        for (hashes, shift) in self.hashes[start..start + LANES].as_chunks().0.iter().zip([0, 16, 32, 48]) {
+            mask |= u64::from(kernel.below(hashes, HASH_LIMIT)) << shift;
         }
         mask
     }
 }
 
-/// Packs `BITS` bits from each of the `offsets` into one word per position, lowest bits first.
+/// Packs `BITS` bits from each of the `offsets` into one byte per position, lowest bits first.
 #[inline(always)]
-fn pack<const BITS: usize>(text: &[u8], offsets: &[usize], words: &mut [u32; BLOCK]) {
-    // Whole bytes are filled first, because a vector holds four times as many bytes as words.
-    let mut bytes = [[0u8; BLOCK]; 4];
-    for (byte, offsets) in bytes.iter_mut().zip(offsets.chunks(8 / BITS)) {
-        for &offset in offsets.iter().rev() {
-            let fields: &[u8; BLOCK] = text[offset..].first_chunk().expect("the text is padded");
-            for i in 0..BLOCK {
-                byte[i] = byte[i] << BITS | fields[i];
-            }
+fn pack<const BITS: usize, const FIELDS: usize>(text: &[u8], offsets: [usize; FIELDS]) -> Window {
+    let mut bytes = [0; LANES];
+    for (field, offset) in offsets.into_iter().enumerate() {
+        let values = &text[offset..offset + LANES];
+        for lane in 0..LANES {
+            bytes[lane] |= values[lane] << (BITS * field);
         }
     }
-    for i in 0..BLOCK {
-        words[i] = u32::from_le_bytes([bytes[0][i], bytes[1][i], bytes[2][i], bytes[3][i]]);
+    bytes
+}
+
+/// Joins four bytes in each lane, and multiplies the words by `factor`.
+#[inline(always)]
+fn words(bytes: [Window; 4], factor: u32) -> [u32; LANES] {
+    let mut words = [0; LANES];
+    for lane in 0..LANES {
+        words[lane] = u32::from_le_bytes([bytes[0][lane], bytes[1][lane], bytes[2][lane], bytes[3][lane]]).wrapping_mul(factor);
+    }
+    words
+}
+
+/// The bucket of an indexed seed, among `count`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Buckets {
+    scale: u64,
+}
+
+impl Buckets {
+    pub fn new(count: usize) -> Self {
+        Self { scale: ((count as u64) << 32) / u64::from(HASH_LIMIT) }
+    }
+
+    #[inline(always)]
+    pub fn of(self, hash: u32) -> usize {
+        ((u64::from(hash) * self.scale) >> 32) as usize
     }
 }
 
-#[inline(always)]
-fn hash(key: u32) -> u32 {
-    let mixed = key.wrapping_mul(0x9e37_79b1);
-    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b)
+/// The low bits of the signature's positions that lie at most `before` and `after` residues from
+/// the seed.
+pub(crate) fn context_mask(before: usize, after: usize) -> u32 {
+    let inside = REACH.saturating_sub(before)..REACH + SPAN + after;
+    CONTEXT.iter().zip(0..).filter(|(offset, _)| inside.contains(offset)).map(|(_, field)| 1 << (2 * field)).sum()
 }
 
-/// The number of positions at which two signatures differ, among those whose low bit is in `mask`.
+/// The number of positions at which two signatures differ, among those of a [`context_mask`].
 #[inline(always)]
 pub(crate) fn distance(a: u32, b: u32, mask: u32) -> u32 {
     let different = a ^ b;
     ((different | different >> 1) & mask).count_ones()
 }
 
-/// Spreads the indexed seeds over buckets.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Buckets {
-    /// Seeds with a hash below this are indexed.
-    pub limit: u32,
-    scale: u64,
+/// Finds the seeds that differ from a given one by a single favourable substitution.
+#[derive(Debug)]
+pub(crate) struct Neighbours {
+    /// For each residue, what replacing its letter adds to the hash, in a seed's first position.
+    steps: [Vec<u32>; CODES],
 }
 
-impl Buckets {
-    pub fn new(count: usize) -> Self {
-        let limit = (DESIGN.density * f64::from(u32::MAX)) as u32;
-        Self { limit, scale: ((count as u64) << 32) / u64::from(limit) }
+impl Neighbours {
+    pub fn new() -> Self {
+        let steps = |residue: usize| {
+            let similar = (0..CODES).filter(|&other| SCORES[residue][other] > 0 && LETTERS[other] != LETTERS[residue]);
+            let changes = similar.map(|other| u32::from(LETTERS[other]).wrapping_sub(LETTERS[residue].into()));
+            itertools::Itertools::unique(changes).map(|change| change.wrapping_mul(MULTIPLIER)).collect()
+        };
+        Self { steps: std::array::from_fn(steps) }
     }
 
-    /// The bucket of an indexed seed.
+    /// Visits the hash of each indexed neighbour of the seed that starts `residues`.
     #[inline(always)]
-    pub fn of(self, hash: u32) -> usize {
-        ((u64::from(hash) * self.scale) >> 32) as usize
+    pub fn each(&self, residues: &[u8], hash: u32, mut visit: impl FnMut(u32)) {
+        for (field, offset) in KEY.into_iter().enumerate() {
+            for step in &self.steps[usize::from(residues[offset])] {
+                let neighbour = hash.wrapping_add(step << (4 * field));
+                if neighbour < HASH_LIMIT {
+                    visit(neighbour);
+                }
+            }
+        }
     }
 }

@@ -8,13 +8,16 @@ use super::storage::{Array, Bytes};
 use crate::{
     alphabet::UNKNOWN,
     kernels::{Choice, Job, Kernel, LANES},
-    seeds::{Buckets, DESIGN, Seeds},
+    seeds::{Buckets, REACH, SPAN, Seeds},
 };
 
 /// Signatures are compared this many at a time, so this many spare ones end the array.
 pub(super) const PADDING: usize = 16;
 /// The table is sorted in parts of this many buckets, each of which fits the cache.
 const PART_BUCKETS: usize = 1 << 14;
+const RESIDUES_PER_BUCKET: usize = 8;
+/// There are 8.5 million distinct indexed seeds, most of them rare, so more buckets would not help.
+const MAX_BUCKETS: usize = 1 << 23;
 /// The residues that are described at a time.
 const STRETCH: usize = 1 << 13;
 
@@ -46,7 +49,7 @@ struct Slots<'a> {
 /// It is a stable two-level counting sort. Slices of the text are counted and then scattered to
 /// parts in parallel, and then each part is sorted by itself.
 pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
-    let bucket_count = text.len().div_ceil(crate::tune::num("PER", 10.0) as usize);
+    let bucket_count = text.len().div_ceil(RESIDUES_PER_BUCKET).min(MAX_BUCKETS);
     let (buckets, parts) = (Buckets::new(bucket_count), bucket_count.div_ceil(PART_BUCKETS));
     let slice_length = text.len().div_ceil(4 * rayon::current_num_threads());
     let slices: Vec<_> = (LANES..text.len() - LANES)
@@ -144,20 +147,19 @@ fn each_seed(
         fn run(self, kernel: impl Kernel) {
             let Self(text, slice, buckets, mut visit) = self;
             let mut seeds = Seeds::default();
-            let (span, before) = (DESIGN.span, DESIGN.before);
-            let step = LANES - span;
+            let step = LANES - SPAN;
             for start in slice.clone().step_by(STRETCH) {
-                let (origin, end) = (start - before, (start + STRETCH).min(slice.end));
+                let (origin, end) = (start - REACH, (start + STRETCH).min(slice.end));
                 seeds.describe(kernel, &text[origin..end + LANES]);
                 for first in (start..end).step_by(step) {
                     let window: &[u8; LANES] =
                         text[first..].first_chunk().expect("the text is padded");
                     let known = kernel.equal(window, &window.map(|code| code.min(UNKNOWN - 1)));
-                    let whole = (0..span).fold((1 << step.min(end - first)) - 1, |whole, shift| {
+                    let whole = (0..SPAN).fold((1 << step.min(end - first)) - 1, |whole, shift| {
                         whole & known >> shift
                     });
                     for position in crate::kernels::lanes(
-                        whole & seeds.indexed(kernel, first - origin, buckets),
+                        whole & seeds.indexed(kernel, first - origin),
                     )
                     .map(|lane| first + lane)
                     {

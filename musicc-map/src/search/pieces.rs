@@ -7,7 +7,7 @@ use super::{
 use crate::{
     alphabet::{BACKGROUND, Lookup, encode},
     kernels::{Kernel, LANES, Window},
-    seeds::{Buckets, DESIGN, Seeds},
+    seeds::{SPAN, Seeds},
 };
 
 /// The stop-free stretch of one frame through the middle of a read.
@@ -16,8 +16,8 @@ pub(super) struct Piece {
     pub residues: Window,
     /// The lanes that it covers.
     pub lanes: u64,
-    /// The lanes at which an indexed seed starts.
-    pub seeds: u64,
+    /// The lanes whose seeds are of the kind that is indexed.
+    pub indexed: u64,
     /// Where lane 0 is in [`Pieces::seeds`].
     pub origin: u32,
     /// The query's number in the batch.
@@ -34,7 +34,6 @@ pub(super) struct Pieces {
     /// The highest [`Piece::coding`] of each query.
     pub most_coding: Vec<i16>,
     pub seeds: Seeds,
-    buckets: Buckets,
     /// Each residue's term of [`Piece::coding`], plus [`CODING_BIAS`].
     coding: Lookup,
     stop: i16,
@@ -43,7 +42,7 @@ pub(super) struct Pieces {
 const CODING_BIAS: i16 = 16;
 
 impl Pieces {
-    pub fn new(buckets: Buckets) -> Self {
+    pub fn new() -> Self {
         // A wrong frame is modelled as random codons.
         let code = musicc_core::genome::GeneticCode::Bacterial.amino_acids().map(encode);
         let coding = std::array::from_fn(|residue| {
@@ -57,7 +56,6 @@ impl Pieces {
             queries: Vec::new(),
             most_coding: Vec::new(),
             seeds: Seeds::default(),
-            buckets,
             coding,
             stop: crate::tune::num("STOP", 24.0) as i16,
         }
@@ -70,7 +68,6 @@ impl Pieces {
         self.pieces.clear();
         self.most_coding.clear();
         self.queries.clone_from(&frames.queries);
-        let span = DESIGN.span;
         let mut middles = frames.middles.iter();
         for (query, number) in self.queries.iter_mut().zip(0..) {
             if query.residues < shortest {
@@ -90,12 +87,11 @@ impl Pieces {
                 let coding = kernel.sum(&terms, lanes) as i16
                     - CODING_BIAS * length as i16
                     - i16::from(stopped) * self.stop;
-                let seeds =
-                    lanes & lanes >> (span - 1) & self.seeds.indexed(kernel, origin, self.buckets);
+                let indexed = self.seeds.indexed(kernel, origin);
                 self.pieces.push(Piece {
                     residues: *residues,
                     lanes,
-                    seeds,
+                    indexed,
                     origin: origin as u32,
                     query: number,
                     coding,

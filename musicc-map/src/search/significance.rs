@@ -55,15 +55,11 @@ pub(super) fn cutoffs(reference_residues: u64, max_evalue: f64) -> [i32; LANES +
     })
 }
 
-/// The mean score of pairing any residue of one stretch with any other of the second, in 1/256: what
-/// composition alone contributes to an alignment of the two, per pair.
+/// The part of an alignment's `score` that its stretches would earn in any order, beyond what
+/// ordinary proteins do. It is near zero for those, and near the whole score for runs of one or two
+/// amino acids.
 #[inline(always)]
-pub(super) fn composition_score(
-    a: &Window,
-    b: &Window,
-    lanes: std::ops::Range<usize>,
-    own_pairs: i32,
-) -> i32 {
+pub(super) fn bias(a: &Window, b: &Window, lanes: std::ops::Range<usize>, score: i32) -> i32 {
     let scores = &*SCORES;
     let mut profile = [0i16; 32];
     for &code in &a[lanes.clone()] {
@@ -72,7 +68,9 @@ pub(super) fn composition_score(
             profile[other] += i16::from(row[other]);
         }
     }
-    let all_pairs: i32 =
-        b[lanes.clone()].iter().map(|&code| i32::from(profile[usize::from(code % 32)])).sum();
-    256 * (all_pairs - own_pairs) / (lanes.len() * (lanes.len() - 1)).max(1) as i32
+    let all_pairs: i32 = b[lanes.clone()].iter().map(|&code| i32::from(profile[usize::from(code % 32)])).sum();
+    let length = lanes.len() as i32;
+    let shuffled = (all_pairs - score) / (length - 1).max(1);
+    // Ordinary proteins score about −1 a pair when shuffled; up to −0.7 is let pass.
+    (shuffled + 7 * length / 10).max(0)
 }
