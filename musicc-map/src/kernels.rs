@@ -53,7 +53,7 @@ pub(crate) enum Choice {
 
 impl Choice {
     /// The usable kernels, from the narrowest to the widest, by name.
-    fn available() -> Vec<(&'static str, Self)> {
+    pub fn available() -> Vec<(&'static str, Self)> {
         let all = [
             Some(("plain", Self::Plain)),
             #[cfg(target_arch = "x86_64")]

@@ -11,4 +11,3 @@ pub mod search;
 mod seeds;
 pub mod tabular;
 pub mod tally;
-pub mod tune;

@@ -5,20 +5,23 @@
 //! alignment, reach the middle. Pieces look up their seeds in rounds, and a read leaves as soon as a
 //! hit is close enough to settle it. Candidates are scored by their best ungapped BLOSUM62 alignment.
 
+mod extend;
 mod frames;
 mod hits;
+mod lookup;
 mod pieces;
 mod plan;
-mod extend;
-mod lookup;
-mod trace;
 mod significance;
+#[cfg(test)]
+mod tests;
+mod trace;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
     index::Index,
     kernels::{Choice, Job, Kernel, LANES},
+    seeds::SPAN,
 };
 pub use hits::{Hit, Hits, Outcome};
 
@@ -32,6 +35,9 @@ pub const WINDOW_BASES: usize = 3 * LANES;
 /// Reads go through each stage together, so that their cache misses overlap.
 const BATCH_READS: usize = 128;
 
+/// What a residue typically scores against itself.
+const SELF_SCORE: i32 = 5;
+
 /// How hard to search, and what to accept.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
@@ -43,7 +49,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { sensitive: false, max_evalue: crate::tune::num("E", 0.1) }
+        Self { sensitive: false, max_evalue: 0.005 }
     }
 }
 
@@ -52,9 +58,11 @@ impl Default for Settings {
 pub struct Searcher<'a> {
     index: &'a Index,
     kernel: Choice,
-    plan: plan::Plan,
+    plan: &'static plan::Plan,
     /// The lowest significant score, by the query's length in residues.
     cutoffs: [i32; LANES + 1],
+    /// The fewest residues with which a perfect match is likely to reach the cut-off.
+    shortest: usize,
     frames: frames::Frames,
     pieces: pieces::Pieces,
     lookup: lookup::Lookup<'a>,
@@ -66,11 +74,15 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     /// A searcher of the whole index.
     pub fn new(index: &'a Index, settings: Settings) -> Self {
+        let cutoffs = significance::cutoffs(index.residue_count(), settings.max_evalue);
         Self {
             index,
             kernel: Choice::best(),
-            plan: plan::Plan::new(settings.sensitive),
-            cutoffs: significance::cutoffs(index.residue_count(), settings.max_evalue),
+            plan: plan::Plan::get(settings.sensitive),
+            cutoffs,
+            shortest: (SPAN..LANES)
+                .find(|&length| SELF_SCORE * length as i32 >= cutoffs[length])
+                .unwrap_or(LANES),
             frames: frames::Frames::new(),
             pieces: pieces::Pieces::new(),
             lookup: lookup::Lookup::new(index),
@@ -110,14 +122,17 @@ impl<'a> Searcher<'a> {
             best.ties.clear();
         }
         self.extender.start_batch();
-        for round in &self.plan.rounds {
+        let longest = pieces.queries.iter().map(|query| query.residues).max().unwrap_or(0);
+        for round in self.plan.rounds.iter().filter(|round| round.serves(longest)) {
             for (piece, number) in pieces.pieces.iter().zip(0..) {
                 let query = usize::from(piece.query);
-                if round.takes(piece, number, &self.best[query], pieces.most_coding[query]) {
+                if round.serves(pieces.queries[query].residues)
+                    && round.takes(piece, number, &self.best[query], pieces.most_coding[query])
+                {
                     self.lookup.add(pieces, number, round);
                 }
             }
-            self.lookup.run(kernel, &self.plan, round);
+            self.lookup.run(kernel, self.plan, round);
             self.extender.run(kernel, pieces, &self.lookup.candidates, &mut self.best);
         }
     }
@@ -126,7 +141,9 @@ impl<'a> Searcher<'a> {
     #[inline(always)]
     fn report(&mut self, kernel: impl Kernel) {
         let best = &mut self.best[..self.pieces.queries.len()];
-        best.iter().flat_map(|best| &best.ties).for_each(|tie| _ = self.index.protein_near(trace::middle(tie)));
+        best.iter()
+            .flat_map(|best| &best.ties)
+            .for_each(|tie| _ = self.index.protein_near(trace::middle(tie)));
         let mut found = Vec::new();
         for (best, query) in best.iter_mut().zip(&self.pieces.queries) {
             let cutoff = self.cutoffs[query.residues.min(LANES)];
@@ -152,10 +169,9 @@ impl Job for Search<'_, '_> {
             } else {
                 searcher.frames.copy_peptides(batch);
             }
-            searcher.pieces.cut(kernel, &searcher.frames, 14);
+            searcher.pieces.cut(kernel, &searcher.frames, searcher.shortest);
             searcher.find_best(kernel);
             searcher.report(kernel);
         }
     }
 }
-pub use lookup::STATS;

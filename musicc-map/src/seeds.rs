@@ -47,18 +47,31 @@ impl Seeds {
         self.letters.extend_from_slice(residues);
         self.letters.resize(length + LANES, 0);
         self.classes.resize(length + LANES, 0);
-        for (letters, classes) in self.letters.as_chunks_mut().0.iter_mut().zip(self.classes.as_chunks_mut().0) {
-            (*letters, *classes) = (kernel.look_up(&LETTERS, letters), kernel.look_up(&CLASSES, letters));
+        for (letters, classes) in
+            self.letters.as_chunks_mut().0.iter_mut().zip(self.classes.as_chunks_mut().0)
+        {
+            (*letters, *classes) =
+                (kernel.look_up(&LETTERS, letters), kernel.look_up(&CLASSES, letters));
         }
         self.hashes.resize(length, 0);
         self.signatures.resize(length, 0);
-        let blocks = self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
+        let blocks =
+            self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
         for (start, (hashes, signatures)) in (0..).step_by(LANES).zip(blocks) {
-            let (letters, classes) = (&self.letters[start + REACH..][..LANES + SPAN], &self.classes[start..][..2 * LANES]);
+            let (letters, classes) = (
+                &self.letters[start + REACH..][..LANES + SPAN],
+                &self.classes[start..][..2 * LANES],
+            );
             let key = |i: usize| pack::<4, 2>(letters, [KEY[i], KEY[i + 1]]);
             *hashes = words([key(0), key(2), key(4), [0; LANES]], MULTIPLIER);
-            let [first, second, third, fourth] = const { *CONTEXT.as_chunks().0.first_chunk().unwrap() };
-            let bytes = [pack::<2, 4>(classes, first), pack::<2, 4>(classes, second), pack::<2, 4>(classes, third), pack::<2, 4>(classes, fourth)];
+            let [first, second, third, fourth] =
+                const { *CONTEXT.as_chunks().0.first_chunk().unwrap() };
+            let bytes = [
+                pack::<2, 4>(classes, first),
+                pack::<2, 4>(classes, second),
+                pack::<2, 4>(classes, third),
+                pack::<2, 4>(classes, fourth),
+            ];
             *signatures = words(bytes, 1);
         }
     }
@@ -67,7 +80,9 @@ impl Seeds {
     #[inline(always)]
     pub fn indexed(&self, kernel: impl Kernel, start: usize) -> u64 {
         let mut mask = 0;
-        for (hashes, shift) in self.hashes[start..start + LANES].as_chunks().0.iter().zip([0, 16, 32, 48]) {
+        for (hashes, shift) in
+            self.hashes[start..start + LANES].as_chunks().0.iter().zip([0, 16, 32, 48])
+        {
             mask |= u64::from(kernel.below(hashes, HASH_LIMIT)) << shift;
         }
         mask
@@ -92,7 +107,9 @@ fn pack<const BITS: usize, const FIELDS: usize>(text: &[u8], offsets: [usize; FI
 fn words(bytes: [Window; 4], factor: u32) -> [u32; LANES] {
     let mut words = [0; LANES];
     for lane in 0..LANES {
-        words[lane] = u32::from_le_bytes([bytes[0][lane], bytes[1][lane], bytes[2][lane], bytes[3][lane]]).wrapping_mul(factor);
+        words[lane] =
+            u32::from_le_bytes([bytes[0][lane], bytes[1][lane], bytes[2][lane], bytes[3][lane]])
+                .wrapping_mul(factor);
     }
     words
 }
@@ -118,7 +135,12 @@ impl Buckets {
 /// the seed.
 pub(crate) fn context_mask(before: usize, after: usize) -> u32 {
     let inside = REACH.saturating_sub(before)..REACH + SPAN + after;
-    CONTEXT.iter().zip(0..).filter(|(offset, _)| inside.contains(offset)).map(|(_, field)| 1 << (2 * field)).sum()
+    CONTEXT
+        .iter()
+        .zip(0..)
+        .filter(|(offset, _)| inside.contains(offset))
+        .map(|(_, field)| 1 << (2 * field))
+        .sum()
 }
 
 /// The number of positions at which two signatures differ, among those of a [`context_mask`].
@@ -138,9 +160,13 @@ pub(crate) struct Neighbours {
 impl Neighbours {
     pub fn new() -> Self {
         let steps = |residue: usize| {
-            let similar = (0..CODES).filter(|&other| SCORES[residue][other] > 0 && LETTERS[other] != LETTERS[residue]);
-            let changes = similar.map(|other| u32::from(LETTERS[other]).wrapping_sub(LETTERS[residue].into()));
-            itertools::Itertools::unique(changes).map(|change| change.wrapping_mul(MULTIPLIER)).collect()
+            let similar = (0..CODES)
+                .filter(|&other| SCORES[residue][other] > 0 && LETTERS[other] != LETTERS[residue]);
+            let changes = similar
+                .map(|other| u32::from(LETTERS[other]).wrapping_sub(LETTERS[residue].into()));
+            itertools::Itertools::unique(changes)
+                .map(|change| change.wrapping_mul(MULTIPLIER))
+                .collect()
         };
         Self { steps: std::array::from_fn(steps) }
     }

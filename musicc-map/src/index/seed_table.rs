@@ -158,10 +158,9 @@ fn each_seed(
                     let whole = (0..SPAN).fold((1 << step.min(end - first)) - 1, |whole, shift| {
                         whole & known >> shift
                     });
-                    for position in crate::kernels::lanes(
-                        whole & seeds.indexed(kernel, first - origin),
-                    )
-                    .map(|lane| first + lane)
+                    for position in
+                        crate::kernels::lanes(whole & seeds.indexed(kernel, first - origin))
+                            .map(|lane| first + lane)
                     {
                         visit(
                             buckets.of(seeds.hashes[position - origin]),

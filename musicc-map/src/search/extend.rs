@@ -49,7 +49,13 @@ const NO_DIAGONAL: Diagonal = Diagonal { origin: u32::MAX, piece: u16::MAX };
 
 impl<'a> Extender<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self { text: index.text(), positions: index.seed_table().positions, scores: PairScores::new(), recent: Box::new([NO_DIAGONAL; RECENT]), pending: Vec::new() }
+        Self {
+            text: index.text(),
+            positions: index.seed_table().positions,
+            scores: PairScores::new(),
+            recent: Box::new([NO_DIAGONAL; RECENT]),
+            pending: Vec::new(),
+        }
     }
 
     /// Must be called when the pieces change.
@@ -58,17 +64,28 @@ impl<'a> Extender<'a> {
     }
 
     #[inline(always)]
-    pub fn run(&mut self, kernel: impl Kernel, pieces: &Pieces, candidates: &[Candidate], best: &mut [Best]) {
+    pub fn run(
+        &mut self,
+        kernel: impl Kernel,
+        pieces: &Pieces,
+        candidates: &[Candidate],
+        best: &mut [Best],
+    ) {
         self.pending.clear();
-        self.pending.extend(candidates.iter().map(|&Candidate { entry, piece, lane }| Diagonal { origin: self.positions[entry as usize] - u32::from(lane), piece }));
+        self.pending.extend(candidates.iter().map(|&Candidate { entry, piece, lane }| Diagonal {
+            origin: self.positions[entry as usize] - u32::from(lane),
+            piece,
+        }));
         let mut count = 0;
         for number in 0..self.pending.len() {
             let diagonal = self.pending[number];
-            let slot = (diagonal.origin ^ u32::from(diagonal.piece) << 8).wrapping_mul(0x9e37_79b1) >> (32 - RECENT.ilog2());
+            let slot = (diagonal.origin ^ u32::from(diagonal.piece) << 8).wrapping_mul(0x9e37_79b1)
+                >> (32 - RECENT.ilog2());
             self.pending[count] = diagonal;
-            count += usize::from(std::mem::replace(&mut self.recent[slot as usize], diagonal) != diagonal);
+            count += usize::from(
+                std::mem::replace(&mut self.recent[slot as usize], diagonal) != diagonal,
+            );
         }
-        super::STATS[3].fetch_add(count as u64, std::sync::atomic::Ordering::Relaxed);
 
         let pending = &self.pending[..count];
         let fetch = |diagonal: &Diagonal| {
@@ -78,7 +95,10 @@ impl<'a> Extender<'a> {
         pending.iter().take(AHEAD).for_each(fetch);
         for (number, &diagonal) in pending.iter().enumerate() {
             fetch(&pending[(number + AHEAD).min(count - 1)]);
-            let (piece, subject) = (&pieces.pieces[usize::from(diagonal.piece)], window(self.text, diagonal.origin as usize));
+            let (piece, subject) = (
+                &pieces.pieces[usize::from(diagonal.piece)],
+                window(self.text, diagonal.origin as usize),
+            );
             let compared = piece.lanes & open_lanes(kernel, subject);
             let score = kernel.score(&self.scores, &piece.residues, subject, compared);
             let best = &mut best[usize::from(piece.query)];

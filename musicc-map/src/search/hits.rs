@@ -22,11 +22,11 @@ pub struct Hit {
 pub enum Outcome {
     /// It has at least one hit.
     Aligned,
-    /// No protein matches it better than chance would.
+    /// No protein matches it better than chance, or a biased composition, would.
     NoHit,
-    /// Even a perfect match of this length could be chance.
+    /// Even a perfect match of this length would hardly be significant.
     TooShort,
-    /// It is a simple repeat, or matches only by a biased composition.
+    /// It is a simple repeat.
     LowComplexity,
 }
 

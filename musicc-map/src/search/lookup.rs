@@ -4,7 +4,7 @@
 //! fetches well ahead and avoids unpredictable branches, which would throw those fetches away.
 
 use super::{
-    pieces::{Piece, Pieces},
+    pieces::Pieces,
     plan::{Plan, Round},
 };
 use crate::{
@@ -12,9 +12,6 @@ use crate::{
     kernels::{Kernel, LANES, lanes, prefetch},
     seeds::{self, Neighbours, REACH, SPAN},
 };
-
-#[doc(hidden)]
-pub static STATS: [std::sync::atomic::AtomicU64; 4] = [const { std::sync::atomic::AtomicU64::new(0) }; 4];
 
 /// The signatures that are compared at a time.
 const BLOCK: u32 = 16;
@@ -76,7 +73,19 @@ pub(super) struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     pub fn new(index: &'a Index) -> Self {
-        Self { index, table: index.seed_table(), excluded: Vec::new(), masks: std::array::from_fn(|before| std::array::from_fn(|after| seeds::context_mask(before, after))), neighbours: Neighbours::new(), probes: Vec::new(), blocks: Vec::new(), near: Vec::new(), candidates: Vec::new() }
+        Self {
+            index,
+            table: index.seed_table(),
+            excluded: Vec::new(),
+            masks: std::array::from_fn(|before| {
+                std::array::from_fn(|after| seeds::context_mask(before, after))
+            }),
+            neighbours: Neighbours::new(),
+            probes: Vec::new(),
+            blocks: Vec::new(),
+            near: Vec::new(),
+            candidates: Vec::new(),
+        }
     }
 
     pub fn exclude(&mut self, genomes: &[u32]) {
@@ -91,19 +100,34 @@ impl<'a> Lookup<'a> {
     #[inline(always)]
     pub fn add(&mut self, pieces: &Pieces, number: u16, round: &Round) {
         let piece = &pieces.pieces[usize::from(number)];
-        let (first, last) = (piece.lanes.trailing_zeros() as usize, LANES - piece.lanes.leading_zeros() as usize - SPAN);
-        let (hashes, signatures) = (&pieces.seeds.hashes[piece.origin as usize..][..LANES], &pieces.seeds.signatures[piece.origin as usize..][..LANES]);
+        let (first, last) = (
+            piece.lanes.trailing_zeros() as usize,
+            LANES - piece.lanes.leading_zeros() as usize - SPAN,
+        );
+        let (hashes, signatures) = (
+            &pieces.seeds.hashes[piece.origin as usize..][..LANES],
+            &pieces.seeds.signatures[piece.origin as usize..][..LANES],
+        );
         let (SeedTable { buckets, starts, .. }, probes) = (self.table, &mut self.probes);
         let mut queue = |lane: usize, hash: u32| {
             let bucket = buckets.of(hash);
             prefetch(starts, bucket);
             let mask = self.masks[(lane - first).min(REACH)][(last - lane).min(REACH)];
-            probes.push(Probe { start: bucket as u32, end: 0, signature: signatures[lane], mask, piece: number, lane: lane as u8, max_distance: 0 });
+            probes.push(Probe {
+                start: bucket as u32,
+                end: 0,
+                signature: signatures[lane],
+                mask,
+                piece: number,
+                lane: lane as u8,
+                max_distance: 0,
+            });
         };
         let seeds = piece.lanes & piece.lanes >> (SPAN - 1) & round.lanes;
         if round.neighbours {
             for lane in lanes(seeds) {
-                self.neighbours.each(&piece.residues[lane..], hashes[lane], |hash| queue(lane, hash));
+                self.neighbours
+                    .each(&piece.residues[lane..], hashes[lane], |hash| queue(lane, hash));
             }
         } else {
             for lane in lanes(seeds & piece.indexed) {
@@ -122,17 +146,15 @@ impl<'a> Lookup<'a> {
             (probe.start, probe.end) = (starts[bucket], starts[bucket + 1]);
         }
         for probe in &mut self.probes {
-            probe.max_distance = round.max_distances.get(probe.end - probe.start, probe.mask.count_ones());
+            probe.max_distance =
+                round.max_distances.get(probe.end - probe.start, probe.mask.count_ones());
         }
         let mut next = 0;
         while next < self.probes.len() {
             let waiting = self.list_blocks(&mut next);
             let matched = self.compare(kernel, waiting);
             self.choose(matched, plan);
-            STATS[1].fetch_add(waiting as u64, std::sync::atomic::Ordering::Relaxed);
         }
-        STATS[0].fetch_add(self.probes.len() as u64, std::sync::atomic::Ordering::Relaxed);
-        STATS[2].fetch_add(self.candidates.len() as u64, std::sync::atomic::Ordering::Relaxed);
         self.probes.clear();
     }
 
@@ -151,7 +173,11 @@ impl<'a> Lookup<'a> {
             }
             let mut first = start;
             for group in self.blocks[count..].as_chunks_mut().0 {
-                *group = [0, 1, 2, 3].map(|block| Block { start: first + block * BLOCK, probe: probe as u32, entries: 0 });
+                *group = [0, 1, 2, 3].map(|block| Block {
+                    start: first + block * BLOCK,
+                    probe: probe as u32,
+                    entries: 0,
+                });
                 first += AT_ONCE * BLOCK;
                 if first >= end {
                     break;
@@ -177,14 +203,18 @@ impl<'a> Lookup<'a> {
             fetch(&blocks[(number + AHEAD).min(count - 1)]);
             let block = &mut blocks[number];
             let probe = &self.probes[block.probe as usize];
-            let stored = signatures[block.start as usize..].first_chunk().expect("the signatures are padded");
+            let stored = signatures[block.start as usize..]
+                .first_chunk()
+                .expect("the signatures are padded");
             let inside = !(u32::MAX << (probe.end - block.start).min(BLOCK)) as u16;
-            block.entries = inside & kernel.near(stored, probe.signature, probe.mask, probe.max_distance.into());
+            block.entries = inside
+                & kernel.near(stored, probe.signature, probe.mask, probe.max_distance.into());
         }
         let mut kept = 0;
         for first in (0..count).step_by(64) {
             let group = &blocks[first..count.min(first + 64)];
-            let matched = group.iter().rev().fold(0, |mask, block| mask << 1 | u64::from(block.entries != 0));
+            let matched =
+                group.iter().rev().fold(0, |mask, block| mask << 1 | u64::from(block.entries != 0));
             for offset in lanes(matched) {
                 blocks[kept] = blocks[first + offset];
                 kept += 1;
@@ -206,9 +236,13 @@ impl<'a> Lookup<'a> {
             self.near.clear();
             let mut nearest = u32::MAX;
             for block in blocks {
-                for entry in lanes(block.entries.into()).map(|offset| block.start as usize + offset) {
+                for entry in lanes(block.entries.into()).map(|offset| block.start as usize + offset)
+                {
                     let distance = seeds::distance(signatures[entry], signature, mask);
-                    if !self.excluded.is_empty() && (distance.saturating_sub(plan.slack) > nearest || self.is_excluded(positions[entry])) {
+                    if !self.excluded.is_empty()
+                        && (distance.saturating_sub(plan.slack) > nearest
+                            || self.is_excluded(positions[entry]))
+                    {
                         continue;
                     }
                     nearest = nearest.min(distance);

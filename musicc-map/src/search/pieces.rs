@@ -7,7 +7,7 @@ use super::{
 use crate::{
     alphabet::{BACKGROUND, Lookup, encode},
     kernels::{Kernel, LANES, Window},
-    seeds::{SPAN, Seeds},
+    seeds::Seeds,
 };
 
 /// The stop-free stretch of one frame through the middle of a read.
@@ -36,10 +36,11 @@ pub(super) struct Pieces {
     pub seeds: Seeds,
     /// Each residue's term of [`Piece::coding`], plus [`CODING_BIAS`].
     coding: Lookup,
-    stop: i16,
 }
 
 const CODING_BIAS: i16 = 16;
+/// What a stop within the read takes off [`Piece::coding`]: genes rarely end there, wrong frames often.
+const STOP_PENALTY: i16 = 28;
 
 impl Pieces {
     pub fn new() -> Self {
@@ -57,7 +58,6 @@ impl Pieces {
             most_coding: Vec::new(),
             seeds: Seeds::default(),
             coding,
-            stop: crate::tune::num("STOP", 24.0) as i16,
         }
     }
 
@@ -86,7 +86,7 @@ impl Pieces {
                 let stopped = length + 2 < query.residues.min(LANES);
                 let coding = kernel.sum(&terms, lanes) as i16
                     - CODING_BIAS * length as i16
-                    - i16::from(stopped) * self.stop;
+                    - i16::from(stopped) * STOP_PENALTY;
                 let indexed = self.seeds.indexed(kernel, origin);
                 self.pieces.push(Piece {
                     residues: *residues,

@@ -68,7 +68,8 @@ pub(super) fn bias(a: &Window, b: &Window, lanes: std::ops::Range<usize>, score:
             profile[other] += i16::from(row[other]);
         }
     }
-    let all_pairs: i32 = b[lanes.clone()].iter().map(|&code| i32::from(profile[usize::from(code % 32)])).sum();
+    let all_pairs: i32 =
+        b[lanes.clone()].iter().map(|&code| i32::from(profile[usize::from(code % 32)])).sum();
     let length = lanes.len() as i32;
     let shuffled = (all_pairs - score) / (length - 1).max(1);
     // Ordinary proteins score about −1 a pair when shuffled; up to −0.7 is let pass.

@@ -24,7 +24,14 @@ pub(super) fn middle(diagonal: &Diagonal) -> u32 {
 /// Fills `hits` with one hit for each protein among the ties, or with none if their score falls
 /// below `cutoff` once the share owed to a biased composition is taken off.
 #[inline(always)]
-pub(super) fn trace(kernel: impl Kernel, index: &Index, pieces: &Pieces, best: &mut Best, cutoff: i32, hits: &mut Vec<Hit>) {
+pub(super) fn trace(
+    kernel: impl Kernel,
+    index: &Index,
+    pieces: &Pieces,
+    best: &mut Best,
+    cutoff: i32,
+    hits: &mut Vec<Hit>,
+) {
     hits.clear();
     best.ties.sort_unstable();
     for diagonal in &best.ties {
@@ -32,10 +39,18 @@ pub(super) fn trace(kernel: impl Kernel, index: &Index, pieces: &Pieces, best: &
         if hits.last().is_some_and(|hit| hit.protein == protein) {
             continue;
         }
-        let (piece, subject) = (&pieces.pieces[usize::from(diagonal.piece)], window(index.text(), diagonal.origin as usize));
+        let (piece, subject) = (
+            &pieces.pieces[usize::from(diagonal.piece)],
+            window(index.text(), diagonal.origin as usize),
+        );
         let compared = piece.lanes & open_lanes(kernel, subject);
-        let segment = segment(&piece.residues, subject, compared.trailing_zeros() as usize, best.score);
-        if hits.is_empty() && best.score - significance::bias(&piece.residues, subject, segment.clone(), best.score) < cutoff {
+        let segment =
+            segment(&piece.residues, subject, compared.trailing_zeros() as usize, best.score);
+        if hits.is_empty()
+            && best.score
+                - significance::bias(&piece.residues, subject, segment.clone(), best.score)
+                < cutoff
+        {
             return;
         }
         let aligned = u64::MAX << segment.start & u64::MAX >> (LANES - segment.end);
