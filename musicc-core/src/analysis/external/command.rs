@@ -1,0 +1,151 @@
+//! Runs an argument list with placeholders. No shell sees it.
+
+use std::{
+    ffi::OsString,
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    path::Path,
+    process::{self, Child, ExitStatus, Stdio},
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use itertools::Itertools;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// How much of the end of a failed command's output is shown.
+const TAIL_BYTES: u64 = 2000;
+const TAIL_LINES: usize = 8;
+
+/// Other braces, as in inline R or awk, stay as they are.
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{([a-z][a-z0-9_]+)\}").expect("the pattern is valid"));
+
+/// A program and its arguments, in which `{name}` stands for a value given at each run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Command(Vec<String>);
+
+impl TryFrom<Vec<String>> for Command {
+    type Error = Error;
+
+    fn try_from(arguments: Vec<String>) -> Result<Self> {
+        if arguments.first().is_none_or(String::is_empty) {
+            return Err(Error::invalid("the command is empty; give a program and its arguments"));
+        }
+        Ok(Self(arguments))
+    }
+}
+
+impl Command {
+    /// The program and its arguments, as they were given.
+    pub fn arguments(&self) -> &[String] {
+        &self.0
+    }
+
+    /// Whether `{name}` occurs.
+    pub fn uses(&self, name: &str) -> bool {
+        self.placeholders().contains(name)
+    }
+
+    /// Fails if a whole argument, or the part after its `=`, is a placeholder that is not `known`.
+    pub fn check(&self, known: &[&str]) -> Result<()> {
+        let values = self.0.iter().filter_map(|argument| argument.rsplit('=').next());
+        let whole = values.filter_map(|v| PLACEHOLDER.captures(v).filter(|found| &found[0] == v));
+        match whole.map(|found| found.extract::<1>().1[0]).find(|name| !known.contains(name)) {
+            Some(name) => Err(Error::invalid(format!(
+                "{{{name}}} is not a placeholder; choose from {{{}}}",
+                known.join("}, {")
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs the command in `folder`, or else the current one, with each placeholder's value.
+    ///
+    /// It gets no standard input. What it prints is kept only to explain a failure.
+    pub fn run(
+        &self,
+        values: &[(&str, OsString)],
+        folder: Option<&Path>,
+        timeout: Duration,
+    ) -> Result<()> {
+        let program = &self.0[0];
+        let failed = |action| move |cause| Error::io(program, action, cause);
+        let mut log = tempfile::tempfile().map_err(failed("keep the output"))?;
+        let mut command = process::Command::new(fill(program, values));
+        command
+            .args(self.0[1..].iter().map(|argument| fill(argument, values)))
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().map_err(failed("keep the output"))?)
+            .stderr(log.try_clone().map_err(failed("keep the output"))?);
+        if let Some(folder) = folder.filter(|folder| !folder.as_os_str().is_empty()) {
+            command.current_dir(folder);
+        }
+        let child = command.spawn().map_err(failed("start the program"))?;
+        let outcome = match wait(child, timeout).map_err(failed("wait for the program"))? {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) => format!("failed ({status})"),
+            None => format!("was stopped at its time limit of {} s", timeout.as_secs()),
+        };
+        let printed = tail(&mut log).unwrap_or_default();
+        Err(Error::invalid(format!("`{}` {outcome}{printed}", self.0.join(" "))))
+    }
+
+    fn placeholders(&self) -> impl Iterator<Item = &str> {
+        let found = self.0.iter().flat_map(|argument| PLACEHOLDER.captures_iter(argument));
+        found.map(|found| found.extract::<1>().1[0])
+    }
+}
+
+/// Replaces the placeholders in one pass, so that braces within a value stay text.
+fn fill(argument: &str, values: &[(&str, OsString)]) -> OsString {
+    let (mut filled, mut done) = (OsString::new(), 0);
+    for found in PLACEHOLDER.find_iter(argument) {
+        let name = found.as_str().trim_matches(['{', '}']);
+        if let Some((_, value)) = values.iter().find(|(known, _)| *known == name) {
+            filled.push(&argument[done..found.start()]);
+            filled.push(value);
+            done = found.end();
+        }
+    }
+    filled.push(&argument[done..]);
+    filled
+}
+
+/// The child's status, or `None` if it had to be stopped.
+fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < timeout {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        let pause = start.elapsed() / 20;
+        std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(100)));
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}
+
+fn tail(log: &mut File) -> io::Result<String> {
+    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    let mut bytes = Vec::new();
+    log.take(TAIL_BYTES).read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let lines = text.lines().filter(|line| !line.trim().is_empty()).tail(TAIL_LINES).join("\n  ");
+    Ok(if lines.is_empty() { lines } else { format!("; its output ends:\n  {lines}") })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_and_other_braces_stay_text() {
+        let values = [("counts", "{seed} $x".into()), ("seed", "7".into())];
+        assert_eq!(fill("-i={counts};{ x }{other}{seed}", &values), "-i={seed} $x;{ x }{other}7");
+    }
+}
