@@ -8,6 +8,7 @@ mod choice;
 mod contrast;
 mod feature;
 mod recovery;
+mod study;
 mod trend;
 
 use std::{fmt, str::FromStr};
@@ -18,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use agreement::{Enrichment, Overlap, enrichment, overlaps};
 pub use choice::{default_method, default_test, holds_counts};
 pub use contrast::{Contrast, Request};
-pub use recovery::{recovered, with_other_controls};
+pub use study::{Level, Outcome, Study};
 pub use trend::{TrendPoint, trend};
 
 use crate::{

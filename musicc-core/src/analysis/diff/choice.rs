@@ -4,8 +4,8 @@ use super::TestKind;
 use crate::{
     Error, Result, Table, Unit,
     analysis::external::Normalizer,
-    markers::{LengthCheck, Verdict},
-    method::marker::Lengths,
+    markers::Verdict,
+    method::marker::{Lengths, Settings},
 };
 
 /// The least share of whole and half numbers among a count table's values above zero. The rest may
@@ -21,8 +21,12 @@ pub fn holds_counts(table: &Table) -> bool {
 }
 
 /// The method for a table when the user names none, with the reason. Fails if none is clearly right.
-pub fn default_method(table: &Table, lengths: &Lengths) -> Result<(Normalizer, String)> {
-    let check = LengthCheck::of(table);
+pub fn default_method(
+    table: &Table,
+    lengths: &Lengths,
+    settings: &Settings,
+) -> Result<(Normalizer, String)> {
+    let check = settings.check_lengths(table).ok();
     let markers = check.as_ref().map_or_else(
         || "the table has too few marker genes".to_owned(),
         |check| check.describe(table.samples()),

@@ -92,7 +92,7 @@ impl Contrast {
     }
 
     /// Two groups with nothing to adjust for, the cases being all but the first `controls` samples.
-    pub fn plain(levels: [String; 2], controls: usize, samples: usize) -> Self {
+    pub(super) fn plain(levels: [String; 2], controls: usize, samples: usize) -> Self {
         Self {
             levels,
             samples: (0..samples).collect(),

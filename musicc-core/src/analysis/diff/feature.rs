@@ -36,9 +36,15 @@ pub(super) fn test(
         weights: known.iter().map(|&s| factors.map_or(1.0, |factors| factors[s])).collect(),
         design: &design,
     };
-    let (means, prevalence) = (feature.means(), prevalence(&feature.values));
+    let (means, is_log) = (feature.means(), data.table.unit() == Unit::LogRatio);
+    // Among log ratios, it is the zeros that are missing.
+    let prevalence = if is_log {
+        known.len() as f64 / samples.len() as f64
+    } else {
+        prevalence(&feature.values)
+    };
     let is_tested = prevalence >= options.min_prevalence && feature.varies();
-    let (log2_fold_change, p) = if data.table.unit() == Unit::LogRatio {
+    let (log2_fold_change, p) = if is_log {
         (design.linear_test(&feature.values).0 / LN_2, f64::NAN)
     } else {
         let glm = feature.glm();

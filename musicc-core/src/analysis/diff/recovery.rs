@@ -10,7 +10,7 @@ use crate::{Error, Result, Table};
 ///
 /// It keeps the rows of `table`. One that the other study lacks is missing in every sample, since
 /// absence from a table may come from its database or filters.
-pub fn with_other_controls(
+pub(super) fn with_other_controls(
     table: &Table,
     contrast: &Contrast,
     other: &Table,
@@ -36,7 +36,7 @@ pub fn with_other_controls(
 
 /// How many of the `original` associated rows are among as many of the most significant associated
 /// rows `again`. The cap keeps a flood of differences between studies from counting as recovery.
-pub fn recovered(original: &[Finding], again: &[Finding], fdr: f64) -> usize {
+pub(super) fn recovered(original: &[Finding], again: &[Finding], fdr: f64) -> usize {
     let count = original.iter().filter(|finding| finding.is_associated(fdr)).count();
     let best = ranking(again).into_iter().filter(|&row| again[row].is_associated(fdr)).take(count);
     best.filter(|&row| original[row].is_associated(fdr)).count()

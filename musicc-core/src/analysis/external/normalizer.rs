@@ -54,15 +54,21 @@ impl Normalizer {
     }
 
     /// Normalizes a user's table, with the checks of `musicc normalize`.
-    pub fn normalize(&self, table: &Table, lengths: &Lengths, seed: u64) -> Result<Estimate> {
+    pub fn normalize(
+        &self,
+        table: &Table,
+        lengths: &Lengths,
+        settings: &Settings,
+        seed: u64,
+    ) -> Result<Estimate> {
         if let Self::Builtin(method) = self {
-            let mut input = Input::new(table.clone(), lengths, Settings::default(), &[method])?;
+            let mut input = Input::new(table.clone(), lengths, settings.clone(), &[method])?;
             let mut notes = std::mem::take(&mut input.notes);
             let (table, fit) = input.normalize(method, seed)?;
             notes.extend(fit.notes);
             return Ok(Estimate { table, factors: fit.factors, notes });
         }
-        let input = Input::new(table.clone(), lengths, Settings::default(), &[])?;
+        let input = Input::new(table.clone(), lengths, settings.clone(), &[])?;
         let evidence = Evidence { counts: Some(table), ..input.evidence(seed) };
         match self {
             Self::External(method) => method.estimate(&evidence),
