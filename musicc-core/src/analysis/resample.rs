@@ -110,7 +110,7 @@ impl Benchmark {
         for (method, diagnostics) in methods.iter().cloned().zip(whole) {
             match diagnostics {
                 // A broken command is not run hundreds of times more.
-                Err(cause) if matches!(method, Normalizer::External(_)) => {
+                Err(cause) if method.is_external() => {
                     let message = format!("{} is left out: {cause}", method.name());
                     failures.push((method, message));
                 }

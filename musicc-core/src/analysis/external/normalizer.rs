@@ -39,6 +39,11 @@ impl Normalizer {
         }
     }
 
+    /// Whether it is the user's own.
+    pub fn is_external(&self) -> bool {
+        matches!(self, Self::External(_))
+    }
+
     /// Whether it scales by marker genes.
     pub fn uses_markers(&self) -> bool {
         matches!(self, Self::Builtin(method) if method.family == Family::Marker)
