@@ -8,8 +8,8 @@ use std::{
 
 use flate2::{Compression, write::GzEncoder};
 use musicc_core::{
-    Error, Result,
-    io::{OutDir, Run, refuse_overwrite, write_atomic},
+    Error, Result, Table,
+    io::{OutDir, Run, checksum, checksum_file, refuse_overwrite, write_atomic},
 };
 use serde::Serialize;
 
@@ -84,4 +84,45 @@ pub fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> R
     content(&mut out)
         .and_then(|()| out.flush())
         .map_err(|e| Error::io("standard output", "write", e))
+}
+
+/// Parses a number from 0 to 1.
+pub fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
+}
+
+/// Fails if `-o` or a second output, given with its option's name, is an input or the other output.
+pub fn check_outputs(
+    first: &OutputFile,
+    (option, second): (&str, Option<&Path>),
+    inputs: &[impl AsRef<Path>],
+) -> anyhow::Result<()> {
+    let outputs = [first.output.as_deref(), second];
+    outputs.into_iter().flatten().try_for_each(|output| refuse_overwrite(output, inputs))?;
+    match outputs.map(|path| path.and_then(resolved)) {
+        [Some(first), Some(second)] if first == second => {
+            Err(Usage(format!("-o and {option} name the same file; give each its own")).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The one spelling of a file that need not exist yet.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    })
+}
+
+/// What identifies a run's inputs in its manifest. A pipe cannot be read twice, so the values of
+/// the `table` stand in for it.
+pub fn identify(inputs: &[PathBuf], table: &Table) -> Result<Vec<String>> {
+    let identify = |path: &PathBuf| {
+        if path.is_file() {
+            return checksum_file(path);
+        }
+        let values: Vec<u8> = table.values().iter().flat_map(|value| value.to_le_bytes()).collect();
+        Ok(format!("{} with {}", path.display(), checksum(&values)))
+    };
+    inputs.iter().map(identify).collect()
 }

@@ -5,6 +5,7 @@ mod completions;
 mod count;
 mod diff;
 mod experiment;
+mod external;
 mod index;
 mod inspect;
 mod map;

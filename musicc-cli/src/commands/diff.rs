@@ -1,9 +1,266 @@
 //! `musicc diff`.
 
-/// Find features that differ between two groups
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+mod findings;
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc diff` is not implemented")
+use std::path::PathBuf;
+
+use anyhow::Context;
+use itertools::Itertools;
+use musicc_core::{
+    Error, Table,
+    analysis::{
+        diff::{
+            Contrast, Options, Outcome, Request, Study, TestKind, default_method, default_test,
+        },
+        external::Normalizer,
+    },
+    gene_sets::Names,
+    io::{OutDir, Run, refuse_overwrite},
+    metadata::Metadata,
+    stats::correction::Correction,
+    table,
+};
+
+use super::{external::Externals, normalize::Genes, pathways::Sums};
+use crate::{
+    args::{OutputFile, Seed, Usage, identify, share},
+    console,
+    report::{
+        Page,
+        diff::{Comparison, Recovery, describe},
+    },
+};
+
+/// Find the features or pathways that differ between two groups
+///
+/// Fold changes are cases over controls. One method gives a table, ranked by p-value. Several
+/// methods give a folder with a table each, and a report on where they disagree.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  musicc diff kos.tsv --metadata samples.tsv --group status -o diff.tsv
+  musicc diff kos.tsv --metadata samples.tsv --group site --case gut --control mouth --block subject
+  musicc diff kos.tsv --metadata samples.tsv --group status --sets pathways.gmt \\
+    --method musicc,relative -o comparison")]
+pub struct Args {
+    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
+    table: PathBuf,
+    /// One row per sample, named as in the table, below a header
+    #[arg(long, value_name = "FILE")]
+    metadata: PathBuf,
+    /// The metadata column that holds the groups
+    #[arg(long, value_name = "COLUMN")]
+    group: String,
+    /// The level of the cases [default: the other of two levels]
+    #[arg(long, value_name = "LEVEL")]
+    case: Option<String>,
+    /// The level of the controls [default: one named like "control" or "healthy", else the first in the alphabet]
+    #[arg(long, value_name = "LEVEL")]
+    control: Option<String>,
+    /// Metadata columns to adjust for, numbers or text
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    covariates: Vec<String>,
+    /// The metadata column of subjects or batches
+    #[arg(long, value_name = "COLUMN")]
+    block: Option<String>,
+    /// Methods of `musicc normalize`, or none for a normalized table [default: musicc if the
+    /// markers show a correction for gene length, else tmm for counts]
+    #[arg(long, alias = "methods", value_name = "METHOD,...", value_delimiter = ',')]
+    method: Vec<String>,
+    /// The test [default: oglm for counts under count methods, else wilcoxon]
+    #[arg(long, value_name = "oglm|wilcoxon")]
+    test: Option<TestKind>,
+    /// The correction for multiple testing
+    #[arg(long, value_name = "bh|by|bonferroni|storey", default_value = "bh")]
+    correction: Correction,
+    /// Findings with a q-value below this are significant
+    #[arg(long, value_name = "LEVEL", default_value_t = 0.05, value_parser = share)]
+    fdr: f64,
+    /// Test only what is above zero in at least this share of the samples
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
+    min_prevalence: f64,
+    /// Test sums over these sets: KEGG's link output, GMT, two columns, or one set per line
+    #[arg(long, value_name = "FILE")]
+    sets: Option<PathBuf>,
+    #[command(flatten)]
+    sums: Sums,
+    #[command(flatten)]
+    genes: Genes,
+    #[command(flatten)]
+    externals: Externals,
+    /// For the report: a table of another study's controls, to try in place of these; may be repeated
+    #[arg(long, value_name = "TABLE")]
+    other_controls: Vec<PathBuf>,
+    /// For the report: plot these against the share of samples used [default: the most significant]
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    trend: Vec<String>,
+    /// File for one method's table [default: standard output], or folder for several methods
+    #[arg(short, long, value_name = "FILE|DIR")]
+    output: Option<PathBuf>,
+    /// Replace another run, or other files of the same names, in the folder
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    seed: Seed,
+}
+
+impl Args {
+    fn inputs(&self) -> Vec<PathBuf> {
+        let optional = self.genes.paths().into_iter().flatten().chain(&self.sets);
+        let lists = self.sums.names.iter().chain(&self.other_controls);
+        [&self.table, &self.metadata].into_iter().chain(optional).chain(lists).cloned().collect()
+    }
+
+    fn request(&self) -> Request {
+        Request {
+            group: self.group.clone(),
+            case: self.case.clone(),
+            control: self.control.clone(),
+            covariates: self.covariates.clone(),
+            block: self.block.clone(),
+        }
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let mut methods = args.externals.after(&args.method)?;
+    let is_comparison = methods.len() > 1;
+    if is_comparison && args.output.as_ref().is_none_or(|path| path.as_os_str() == "-") {
+        return Err(Usage("several methods write a report; name its folder with -o".into()).into());
+    } else if !is_comparison && args.other_controls.len() + args.trend.len() > 0 {
+        let message = "--other-controls and --trend are for the report, which compares methods; give --method two or more";
+        return Err(Usage(message.into()).into());
+    } else if let Some(file) = args.output.as_ref().filter(|_| !is_comparison) {
+        refuse_overwrite(file, args.inputs())?;
+    }
+
+    let names = Names::read(&args.sums.names)?;
+    let (study, notes) = read_study(args, &names, &mut methods)?;
+    console::notes(&notes);
+    if is_comparison {
+        return compare(args, &study, &methods, &names, notes);
+    }
+    let outcome = analyse(&study, &methods[0])?;
+    let output = OutputFile { output: args.output.clone() };
+    Ok(output.write(args.inputs(), |out| findings::write(out, &study, &outcome, &names))?)
+}
+
+/// Reads the inputs, and adds the default method if `methods` is empty.
+fn read_study(
+    args: &Args,
+    names: &Names,
+    methods: &mut Vec<Normalizer>,
+) -> anyhow::Result<(Study, Vec<String>)> {
+    let (lengths, settings) = args.genes.read()?;
+    let table::Loaded { table, mut notes, .. } = table::read(&args.table)?;
+    let metadata = Metadata::read(&args.metadata, table.samples())?;
+    notes.extend_from_slice(&metadata.notes);
+    let contrast = Contrast::new(&metadata, table.samples(), &args.request())
+        .inspect_err(|_| console::notes(&notes))?;
+    notes.extend_from_slice(&contrast.notes);
+    let table = table.select(&(0..table.features().len()).collect_vec(), &contrast.samples)?;
+    let pathways =
+        args.sets.as_ref().map(|path| args.sums.pathways(path, &table, names)).transpose()?;
+    notes.extend(pathways.iter().flat_map(|pathways| pathways.notes.clone()));
+    if methods.is_empty() {
+        let (method, reason) = default_method(&table, &lengths, &settings)?;
+        notes.push(format!("the method is {}, because {reason}", method.name()));
+        methods.push(method);
+    }
+    let test = args.test.unwrap_or_else(|| default_test(&table, methods));
+    let options =
+        Options { test, correction: args.correction, min_prevalence: args.min_prevalence };
+    let (fdr, seed) = (args.fdr, args.seed.seed);
+    Ok((Study { table, contrast, pathways, lengths, settings, options, fdr, seed }, notes))
+}
+
+fn analyse(study: &Study, method: &Normalizer) -> anyhow::Result<Outcome> {
+    let outcome = study.analyse(method).with_context(|| format!("method {}", method.name()))?;
+    console::notes(&outcome.notes);
+    describe(study, &outcome).into_iter().for_each(console::say);
+    Ok(outcome)
+}
+
+/// Writes each method's table and the report. A method that fails costs only its own results.
+fn compare(
+    args: &Args,
+    study: &Study,
+    methods: &[Normalizer],
+    names: &Names,
+    mut notes: Vec<String>,
+) -> anyhow::Result<()> {
+    let others: Vec<Table> =
+        args.other_controls.iter().map(|path| table::read(path).map(|l| l.table)).try_collect()?;
+    let trend = args.trend.iter().map(|id| find_row(study, id)).try_collect()?;
+    let out = open_folder(args, study, methods)?;
+    let (outcomes, failures): (Vec<Outcome>, Vec<String>) = methods
+        .iter()
+        .map(|method| analyse(study, method).map_err(|e| format!("{e:#}")))
+        .partition_result();
+    if outcomes.is_empty() {
+        anyhow::bail!(failures.join("\n"));
+    }
+    for outcome in &outcomes {
+        let name = outcome.method.name();
+        notes.extend(outcome.notes.iter().map(|note| format!("{name}: {note}")));
+        out.write(&format!("methods/{name}.tsv"), |out| {
+            findings::write(out, study, outcome, names)
+        })?;
+    }
+    let mut recoveries = Vec::new();
+    for (path, other) in args.other_controls.iter().zip(&others) {
+        let source = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let count = |outcome: &Outcome| {
+            let explain = |cause: &Error| {
+                let note = format!(
+                    "{} cannot use the controls of {source}: {cause}",
+                    outcome.method.name()
+                );
+                console::notes([&note]);
+                notes.push(note);
+            };
+            study.recovered(outcome, other).inspect_err(explain).ok()
+        };
+        recoveries.push(Recovery { counts: outcomes.iter().map(count).collect(), source });
+    }
+    notes.extend_from_slice(&failures);
+    let comparison = Comparison { study, outcomes: &outcomes, names, trend, recoveries, notes };
+    out.write("comparison.tsv", |out| findings::write_comparison(out, study, &outcomes))?;
+    comparison.page().write(&out)?;
+    console::say(format_args!("report: {}", out.path().join(Page::FILE_NAME).display()));
+    out.finish()?;
+    anyhow::ensure!(
+        failures.is_empty(),
+        "{}\nthe other methods' results were written",
+        failures.join("\n")
+    );
+    Ok(())
+}
+
+/// The row of a feature or, with sets, of a pathway.
+fn find_row(study: &Study, id: &str) -> Result<usize, Error> {
+    let row = match &study.pathways {
+        Some(pathways) => pathways.kept.iter().position(|set| set.id == id),
+        None => study.table.features().iter().position(|feature| *feature == table::feature_id(id)),
+    };
+    row.ok_or_else(|| {
+        Error::invalid(format!("--trend names {id:?}, which is not among what is tested"))
+    })
+}
+
+fn open_folder(args: &Args, study: &Study, methods: &[Normalizer]) -> anyhow::Result<OutDir> {
+    let inputs = args.inputs();
+    let parameters = serde_json::json!({
+        "inputs": identify(&inputs, &study.table)?,
+        "contrast": args.request(),
+        "methods": methods.iter().map(Normalizer::name).collect_vec(),
+        "external": args.externals.methods()?,
+        "options": study.options,
+        "sums": args.sums.options(),
+        "fdr": args.fdr,
+        "trend": args.trend,
+        "seed": args.seed.seed,
+    });
+    let entries = [Page::FILE_NAME, Page::FIGURE_FOLDER, "comparison.tsv", "methods"];
+    let run = Run { command: "diff", parameters: &parameters, entries: &entries, inputs: &inputs };
+    Ok(OutDir::open(&args.output.clone().unwrap_or_default(), &run, args.force)?)
 }

@@ -1,9 +1,116 @@
 //! `musicc pathways`.
 
-/// Sum KOs over pathways
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc pathways` is not implemented")
+use musicc_core::{
+    Result, Table,
+    analysis::pathways::{Options, Pathways},
+    gene_sets::{GeneSets, Names},
+    io::AtomicFile,
+    table::{self, Format, Records},
+};
+
+use crate::{
+    args::{OutputFile, check_outputs, share},
+    console,
+    report::diff::drivers,
+};
+
+/// Sum KOs over pathways or other sets
+///
+/// Normalize the table first: sums keep its unit. A missing value makes its sample's sum missing,
+/// unless the feature is missing in every sample.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
+  musicc pathways copy_number.tsv --sets ko_to_pathway.tsv --details coverage.tsv -o pathways.tsv")]
+pub struct Args {
+    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
+    table: PathBuf,
+    /// The sets: KEGG's link output, GMT, two columns, or one set per line
+    #[arg(long, value_name = "FILE")]
+    sets: PathBuf,
+    #[command(flatten)]
+    sums: Sums,
+    /// Also write each set's name, coverage and largest members to this file
+    #[arg(long, value_name = "FILE")]
+    details: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFile,
+}
+
+/// How sets are summed and named.
+#[derive(Debug, clap::Args)]
+pub struct Sums {
+    /// Divide each feature evenly between its sets, instead of counting it whole in each
+    #[arg(long, requires = "sets")]
+    split: bool,
+    /// Keep the sets with at least this share of their members present, that is above zero in a
+    /// tenth of the samples
+    #[arg(long, value_name = "SHARE", requires = "sets", value_parser = share, default_value_t = Options::default().min_coverage)]
+    min_coverage: f64,
+    /// Ids and names of sets or features, as in KEGG's list output; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub names: Vec<PathBuf>,
+}
+
+impl Sums {
+    pub fn options(&self) -> Options {
+        Options { split: self.split, min_coverage: self.min_coverage }
+    }
+
+    /// The sets of the file at `path` that `table` covers.
+    pub fn pathways(&self, path: &Path, table: &Table, names: &Names) -> Result<Pathways> {
+        let mut sets = GeneSets::read(path, table)?;
+        sets.name(names);
+        Pathways::new(table, &sets, self.options())
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let inputs: Vec<_> = [&args.table, &args.sets].into_iter().chain(&args.sums.names).collect();
+    check_outputs(&args.output, ("--details", args.details.as_deref()), &inputs)?;
+    let details = args.details.as_deref().map(AtomicFile::create).transpose()?;
+
+    let loaded = table::read(&args.table)?;
+    console::notes(&loaded.notes);
+    let names = Names::read(&args.sums.names)?;
+    let pathways = args.sums.pathways(&args.sets, &loaded.table, &names)?;
+    console::notes(&pathways.notes);
+    let sums = pathways.sum(&loaded.table)?;
+    let missing = sums.values().iter().filter(|sum| sum.is_nan()).count();
+    console::notes(
+        (missing > 0).then(|| format!("sums that are NA because a member is: {missing}")),
+    );
+
+    if let Some(mut file) = details {
+        write_details(&mut file, &pathways, &loaded.table, &names).map_err(|e| file.error(e))?;
+        file.commit()?;
+    } else {
+        console::notes(["--details FILE lists each set's name, coverage and largest members"]);
+    }
+    let format = args.output.output.as_deref().map(Format::for_path).unwrap_or_default();
+    Ok(args.output.write(inputs, |out| sums.write(out, format, "pathway"))?)
+}
+
+fn write_details(
+    out: &mut dyn Write,
+    pathways: &Pathways,
+    table: &Table,
+    names: &Names,
+) -> io::Result<()> {
+    let total = |row: ndarray::ArrayView1<'_, f64>| row.iter().filter(|v| !v.is_nan()).sum();
+    let totals: Vec<f64> = table.values().rows().into_iter().map(total).collect();
+    let mut records =
+        Records::new(out, ["pathway", "name", "size", "present", "coverage", "drivers"])?;
+    for set in &pathways.kept {
+        records.text(&set.id).text(&set.name).number(set.size as f64).number(set.present as f64);
+        records
+            .number(set.coverage())
+            .text(&drivers(set, table, names, |row| totals[row]))
+            .end()?;
+    }
+    Ok(())
 }

@@ -1,9 +1,125 @@
 //! `musicc resample`.
 
-/// Compare normalizations on a count table by resampling
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+mod tables;
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc resample` is not implemented")
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use musicc_core::{
+    analysis::{
+        external::Normalizer,
+        resample::{Benchmark, Diagnostics, GroupSize, Plan, Recommendation, Scenario, Source},
+    },
+    io::Run,
+    table,
+};
+
+use super::{external::Externals, normalize::Genes};
+use crate::{
+    args::{OutputFolder, Seed, identify},
+    console,
+    report::{Page, resample::Summary},
+};
+
+/// Find out which normalization suits a count table, by resampling it
+///
+/// Draws two groups of samples at random, thins some genes in one of them, and measures how well
+/// each method lets the test find those genes (Pereira et al. 2018). Give samples of one condition.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  musicc resample counts.tsv -o benchmark
+  musicc resample counts.tsv --group-size 8+4 --scenario U --fold 2,5 --methods tmm,css -o benchmark
+  musicc resample counts.tsv --external 'mine=python3 mine.py {counts} {factors}' -o benchmark")]
+pub struct Args {
+    /// Read counts, genes by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
+    counts: PathBuf,
+    /// Samples in each group, or in the two as 8+4 [default: 10,3, or as many as the table allows]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    group_size: Vec<GroupSize>,
+    /// B: 10% of the genes change, half in each group. LU: three quarters of them in one group.
+    /// U: all in one. HU: 20%, all in one. null: none
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "B,LU,U,HU")]
+    scenario: Vec<Scenario>,
+    /// How many times fewer reads a changed gene keeps
+    #[arg(long, value_name = "X,...", value_delimiter = ',', default_value = "3")]
+    fold: Vec<f64>,
+    /// Draws for each group size, scenario and fold
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    iterations: usize,
+    /// Methods of `musicc normalize`, or none [default: the paper's nine; on KO tables also inter and musicc]
+    #[arg(long, alias = "method", value_name = "METHOD,...", value_delimiter = ',')]
+    methods: Vec<String>,
+    #[command(flatten)]
+    externals: Externals,
+    #[command(flatten)]
+    genes: Genes,
+    #[command(flatten)]
+    output: OutputFolder,
+    #[command(flatten)]
+    seed: Seed,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let chosen = args.externals.after(&args.methods)?;
+    let (lengths, settings) = args.genes.read()?;
+    let loaded = table::read(&args.counts)?;
+    let source = Source::new(&loaded.table, &lengths, settings, &chosen)?;
+    let mut notes = [&loaded.notes[..], &source.notes].concat();
+    console::notes(&notes);
+    let defaults = if args.methods.is_empty() { source.default_methods()? } else { Vec::new() };
+    let methods = [&defaults[..], &chosen].concat();
+    let samples = source.counts().samples().len();
+    let plan = Plan {
+        group_sizes: if args.group_size.is_empty() {
+            GroupSize::defaults(samples)
+        } else {
+            args.group_size.clone()
+        },
+        scenarios: args.scenario.clone(),
+        folds: args.fold.clone(),
+        iterations: args.iterations,
+        seed: args.seed.seed,
+    };
+    plan.check(samples)?;
+
+    let inputs =
+        args.genes.paths().into_iter().flatten().chain([&args.counts]).cloned().collect_vec();
+    let parameters = serde_json::json!({
+        "inputs": identify(&inputs, &loaded.table)?,
+        "plan": plan,
+        "methods": methods.iter().map(Normalizer::name).collect_vec(),
+        "external": args.externals.methods()?,
+    });
+    let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &tables::FILES].concat();
+    let out = args.output.open(&Run {
+        command: "resample",
+        parameters: &parameters,
+        entries: &entries,
+        inputs: &inputs,
+    })?;
+
+    let progress =
+        console::progress("resampling", (plan.settings().len() * plan.iterations) as u64);
+    let benchmark = Benchmark::run(&source, &plan, &methods, || progress.inc(1))?;
+    drop(progress);
+    notes.extend(benchmark.failures.iter().map(|(_, message)| message.clone()));
+    let recommendation = Recommendation::of(&benchmark);
+    tables::write(&out, &benchmark, recommendation.as_ref(), source.counts())?;
+    let raw = Diagnostics::of(&source, &Normalizer::AsIs, plan.seed)?;
+    let summary =
+        Summary { benchmark: &benchmark, recommendation, counts: source.counts(), raw, notes };
+    summary.page().write(&out)?;
+    let report = out.path().join(Page::FILE_NAME);
+    out.finish()?;
+
+    // A default method that does not suit the table is a finding; the user's own failing is an error.
+    let (errors, findings): (Vec<_>, Vec<_>) =
+        benchmark.failures.iter().partition(|(method, _)| method.is_external());
+    console::notes(findings.iter().map(|(_, message)| message));
+    console::say(summary.overview().plain_text());
+    summary.verdict().into_iter().for_each(console::say);
+    console::say(format_args!("report: {}", report.display()));
+    let errors = errors.iter().map(|(_, message)| message).join("\n");
+    anyhow::ensure!(errors.is_empty(), "{errors}\nthe other results were written");
+    Ok(())
 }
