@@ -45,6 +45,19 @@ pub struct External {
     pub folder: Option<PathBuf>,
 }
 
+/// Fails unless the name of an external command can also name a file.
+pub fn check_name(name: &str) -> Result<()> {
+    let is_plain = name.len() <= 64
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    is_plain.then_some(()).ok_or_else(|| {
+        Error::invalid(format!(
+            "the external command {name:?} needs a name of at most 64 letters, digits, -, _ and ., \
+             that starts with a letter or digit"
+        ))
+    })
+}
+
 fn unitless() -> Unit {
     Unit::Unitless
 }
@@ -68,22 +81,18 @@ impl External {
     /// Fails unless the name is new and can name a file, and the placeholders fit the contract.
     pub fn check(&self) -> Result<()> {
         let name = &self.name;
-        let is_plain = name.len() <= 64
-            && name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        check_name(name)?;
         self.command.check(&PLACEHOLDERS)?;
-        let fault = if !is_plain {
-            "needs a name of at most 64 letters, digits, -, _ and ., that starts with a letter or digit"
-        } else if registry::find(name).is_ok() || name.eq_ignore_ascii_case(Normalizer::AsIs.name())
-        {
-            "has the name of a built-in method; choose another"
-        } else if !self.command.uses("counts") && !self.command.uses("abundance") {
-            "gets no input; put {counts} or {abundance} among its arguments"
-        } else if self.command.uses("factors") == self.command.uses("table") {
-            "needs one file to write; put either {factors} or {table} among its arguments"
-        } else {
-            return Ok(());
-        };
+        let fault =
+            if registry::find(name).is_ok() || name.eq_ignore_ascii_case(Normalizer::AsIs.name()) {
+                "has the name of a built-in method; choose another"
+            } else if !self.command.uses("counts") && !self.command.uses("abundance") {
+                "gets no input; put {counts} or {abundance} among its arguments"
+            } else if self.command.uses("factors") == self.command.uses("table") {
+                "needs one file to write; put either {factors} or {table} among its arguments"
+            } else {
+                return Ok(());
+            };
         Err(Error::invalid(format!("the external method {name:?} {fault}")))
     }
 

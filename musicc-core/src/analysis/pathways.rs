@@ -23,7 +23,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { split: false, min_coverage: 0.2 }
+        Self { split: false, min_coverage: 0.25 }
     }
 }
 
