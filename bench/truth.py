@@ -4,19 +4,11 @@ import bisect
 import gzip
 import re
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 
-CODONS = dict(
-    zip(
-        map("".join, product("TCAG", repeat=3)),
-        "FFLLSSSSYY**CC*WLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG",
-        strict=True,
-    )
-)
-COMPLEMENT = str.maketrans("ACGT", "TGCA")
+KO = re.compile(r"K\d{5}")
 
 
 @dataclass(frozen=True)
@@ -24,14 +16,11 @@ class Gene:
     contig: str
     start: int
     end: int
-    forward: bool
-    phase: int
     kos: frozenset[str]
 
 
 @dataclass(frozen=True)
 class Genome:
-    name: str
     contigs: dict[str, str]
     genes: list[Gene]
 
@@ -52,35 +41,24 @@ class Accuracy:
         return 2 * self.precision * self.recall / (self.precision + self.recall)
 
 
+def annotation_of(fasta: Path) -> Path:
+    return fasta.with_name(fasta.name.replace(".fna.gz", ".gff.gz"))
+
+
 def load_genome(fasta: Path) -> Genome:
     """Reads NAME.fna.gz and the NAME.gff.gz beside it."""
-    name = fasta.name.removesuffix(".fna.gz")
     contigs = {}
     for record in gzip.decompress(fasta.read_bytes()).decode().split(">")[1:]:
         header, _, bases = record.partition("\n")
         contigs[header.split()[0]] = bases.replace("\n", "").upper()
     genes = []
-    with gzip.open(fasta.with_name(f"{name}.gff.gz"), "rt") as gff:
+    with gzip.open(annotation_of(fasta), "rt") as gff:
         for cells in (line.split("\t") for line in gff):
             if len(cells) == 9 and cells[2] == "CDS":
                 kos = frozenset(re.findall(r"KEGG:(K\d{5})", cells[8]))
                 start, end = int(cells[3]) - 1, int(cells[4])
-                genes.append(Gene(cells[0], start, end, cells[6] == "+", int(cells[7]), kos))
-    return Genome(name, contigs, genes)
-
-
-def write_proteins(genomes: Iterable[Genome], path: Path) -> None:
-    """Writes every protein, with its KOs after a `|` in its id."""
-    with path.open("w") as out:
-        for genome in genomes:
-            for number, gene in enumerate(genome.genes):
-                bases = genome.contigs[gene.contig][gene.start : gene.end]
-                if not gene.forward:
-                    bases = bases.translate(COMPLEMENT)[::-1]
-                starts = range(gene.phase, len(bases) - 2, 3)
-                protein = "".join([CODONS.get(bases[i : i + 3], "X") for i in starts])
-                kos = ",".join(sorted(gene.kos))
-                out.write(f">{genome.name}_{number}|{kos}\n{protein.rstrip('*')}\n")
+                genes.append(Gene(cells[0], start, end, kos))
+    return Genome(contigs, genes)
 
 
 def simulate(genomes: list[Genome], reads: int, length: int, prefix: Path) -> dict[str, ReadTruth]:
@@ -97,7 +75,9 @@ def simulate(genomes: list[Genome], reads: int, length: int, prefix: Path) -> di
     coverage = reads * length / sum(len(b) for g in genomes for b in g.contigs.values())
     profile = "HS25" if length <= 150 else "MSv3"
     options = f"-ss {profile} -l {length} -f {coverage} -rs 1 -sam -na -q".split()
-    subprocess.run(["art_illumina", *options, "-i", fasta, "-o", prefix], check=True, capture_output=True)
+    subprocess.run(
+        ["art_illumina", *options, "-i", fasta, "-o", prefix], check=True, capture_output=True
+    )
     starts = {key: [gene.start for gene in on_contig] for key, on_contig in genes.items()}
     truth = {}
     distinct: dict[ReadTruth, ReadTruth] = {}
@@ -128,11 +108,11 @@ def assignments(path: Path) -> Iterator[tuple[str, list[str]]]:
     with path.open() as lines:
         for line in lines:
             read, label = line.rstrip("\n").split("\t")[:2]
-            if kos := re.findall(r"K\d{5}", label.rpartition("|")[2]):
+            if kos := KO.findall(label.rpartition("|")[2]):
                 yield read, kos
 
 
-def grade(path: Path, truth: dict[str, ReadTruth]) -> Accuracy:
+def grade(path: Path, truth: Mapping[str, ReadTruth]) -> Accuracy:
     """Precision is the assigned weight that is allowed; recall the owed reads that got an owed KO."""
     assigned, allowed, recalled = 0, 0.0, 0
     for read, kos in assignments(path):

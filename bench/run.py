@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Regenerates docs/benchmarks.md, or only the named parts of it, on an otherwise idle machine.
+
+Needs the real data, and these on PATH: diamond, art_illumina, wgsim, Rscript (with edgeR, DESeq2 and
+metagenomeSeq), run_musicc.py and GNU time.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import large_reference
+import mapping
+import resample
+import scaling
+import simulate
+import tables
+from timing import THREADS
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGE = ROOT / "docs" / "benchmarks.md"
+PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
+    module.__name__: module.run
+    for module in (mapping, large_reference, simulate, tables, resample, scaling)
+}
+
+
+def introduction() -> str:
+    cpu = Path("/proc/cpuinfo").read_text()
+    model = re.findall(r"model name\s*: (.*)", cpu)[0]
+    vectors = "AVX-512" if "avx512vbmi" in cpu else "AVX2" if "avx2" in cpu else "no AVX2"
+    diamond = subprocess.check_output(["diamond", "version"], text=True).split()[-1]
+    return f"""# Benchmarks
+
+`bench/run.py` writes this page; `bench/run.py --help` lists what it needs. Times are of whole
+processes, with {THREADS} threads where a program takes them and files in the page cache. Trust the
+ratios, which come from one run, over the times. The machine has {os.cpu_count()} cores of an {model}
+({vectors}); DIAMOND is version {diamond}.
+
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    data = os.environ.get("MUSICC_DATA", ROOT.parent / "shared" / "data")
+    parser.add_argument("--data", type=Path, default=data, help="the real data")
+    parser.add_argument("--musicc", type=Path, help="a binary to use in place of a fresh build")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    if not args.musicc:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    musicc = (args.musicc or ROOT / "target" / "release" / "musicc").resolve()
+
+    pieces = re.split(r"<!-- (\w+) -->\n", PAGE.read_text() if PAGE.exists() else "")
+    sections = dict(zip(pieces[1::2], pieces[2::2], strict=True))
+    for name in args.parts or PARTS:
+        print(f"measuring {name}", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as work:
+            sections[name] = PARTS[name](musicc, args.data.resolve(), Path(work))
+        body = [
+            f"<!-- {part} -->\n{sections[part].strip()}\n" for part in PARTS if part in sections
+        ]
+        PAGE.write_text(introduction() + "\n".join(body))
+
+
+if __name__ == "__main__":
+    main()
