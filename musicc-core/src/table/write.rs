@@ -12,7 +12,6 @@ use std::{
 };
 
 use ndarray::{ArrayView1, CowArray, Ix1};
-use rayon::prelude::*;
 
 pub use cell::number;
 pub(super) use cell::{MISSING, is_formula, push_number, push_text};
@@ -137,12 +136,22 @@ fn in_parallel(
     let pieces = 8 * rayon::current_num_threads();
     let (mut ready, mut next) = (vec![Vec::new(); pieces], vec![Vec::new(); pieces]);
     for start in (0..rows).step_by(step * pieces) {
-        next.par_iter_mut().enumerate().for_each(|(piece, text)| {
-            text.clear();
-            format(rows.min(start + piece * step)..rows.min(start + (piece + 1) * step), text);
-        });
+        let piece =
+            |piece: usize| rows.min(start + piece * step)..rows.min(start + (piece + 1) * step);
+        rayon::in_place_scope(|scope| {
+            for (index, slot) in next.iter_mut().enumerate() {
+                let (range, format) = (piece(index), &format);
+                scope.spawn(move |_| {
+                    // Neighbouring slots share a cache line, so the text grows outside its slot.
+                    let mut text = std::mem::take(slot);
+                    text.clear();
+                    format(range, &mut text);
+                    *slot = text;
+                });
+            }
+            ready.iter().try_for_each(|text| out.write_all(text))
+        })?;
         std::mem::swap(&mut ready, &mut next);
-        ready.iter().try_for_each(|text| out.write_all(text))?;
     }
-    Ok(())
+    ready.iter().try_for_each(|text| out.write_all(text))
 }

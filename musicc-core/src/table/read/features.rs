@@ -4,7 +4,7 @@
 use std::{borrow::Cow, path::Path};
 
 use itertools::Itertools;
-use ndarray::Array2;
+use ndarray::{Array2, Zip};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Grid, id};
@@ -93,7 +93,31 @@ pub(super) fn assemble(path: &Path, grid: Grid) -> Result<Loaded> {
     let names = features.into_iter().map(|feature| feature.0).collect();
     let table = Table::new(names, samples, values, Unit::Unknown)
         .map_err(|e| Error::in_file(path, e.to_string()))?;
+    notes.extend(check_sums(path, &table)?);
     Ok(Loaded { table, notes, corner, lengths, strata })
+}
+
+/// Fails if the values cannot be summed. Returns a note if one of many features outweighs the
+/// rest, as unmapped reads do when they have been given a feature's id.
+fn check_sums(path: &Path, table: &Table) -> Result<Option<String>> {
+    const MANY: usize = 1000;
+    let values = table.values();
+    let sums = Zip::from(values.rows()).par_map_collect(|row| match row.sum() {
+        sum if sum.is_nan() => row.iter().filter(|value| !value.is_nan()).sum(),
+        sum => sum,
+    });
+    let row = sums.iter().position_max_by(|a, b| a.total_cmp(b)).unwrap_or(0);
+    let (name, total) = (&table.features()[row], sums.sum());
+    if total > 1e150 {
+        return Err(Error::in_file(
+            path,
+            format!("the values of {name} are too large to compute with; check them"),
+        ));
+    }
+    let percent = 100.0 * sums[row] / total;
+    Ok((sums.iter().filter(|&&sum| sum > 0.0).count() >= MANY && percent > 40.0).then(|| {
+        format!("{name} alone holds {percent:.0}% of the table; remove its row if it stands for unmapped reads")
+    }))
 }
 
 fn classify<'a>(ids: &'a [String], taxa: Option<&'a [String]>) -> Vec<Kind<'a>> {
