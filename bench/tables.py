@@ -2,11 +2,10 @@
 
 import math
 import random
-import shutil
 import statistics
-import subprocess
-from dataclasses import dataclass
 from pathlib import Path
+
+from timing import THREADS, Cost, duration, measure, ratio, table
 
 KOS = 13_000
 SAMPLES = 1_000
@@ -20,17 +19,24 @@ MODES = {
     "-n -c use_generic": "musicc-generic",
     "-n -c learn_model": "musicc",
 }
-COUNT_METHODS = "total median uq tmmwsp rle poscounts css rcss quantile rarefy clr".split()
+COUNT_METHODS = [
+    "tmm",
+    "total",
+    "median",
+    "uq",
+    "tmmwsp",
+    "rle",
+    "poscounts",
+    "css",
+    "rcss",
+    "quantile",
+    "rarefy",
+    "clr",
+]
 EDGER = """
 y <- as.matrix(read.delim(commandArgs(TRUE)[1], row.names = 1, check.names = FALSE))
 writeLines(format(edgeR::calcNormFactors(y, method = "TMM")), commandArgs(TRUE)[2])
 """
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float
 
 
 def gc_bias() -> dict[str, float]:
@@ -66,9 +72,9 @@ def write_tables(abundance: Path, counts: Path) -> None:
             integers.write("\t".join([ko, *(str(int(r)) if r > 5 else "0" for r in reads)]) + "\n")
 
 
-def widen(table: Path, wide: Path) -> None:
-    """Repeats the samples of `table` under new names."""
-    with table.open() as lines, wide.open("w") as out:
+def widen(narrow: Path, wide: Path) -> None:
+    """Repeats the samples of `narrow` under new names."""
+    with narrow.open() as lines, wide.open("w") as out:
         next(lines)
         out.write("\t".join(["KO", *(f"S{sample}" for sample in range(SCALE * SAMPLES))]) + "\n")
         for line in lines:
@@ -76,84 +82,63 @@ def widen(table: Path, wide: Path) -> None:
             out.write(ko + (tab + values) * SCALE + "\n")
 
 
-def measure(command: list[str | Path], output: Path, repeats: int = 1) -> Cost:
-    """The fastest of some runs of a whole process, which gets `output` as its last argument."""
-    report, costs = output.with_name("time.txt"), []
-    for _ in range(repeats):
-        timed = ["time", "-f", "%e %M", "-o", report, *command, output]
-        subprocess.run(list(map(str, timed)), check=True, capture_output=True)
-        seconds, kibibytes = map(float, report.read_text().split())
-        costs.append(Cost(seconds, kibibytes * 1024 / 1e6))
-        output.unlink()
-    return min(costs, key=lambda cost: cost.seconds)
-
-
-def row(name: str, cost: Cost, peer: Cost | None = None) -> str:
-    ratios = ["", ""]
-    if peer:
-        ratios = [f"{peer.seconds / cost.seconds:.0f}×", f"{cost.megabytes / peer.megabytes:.2f}"]
-    return f"| `{name}` | {cost.seconds:.2f} | {cost.megabytes:.0f} | {' | '.join(ratios)} |"
+def row(name: str, cost: Cost, peer: Cost | None = None) -> list[str]:
+    against = [ratio(peer, cost), f"{cost.megabytes / peer.megabytes:.0%}"] if peer else ["", ""]
+    return [f"`{name}`", duration(cost.seconds), f"{cost.megabytes:,.0f} MB", *against]
 
 
 def run(musicc: Path, data: Path, work: Path) -> str:
     """Returns the Markdown section. The inputs are made in `work`; `data` is not needed."""
-    for peer in ["run_musicc.py", "Rscript", "time"]:
-        if not shutil.which(peer):
-            raise FileNotFoundError(f"{peer} is not on PATH")
     work.mkdir(parents=True, exist_ok=True)
     abundance, counts, wide, out = (work / f"{n}.tsv" for n in ["kos", "counts", "wide", "out"])
     write_tables(abundance, counts)
 
-    def normalize(table: Path, method: str, repeats: int = REPEATS) -> Cost:
-        return measure([musicc, "normalize", table, "--method", method, "-o"], out, repeats)
+    def into_new_file(command: list[str | Path], repeats: int = 1) -> Cost:
+        costs = []
+        for _ in range(repeats):
+            costs.append(measure([*command, out]))
+            out.unlink()
+        return sorted(costs, key=lambda cost: cost.seconds)[repeats // 2]
 
-    rows, ours = [], {}
+    def ours(*arguments: str | Path, repeats: int = REPEATS) -> Cost:
+        return into_new_file([musicc, *arguments, "--threads", THREADS, "-o"], repeats)
+
+    rows, narrow = [], {}
     for flags, method in MODES.items():
-        original = measure(["run_musicc.py", abundance, *flags.split(), "-o"], out)
-        classic = measure([musicc, "classic", abundance, *flags.split(), "-o"], out, REPEATS)
-        ours[method] = normalize(abundance, method)
+        original = into_new_file(["run_musicc.py", abundance, *flags.split(), "-o"])
+        narrow[method] = ours("normalize", abundance, "--method", method)
         rows += [
             row(f"run_musicc.py {flags}", original),
-            row(f"musicc classic {flags}", classic, original),
-            row(f"musicc normalize --method {method}", ours[method], original),
+            row(f"musicc classic {flags}", ours("classic", abundance, *flags.split()), original),
+            row(f"musicc normalize --method {method}", narrow[method], original),
         ]
     script = work / "tmm.R"
     script.write_text(EDGER)
-    edger, ours["tmm"] = measure(["Rscript", script, counts], out), normalize(counts, "tmm")
-    rows += [row("Rscript tmm.R", edger), row("musicc normalize --method tmm", ours["tmm"], edger)]
-    rows += [row(f"musicc normalize --method {m}", normalize(counts, m, 1)) for m in COUNT_METHODS]
+    edger = into_new_file(["Rscript", script, counts])
+    rows.append(row("Rscript tmm.R", edger))
+    for method in COUNT_METHODS:
+        narrow[method] = ours("normalize", counts, "--method", method)
+        peer = edger if method == "tmm" else None
+        rows.append(row(f"musicc normalize --method {method}", narrow[method], peer))
 
     scaling = []
-    for table, method in [(abundance, "musicc"), (counts, "tmm")]:
-        widen(table, wide)
-        small, large = ours[method], normalize(wide, method, 1)
-        scaling.append(
-            f"| `{method}` | {large.seconds:.2f} | {large.megabytes:.0f} "
-            f"| {large.seconds / small.seconds:.1f}× | {large.megabytes / small.megabytes:.1f}× |"
-        )
-    for table in [abundance, counts, wide]:
-        table.unlink()
+    for source, method in [(abundance, "musicc"), (counts, "tmm")]:
+        widen(source, wide)
+        small, large = narrow[method], ours("normalize", wide, "--method", method, repeats=1)
+        growth = [large.seconds / small.seconds, large.megabytes / small.megabytes]
+        scaling.append([f"`{method}`", str(large), *(f"{times:.1f}×" for times in growth)])
+    for path in [abundance, counts, wide]:
+        path.unlink()
 
-    return "\n".join(
-        [
-            "## Normalizing tables",
-            "",
-            f"Whole processes on {KOS:,} KOs × {SAMPLES:,} samples of generated TSV: abundances "
-            "with six digits for the marker methods, and whole counts for the others. Rows with "
-            f"a ratio are the fastest of {REPEATS} runs, against one run of the peer above them. "
-            "`tmm.R` reads the table with `read.delim`, runs edgeR's TMM and writes only the "
-            "factors; musicc also writes the table. `gmpr` compares all pairs of samples and is "
-            "left out.",
-            "",
-            "| Command | Seconds | Peak MB | Speed against peer | Share of peer's memory |",
-            "|---|---:|---:|---:|---:|",
-            *rows,
-            "",
-            f"The same samples repeated to {SCALE * SAMPLES:,}:",
-            "",
-            f"| Method | Seconds | Peak MB | Time against {SAMPLES:,} | Memory against {SAMPLES:,} |",
-            "|---|---:|---:|---:|---:|",
-            *scaling,
-            "",
-        ]
-    )
+    return f"""## Normalizing tables
+
+Whole processes on {KOS:,} KOs × {SAMPLES:,} samples of generated TSV: abundances with six digits
+for the marker methods, and whole counts for the others. musicc's times are the median of {REPEATS}
+runs, and a peer runs once. `tmm.R` reads the table with `read.delim`, runs edgeR's TMM and writes
+only the factors; musicc writes the whole table. `gmpr` compares every pair of samples, and is left
+out.
+
+{table(["Command", "Time", "Peak memory", "Speed against the peer", "Share of its memory"], rows)}
+The same samples repeated to {SCALE * SAMPLES:,}, in one run:
+
+{table(["Method", "Cost", f"Time against {SAMPLES:,} samples", "Memory"], scaling)}"""

@@ -27,6 +27,7 @@ fn faults_in_text_are_named_with_their_place() {
         ("KO,a,b\nK00001,1,n.d.\n", &["kos.txt:2:", "\"n.d.\" in sample b is not a number"]),
         ("KO,a,b\nK00001,1,2\nK00002,3,none\n", &["kos.txt:3:", "\"none\" in sample b"]),
         ("KO,a,b,c\nK00001,1,x,2\nK00002,3,y,4\n", &["kos.txt:2:", "\"x\" in sample b"]),
+        ("KO,a,EC\nK00001,1,2\nK00002,1,2\nK00003,1,x\n", &["\"x\" in sample EC"]),
         ("KO,a,b\nK00001,1,2%\nK00002,3,4%\n", &["\"2%\" in sample b"]),
         ("KO\ta\nK00001\t1,234\nK00002\t7\n", &["kos.txt:2:", "thousands"]),
         ("KO,a,b\nK00001,1,2\nK00002,3", &["kos.txt:3:", "ends before sample b"]),

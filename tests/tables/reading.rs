@@ -12,13 +12,13 @@ use crate::support::{Scratch, Tsv, fixture};
 fn assert_clean(loaded: &Loaded, case: &str) {
     assert_eq!(loaded.table.features(), ["K00001", "K00002", "K00003"], "{case}");
     assert_eq!(loaded.table.samples(), ["S1", "S2", "S3"], "{case}");
-    let values = array![[1.5, 0.0, 1200.0], [0.0, 0.0, 0.0], [0.25, 7.0, 3e-7]];
+    let values = array![[1.5, 0.0, 1200.0], [0.0, 0.0, 0.0], [0.25, 7.0, 3e-5]];
     assert_eq!(loaded.table.values(), values, "{case}");
 }
 
 #[test]
 fn every_dialect_gives_the_same_table() {
-    let clean = "KO,S1,S2,S3\nK00001,1.5,0,1200\nK00002,0,0,0\nK00003,0.25,7,3e-7\n";
+    let clean = "KO,S1,S2,S3\nK00001,1.5,0,1200\nK00002,0,0,0\nK00003,0.25,7,3e-5\n";
     let tabs = clean.replace(',', "\t");
     let each_line = |change: &dyn Fn(usize, &str) -> String| -> String {
         clean.lines().enumerate().map(|(at, line)| change(at, line) + "\n").collect()
@@ -51,7 +51,7 @@ fn every_dialect_gives_the_same_table() {
         each_line(&|at, line| format!("{},{line}", ["what", "a; b", "\"c\nd\"", "5\" end"][at])),
         each_line(&|at, line| format!("{line},{}", ["EC", "1.1.1.1", "", "\"x\" y"][at])),
         each_line(&|at, line| format!("{line},{}", ["Total", "1201.5", "0", "7.25"][at])),
-        "sample,age,K00001,site,K00002,ko.K00003\nS1,30,1.5,a,0,0.25\nS2,4,0,b,0,7\nS3,5,1200,c,0,3e-7"
+        "sample,age,K00001,site,K00002,ko.K00003\nS1,30,1.5,a,0,0.25\nS2,4,0,b,0,7\nS3,5,1200,c,0,3e-5"
             .to_owned(),
     ];
     for case in cases {
@@ -81,6 +81,7 @@ fn numbers_can_name_samples_and_one_sample_is_enough() {
         ("KO\t1\t2\nK00001\t5\t6\n", &["1", "2"][..]),
         ("# made today\n#OTU ID\t1\t2\nK00001\t5\t6\n", &["1", "2"]),
         ("\"S1\"\n\"K00001\" 5\n\"K00002\" 6\n", &["S1"]),
+        ("b,a,gene\n5,1,x\n7,2,y\n", &["b", "a"]),
         ("KO,total,bound\nK00001,5,1\n", &["total", "bound"]),
     ] {
         assert_eq!(read(text).unwrap().table.samples(), samples, "{text}");

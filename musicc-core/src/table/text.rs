@@ -14,6 +14,7 @@ use std::{
 };
 
 pub(super) use cells::Cells;
+pub(super) use layout::CORNERS;
 pub(super) use lines::{Block, Line, Lines};
 pub use value::is_missing;
 pub(super) use value::{Decimal, is_numeric};

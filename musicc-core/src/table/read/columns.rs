@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::id;
-use crate::table::text::{is_missing, is_numeric, plain};
+use crate::table::text::{CORNERS, is_missing, is_numeric, plain};
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,8 +118,13 @@ impl Columns {
         let features_in_header = header.iter().filter(|name| id::is_ortholog(name)).count();
         let is_transposed = by_orthologs.is_none() && 2 * features_in_header >= header.len();
         let by_name = names.iter().position(|name| SAMPLE_NAMES.contains(&&**name));
+        let is_corner = |column: usize| CORNERS.contains(&&*names[column]);
+        let by_corner = (first..header.len())
+            .find(|&column| is_corner(column) && census[column].is_text())
+            .filter(|_| !is_corner(first) && !census[first].is_text());
         let id = by_orthologs
             .or(by_name.filter(|_| is_transposed))
+            .or(by_corner)
             .unwrap_or(first + usize::from(has_row_numbers));
 
         let has_coordinates = COORDINATES.iter().all(|name| names.iter().any(|n| n == name));
@@ -137,8 +142,7 @@ impl Columns {
                 Role::Length
             } else if (column < id && (name.is_empty() || cells.is_row_numbers()))
                 || (has_coordinates && COORDINATES.contains(&name))
-                || (DESCRIPTIONS.contains(&name)
-                    && (cells.filled == 0 || cells.numbers < cells.filled))
+                || (DESCRIPTIONS.contains(&name) && 2 * cells.numbers <= cells.filled)
             {
                 Role::Annotation
             } else {

@@ -43,11 +43,17 @@ pub(in crate::table) struct Cells<'a> {
     /// None once the last cell has been given.
     rest: Option<&'a [u8]>,
     separator: u8,
+    /// Whether a cell so far has had a quote without being enclosed in quotes.
+    pub(super) saw_stray_quote: bool,
 }
 
 impl<'a> Cells<'a> {
     pub fn new(line: &'a [u8], separator: u8) -> Self {
-        Self { rest: Some(if separator == b' ' { line.trim_ascii() } else { line }), separator }
+        Self {
+            rest: Some(if separator == b' ' { line.trim_ascii() } else { line }),
+            separator,
+            saw_stray_quote: false,
+        }
     }
 
     /// Fills `values` from the next cells for as long as they are bare, finite and not negative
@@ -92,6 +98,7 @@ impl<'a> Iterator for Cells<'a> {
         self.rest = end.map(|end| &rest[end + 1..]);
         let bytes =
             if quoted > 0 { &rest[1..quoted - 1] } else { &rest[..end.unwrap_or(rest.len())] };
+        self.saw_stray_quote |= quoted == 0 && bytes.contains(&b'"');
         Some(match String::from_utf8_lossy(bytes) {
             text if quoted > 0 && text.contains('"') => {
                 tidy(&text.replace("\"\"", "\"")).to_owned().into()

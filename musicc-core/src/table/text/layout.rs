@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 
-use super::{Block, Line, is_missing, is_numeric, plain};
+use super::{Block, Cells, Line, is_missing, is_numeric, plain};
 use crate::table::limits::MAX_COLUMNS;
 
 /// Counting a line's cells stops here, where it is known to be too wide.
-pub(super) const MAX_COUNTED_CELLS: usize = MAX_COLUMNS + 1;
+const MAX_COUNTED_CELLS: usize = MAX_COLUMNS + 1;
 
-/// Names that only the first column has, so a header that starts with one lacks no corner.
-const CORNERS: [&str; 11] = [
+/// Names of a column of ids, as [`plain`] spells them, so a header that starts with one lacks no corner.
+pub(in crate::table) const CORNERS: [&str; 11] = [
     "ko",
     "cog",
     "id",
@@ -25,27 +25,41 @@ const CORNERS: [&str; 11] = [
     "sampleid",
 ];
 
-/// The separator, given the `widths` into which each candidate splits the first rows.
-pub(super) fn separator(mut widths: impl FnMut(u8) -> Vec<usize>) -> u8 {
-    // A candidate scores the rows that it splits alike, if it splits most rows below the titles.
+/// The separator, given how each candidate splits the first rows.
+pub(super) fn separator(mut splits: impl FnMut(u8) -> Vec<Split>) -> u8 {
+    // A candidate must split most rows below the titles. It scores the rows that it splits alike
+    // without cutting through quotes. Tabs are rare in text, so for them any split counts.
     let mut score = |candidate| {
-        let widths = widths(candidate);
-        let titles = widths.iter().take_while(|&&width| width < 2).count();
-        let split = widths.iter().filter(|&&width| width >= 2).count();
-        let is_plausible = 2 * split > widths.len() - titles && (split >= 2 || widths.len() <= 2);
-        (if is_plausible { commonest(&widths).1 } else { 0 }, widths.len())
+        let rows = splits(candidate);
+        let titles = rows.iter().take_while(|row| row.cells < 2).count();
+        let split = rows.iter().filter(|row| row.cells >= 2).count();
+        let clean = rows.iter().filter(|row| row.cells >= 2 && !row.has_stray_quote);
+        let widths: Vec<usize> = clean.map(|row| row.cells).collect();
+        let alike = if candidate == b'\t' { widths.len() } else { commonest(&widths).1 };
+        let is_plausible = 2 * split > rows.len() - titles && (split >= 2 || rows.len() <= 2);
+        (is_plausible.then_some(alike), rows.len())
     };
-    if score(b'\t').0 > 0 {
-        return b'\t';
-    }
-    match (score(b';').0, score(b',').0) {
-        (0, 0) => match score(b' ') {
-            (alike, rows) if alike >= 2 && 3 * alike >= 2 * rows => b' ',
+    // The last of equal scores wins: decimal commas can split rows as evenly as semicolons do.
+    let scores = b",;\t".iter().filter_map(|&candidate| Some((candidate, score(candidate).0?)));
+    match scores.max_by_key(|&(_, alike)| alike) {
+        Some((best, _)) => best,
+        None => match score(b' ') {
+            (Some(alike), rows) if alike >= 2 && 3 * alike >= 2 * rows => b' ',
             _ => b'\t',
         },
-        // Decimal commas can split rows as evenly as the semicolons between them.
-        (semicolons, commas) if semicolons >= commas => b';',
-        _ => b',',
+    }
+}
+
+/// How a candidate separator splits a row.
+pub(super) struct Split {
+    cells: usize,
+    has_stray_quote: bool,
+}
+
+impl Split {
+    pub fn of(mut cells: Cells<'_>) -> Self {
+        let count = cells.by_ref().take(MAX_COUNTED_CELLS).count();
+        Self { cells: count, has_stray_quote: cells.saw_stray_quote }
     }
 }
 

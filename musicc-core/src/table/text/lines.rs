@@ -116,7 +116,7 @@ impl<'a> Lines<'a> {
                 block.separator = candidate;
                 block.split(1, lines.is_exhausted);
                 let rows = block.lines.iter().filter(|line| !line.is_comment).take(FIRST_LINES);
-                rows.map(|line| block.cells(line).take(layout::MAX_COUNTED_CELLS).count()).collect()
+                rows.map(|line| layout::Split::of(block.cells(line))).collect()
             })
         });
         lines.finish(&mut block)?;
@@ -158,23 +158,26 @@ impl<'a> Lines<'a> {
         block.separator = self.separator;
         loop {
             let (number, end) = block.split(self.number, self.is_exhausted);
-            let fault = if end > 0 || block.text.is_empty() {
+            let too_long = block.lines.iter().find(|line| line.bytes.len() > MAX_LINE_BYTES);
+            let unfinished = (block.text.len() - end > MAX_LINE_BYTES).then_some(number);
+            if let Some(number) = too_long.map(|line| line.number).or(unfinished) {
+                let limit = MAX_LINE_BYTES >> 20;
+                let fault = format!(
+                    "the line is longer than the limit of {limit} MiB; check that this is the right file, and that its quotes are closed"
+                );
+                return Err(Error::at_line(self.path, number, fault));
+            }
+            if end > 0 || block.text.is_empty() {
                 self.number = number;
-                self.unfinished.extend(block.text.drain(end..));
+                self.unfinished.extend_from_slice(&block.text[end..]);
                 return Ok(());
-            } else if self.is_exhausted {
-                "a quote (\") opens a cell and is never closed; close or remove it".to_owned()
-            } else if block.text.len() > MAX_LINE_BYTES {
-                format!(
-                    "the line is longer than the limit of {} MiB; check that this is the right file, and that its quotes are closed",
-                    MAX_LINE_BYTES >> 20
-                )
-            } else {
-                let more = block.text.len().min(MAX_LINE_BYTES + 1 - block.text.len());
-                self.read_more(&mut block.text, more)?;
-                continue;
-            };
-            return Err(Error::at_line(self.path, number, fault));
+            }
+            if self.is_exhausted {
+                let fault = "a quote (\") opens a cell and is never closed; close or remove it";
+                return Err(Error::at_line(self.path, number, fault));
+            }
+            let more = block.text.len().min(MAX_LINE_BYTES + 1 - block.text.len());
+            self.read_more(&mut block.text, more)?;
         }
     }
 

@@ -28,7 +28,8 @@ pub(in crate::table) fn push_number(text: &mut Vec<u8>, value: f64) {
 ///
 /// A cell that `starts_row` is also kept from reading as a comment.
 pub(in crate::table) fn push_text(text: &mut Vec<u8>, cell: &str, separator: u8, starts_row: bool) {
-    let quoted = cell.bytes().any(|byte| byte == separator || b"\t\n\r\"".contains(&byte))
+    let quoted = cell.bytes().any(|byte| b"\t\n\r\"".contains(&byte))
+        || (separator == b',' && cell.contains([',', ';']))
         || (starts_row && cell.trim_start().starts_with('#'));
     text.extend(quoted.then_some(b'"'));
     text.extend(is_formula(cell).then_some(b'\''));
