@@ -4,6 +4,7 @@
 
 mod analysis;
 mod count;
+mod docs;
 mod experiment;
 mod inspect;
 mod lab;
