@@ -17,6 +17,7 @@
 //! ```
 
 pub(crate) mod diff;
+pub(crate) mod experiment;
 mod format;
 pub(crate) mod inspect;
 pub(crate) mod lab;

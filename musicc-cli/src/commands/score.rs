@@ -1,9 +1,116 @@
 //! `musicc score`.
 
-/// Compare estimates with the truth
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use std::path::{Path, PathBuf};
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("`musicc score` is not implemented")
+use anyhow::Context;
+use itertools::Itertools;
+use musicc_core::{
+    Unit,
+    analysis::{
+        read_accuracy,
+        score::{Scored, Scorer, write_scores},
+    },
+    io::strip_compression_suffix,
+    table::{self, Records, name_some},
+};
+
+use crate::{args::OutputFile, console, experiment::Saved};
+
+/// Compare tables of estimated copy numbers with the truth
+///
+/// Writes one row of measures for each table, named by its file. Rows and samples are matched by
+/// name, and a missing row counts as zero.
+#[derive(Debug, clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("against").required(true),
+    after_help = "Examples:\n  musicc score mine.tsv --experiment out\n  \
+                  musicc score relative.tsv --truth simulated/truth.tsv --unitless"
+)]
+pub struct Args {
+    /// Tables of estimates, KOs by samples
+    #[arg(required = true, value_name = "TABLE")]
+    tables: Vec<PathBuf>,
+    /// Folder of an experiment; scores the KOs that its reference holds
+    #[arg(long, value_name = "DIR", group = "against")]
+    experiment: Option<PathBuf>,
+    /// Table of true copy numbers; scores all its KOs
+    #[arg(long, value_name = "FILE", group = "against")]
+    truth: Option<PathBuf>,
+    /// Per-read truth from `simulate --per-read`; each TABLE is then a mapper's list of read and ko
+    #[arg(long, value_name = "FILE", num_args = 1.., group = "against", conflicts_with = "unitless")]
+    read_truth: Vec<PathBuf>,
+    /// The tables are not in copies per genome: scale each by one constant to measure its error
+    #[arg(long)]
+    unitless: bool,
+    #[command(flatten)]
+    output: OutputFile,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let saved = match (&args.experiment, &args.truth) {
+        (Some(folder), _) => Saved::of_experiment(folder)?,
+        (_, Some(file)) => Saved::of_truth(file)?,
+        _ => return grade_reads(args),
+    };
+    let mut rows = Vec::new();
+    for (path, method) in args.tables.iter().zip(names(&args.tables)) {
+        match saved.unit(path) {
+            Some(Unit::LogRatio) => {
+                console::notes([format!("{method}: log ratios have no scores")])
+            }
+            unit => {
+                let unit = unit.unwrap_or(Unit::CopyNumber);
+                let unit = if args.unitless { Unit::Unitless } else { unit };
+                rows.push(score(path, method, unit, &saved.scorer)?);
+            }
+        }
+    }
+    let inputs = args.tables.iter().chain(&saved.files);
+    Ok(args.output.write(inputs, |out| write_scores(out, &rows))?)
+}
+
+fn grade_reads(args: &Args) -> anyhow::Result<()> {
+    let grades = args.tables.iter().map(|list| read_accuracy::grade(list, &args.read_truth));
+    let grades: Vec<_> = grades.try_collect()?;
+    Ok(args.output.write(args.tables.iter().chain(&args.read_truth), |out| {
+        let header = ["method", "precision", "recall", "f1", "assigned", "owed"];
+        let mut records = Records::new(out, header)?;
+        for (name, grade) in names(&args.tables).iter().zip(grades) {
+            records.text(name).number(grade.precision()).number(grade.recall()).number(grade.f1());
+            records.number(grade.assigned as f64).number(grade.owed as f64).end()?;
+        }
+        Ok(())
+    })?)
+}
+
+fn score(path: &Path, method: String, unit: Unit, scorer: &Scorer) -> anyhow::Result<Scored> {
+    let table::Loaded { table, mut notes, .. } = table::read(path)?;
+    let table = table.with_unit(unit);
+    let score = scorer.score(&table).with_context(|| path.display().to_string())?;
+    let samples = scorer.truth().samples();
+    let left_out = samples.iter().zip(&score.slopes).filter(|(_, slope)| slope.is_nan());
+    let unknown = table.samples().iter().filter(|sample| !samples.contains(sample));
+    for (names, reason) in [
+        (name_some(left_out.map(|(sample, _)| sample)), "no estimates"),
+        (name_some(unknown), "no truth"),
+    ] {
+        notes.extend((!names.is_empty()).then(|| format!("left out, with {reason}: {names}")));
+    }
+    if !score.unitless && !(0.1..=10.0).contains(&score.slope_mean) {
+        notes.push("the slope is far from 1; if these are not copy numbers, add --unitless".into());
+    }
+    console::notes(notes.iter().map(|note| format!("{method}: {note}")));
+    Ok(Scored { method, score: Ok(score) })
+}
+
+/// Each file's name less its suffixes, or its whole path where two would be alike.
+fn names(paths: &[PathBuf]) -> Vec<String> {
+    let stem = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = Path::new(strip_compression_suffix(&name));
+        name.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    };
+    let uses = paths.iter().map(stem).counts();
+    let name = |path| if uses[&stem(path)] == 1 { stem(path) } else { path.display().to_string() };
+    paths.iter().map(name).collect()
 }

@@ -94,6 +94,7 @@ impl Page {
 /// A table of text cells. Columns of numbers are aligned to the right.
 #[derive(Debug, Clone)]
 pub struct Grid {
+    groups: Vec<(String, usize)>,
     header: Vec<String>,
     rows: Vec<Row>,
     caption: String,
@@ -108,7 +109,12 @@ struct Row {
 impl Grid {
     /// A table with these column names.
     pub fn new(header: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { header: strings(header), rows: Vec::new(), caption: String::new() }
+        Self { groups: vec![], header: strings(header), rows: Vec::new(), caption: String::new() }
+    }
+
+    /// Sets a line of headings above the column names, each over a number of columns.
+    pub fn groups(self, groups: impl IntoIterator<Item = (impl ToString, usize)>) -> Self {
+        Self { groups: groups.into_iter().map(|(name, n)| (name.to_string(), n)).collect(), ..self }
     }
 
     /// Adds a row.
@@ -143,6 +149,13 @@ impl Grid {
             .map(|c| lines().filter_map(|l| l.get(c)).map(|t| t.chars().count()).max().unwrap_or(0))
             .collect();
         let mut text = String::new();
+        if !self.groups.is_empty() {
+            let mut widths = widths.iter().map(|width| width + 2);
+            for (name, columns) in &self.groups {
+                text += &format!("{name:0$}", widths.by_ref().take(*columns).sum());
+            }
+            text = text.trim_end().to_owned() + "\n";
+        }
         for line in lines() {
             let cells = itertools::izip!(line, &widths, &numeric).map(|(cell, width, numeric)| {
                 if *numeric { format!("{cell:>width$}") } else { format!("{cell:width$}") }
