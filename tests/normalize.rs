@@ -12,12 +12,12 @@ use musicc_core::{
 use crate::support::{Scratch, Tsv, fixture};
 
 /// A small table with a known bias; see `fixtures/markers/regenerate.py`.
-fn kos() -> Tsv {
+pub fn kos() -> Tsv {
     Tsv::parse(&std::fs::read_to_string(fixture("markers/kos.tsv")).unwrap())
 }
 
 /// The text of `table` after `change(id, sample, value)`; `None` in a first cell drops the row.
-fn changed(table: &Tsv, mut change: impl FnMut(&str, usize, f64) -> Option<f64>) -> String {
+pub fn changed(table: &Tsv, mut change: impl FnMut(&str, usize, f64) -> Option<f64>) -> String {
     let mut text = table.header.join("\t") + "\n";
     for row in &table.rows {
         let cells = row[1..].iter().enumerate().map(|(sample, cell)| {

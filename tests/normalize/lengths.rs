@@ -33,6 +33,7 @@ fn tables_that_are_not_corrected_once_are_refused() {
 fn dividing_by_length_restores_the_copy_numbers_but_never_twice() {
     let dir = Scratch::new();
     dir.write("corrected.tsv", times_length(|_| 0.0));
+    dir.write("tilted.tsv", times_length(|_| 0.4));
     dir.write("counts.tsv", times_length(|_| 1.0) + "K25001" + &"\t1".repeat(8));
     let lengths = kos()
         .rows
@@ -46,7 +47,9 @@ fn dividing_by_length_restores_the_copy_numbers_but_never_twice() {
         let mut output = dir.tsv("out.tsv");
         assert_eq!(output.rows.pop().unwrap()[..2], ["K25001", "NA"]);
         assert_close(&output, &expected, 1e-9);
-        dir.fails(&["normalize", "corrected.tsv", "--lengths", lengths], &["twice", "leave out"]);
+        for table in ["corrected.tsv", "tilted.tsv"] {
+            dir.fails(&["normalize", table, "--lengths", lengths], &["twice", "leave out"]);
+        }
     }
 }
 
@@ -73,5 +76,24 @@ fn faults_in_a_lengths_file_are_placed() {
     ] {
         dir.write("l.tsv", text);
         dir.fails(&["normalize", "t.tsv", "--lengths", "l.tsv"], &words);
+    }
+}
+
+#[test]
+fn a_length_column_is_used_only_if_the_table_is_uncorrected() {
+    let dir = Scratch::new();
+    dir.write("corrected.tsv", times_length(|_| 0.0));
+    for power in [0.0, 1.0] {
+        let with_length = |line: &str| {
+            let (id, values) = line.split_once('\t').unwrap();
+            let length = mean_length(id).map_or("Length".to_owned(), |bases| bases.to_string());
+            format!("{id}\t{length}\t{values}\n")
+        };
+        dir.write("t.tsv", times_length(|_| power).lines().map(with_length).collect::<String>());
+        assert_close(
+            &normalized(&dir, "t.tsv", &[]),
+            &normalized(&dir, "corrected.tsv", &[]),
+            1e-9,
+        );
     }
 }

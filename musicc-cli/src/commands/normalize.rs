@@ -8,9 +8,10 @@ use std::{
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use musicc_core::{
     Result,
-    io::{AtomicFile, refuse_overwrite},
+    io::refuse_overwrite,
     markers,
     method::{
+        Need,
         marker::{Input, Lengths, Settings},
         registry,
     },
@@ -93,19 +94,24 @@ pub fn format_named(name: &str) -> Format {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let method = registry::find(&args.method)?;
     let inputs: Vec<_> = args.genes.paths().into_iter().flatten().chain([&args.table]).collect();
-    let outputs = [&args.output.output, &args.factors].map(Option::as_deref);
-    for output in outputs.into_iter().flatten() {
-        refuse_overwrite(output, &inputs)?;
+    let output = args.output.output.as_deref();
+    for path in output.into_iter().chain(args.factors.as_deref()) {
+        refuse_overwrite(path, &inputs)?;
     }
-    if let [Some(table), Some(factors)] = outputs.map(|path| path.and_then(resolved))
-        && table == factors
+    if let Some(factors) = &args.factors
+        && resolved(factors) == resolved(output.unwrap_or(Path::new("-")))
     {
-        return Err(Usage("-o and --factors name the same file; give each its own".into()).into());
+        return Err(Usage(
+            "the table and --factors would go to the same place; give each its own".into(),
+        )
+        .into());
     }
-    let factors_file = args.factors.as_deref().map(AtomicFile::create).transpose()?;
 
-    let (lengths, settings) = args.genes.read()?;
+    let (mut lengths, settings) = args.genes.read()?;
     let mut loaded = table::read(&args.table)?;
+    if method.needs.contains(&Need::Abundance) {
+        lengths = lengths.or_column(&mut loaded, &settings);
+    }
     console::notes(&loaded.notes);
     let input = Input::new(loaded.table, &lengths, settings, &[method])?;
     console::notes(&input.notes);
@@ -113,22 +119,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     (loaded.table, fit) = input.normalize(method, args.seed.seed)?;
     console::notes(&fit.notes);
 
-    if let Some(mut file) = factors_file {
+    if args.factors.is_some() {
         let factors = fit.factors.ok_or_else(|| {
             Usage(format!("{} has no single divisor per sample; leave out --factors", method.name))
         })?;
-        write_factors(&mut file, loaded.table.samples(), &factors).map_err(|e| file.error(e))?;
-        file.commit()?;
+        let file = OutputFile { output: args.factors.clone() };
+        file.write(&inputs, |out| write_factors(out, loaded.table.samples(), &factors))?;
     }
-    let format = args.format.as_deref().map(format_named).or(outputs[0].map(Format::for_path));
+    let format = args.format.as_deref().map(format_named).or(output.map(Format::for_path));
     Ok(args.output.write(inputs, |out| loaded.write(out, format.unwrap_or_default()))?)
 }
 
 /// The one spelling of a file that need not exist yet.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
+fn resolved(path: &Path) -> PathBuf {
+    let in_folder = || {
         Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    })
+    };
+    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
 }
 
 fn write_factors(out: &mut dyn Write, samples: &[String], factors: &[f64]) -> io::Result<()> {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Features, features::LENGTH_NAMES};
 use crate::{
     Error, Ko, Result,
-    table::{Row, Sheet},
+    table::{Row, Sheet, feature_id},
 };
 
 /// Names of the column of ids. Without one of them it is the first.
@@ -99,6 +99,5 @@ pub fn read_features(path: &Path) -> Result<Features> {
 }
 
 fn id(row: &Row, column: usize) -> String {
-    let cell = &row.cells[column];
-    Ko::parse(cell).map_or_else(|| cell.clone(), String::from)
+    feature_id(&row.cells[column]).into_owned()
 }

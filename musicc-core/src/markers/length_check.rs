@@ -16,6 +16,8 @@ const HALFWAY: f64 = 0.5;
 const DIVIDED_TWICE: f64 = -0.75;
 /// One sample's slope above which it may be uncorrected.
 const SUSPECT: f64 = 0.35;
+/// A standard error this large takes markers that differ about fourfold from their median.
+const SCATTERED: f64 = 0.25;
 const FEWEST_MARKERS: usize = 5;
 
 /// A slope of log marker abundance on log gene length. NaN if too few markers have a length.
@@ -115,9 +117,14 @@ impl LengthCheck {
             Verdict::Unclear => "it is unclear whether the table is corrected for gene length",
             Verdict::DividedTwice => "the table looks divided by gene length twice",
         };
+        let scatter = if error > SCATTERED {
+            ". Its markers also disagree so widely that it may be fit only for count methods"
+        } else {
+            ""
+        };
         format!(
             "{finding} (the slope of log marker abundance on log length is {estimate:.2} ± \
-             {error:.2}; 0 means corrected, 1 not corrected, -1 divided twice)"
+             {error:.2}; 0 means corrected, 1 not corrected, -1 divided twice){scatter}"
         )
     }
 }

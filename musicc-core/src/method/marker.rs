@@ -10,6 +10,7 @@ mod lengths;
 mod musicc;
 mod musicc_2015;
 mod musicc_generic;
+mod objection;
 mod original;
 pub(crate) mod regression;
 

@@ -1,12 +1,8 @@
 //! From a table as it was read to the evidence for a method, or to a refusal.
 
-use itertools::Itertools;
-use ndarray::{ArrayView1, Axis, Zip};
-
-use super::{Lengths, Settings};
+use super::{Lengths, Settings, lengths::divide_rows, objection::objection};
 use crate::{
     Error, Result, Table, Unit,
-    markers::Verdict,
     method::{Evidence, Family, Fit, Method, Need},
 };
 
@@ -113,83 +109,9 @@ impl Input {
     }
 }
 
-fn divide_rows(table: &mut Table, divisors: &[f64]) {
-    Zip::from(table.values_mut().axis_iter_mut(Axis(0)))
-        .and(ArrayView1::from(divisors))
-        .par_for_each(|mut row, &divisor| row /= divisor);
-}
-
 fn unknown_lengths(kilobases: &[f64]) -> Option<String> {
     let unknown = kilobases.iter().filter(|length| length.is_nan()).count();
     (unknown > 0).then(|| {
         format!("{unknown} of {} features have no known length and are NA", kilobases.len())
     })
-}
-
-/// What speaks against taking the table as corrected for gene length.
-struct Objection {
-    text: String,
-    /// Whether it rules out copy numbers.
-    binding: bool,
-}
-
-fn objection(
-    table: &Table,
-    lengths: &Lengths,
-    kilobases: Option<&[f64]>,
-    settings: &Settings,
-) -> Result<Option<Objection>> {
-    let Ok(located) = settings.locate(table) else { return Ok(None) };
-    let mut markers = table.select(&located.rows, &(0..table.samples().len()).collect_vec())?;
-    if let Some(kilobases) = kilobases {
-        divide_rows(&mut markers, &located.rows.iter().map(|&row| kilobases[row]).collect_vec());
-    }
-    let Ok(located) = settings.locate(&markers) else {
-        let text =
-            "too few marker genes have a known length; give --lengths a file that covers them";
-        return Ok(Some(Objection { text: text.to_owned(), binding: true }));
-    };
-    let check = lengths.check(&markers, &located, settings);
-    let finding = check.describe(table.samples());
-    let (text, binding) = match (&check.verdict, lengths) {
-        (Verdict::Corrected, _) => return Ok(None),
-        (_, Lengths::AsIs) => {
-            (format!("{finding}; it was taken as it is, as --lengths none asks"), false)
-        }
-        (Verdict::Mixed(_), _) => (
-            format!(
-                "{finding}. Normalize each kind as its own table, the uncorrected one with \
-                 --lengths FILE or --lengths builtin, or use the producer's TPM table for all; \
-                 --lengths none takes the table as it is"
-            ),
-            true,
-        ),
-        (Verdict::DividedTwice, Lengths::Unstated) => (
-            format!(
-                "{finding}. Go back to the producer's TPM table, or to its counts with --lengths \
-                 FILE or --lengths builtin; --lengths none takes the table as it is"
-            ),
-            true,
-        ),
-        (_, Lengths::Unstated) => (
-            format!(
-                "{finding}. If it holds read counts or shares of reads, add --lengths FILE (ids and \
-                 lengths in bases) or --lengths builtin (mean KO lengths), or use the producer's \
-                 TPM table. If you know that it is corrected, add --lengths none"
-            ),
-            true,
-        ),
-        (Verdict::DividedTwice, _) => (
-            format!(
-                "after --lengths, {finding}. It was probably corrected already: leave out \
-                 --lengths, or use --lengths none"
-            ),
-            true,
-        ),
-        (verdict, _) => (
-            format!("after --lengths, {finding}. Check that the lengths belong to these genes"),
-            *verdict == Verdict::Uncorrected,
-        ),
-    };
-    Ok(Some(Objection { text, binding }))
 }

@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
+use ndarray::{ArrayView1, Axis, Zip};
+
 use super::Settings;
 use crate::{
     Error, Result, Table,
-    markers::{self, GeneLengths, LengthCheck, Located},
+    markers::{self, GeneLengths, LengthCheck, Located, Verdict},
+    table::Loaded,
 };
 
 /// What the user said about gene length.
@@ -33,6 +36,25 @@ impl Lengths {
         })
     }
 
+    /// If nothing was stated, the lengths in the table's own `Length` column, unless the markers show
+    /// that it is corrected already. Their use is added to the table's notes.
+    pub fn or_column(&self, loaded: &mut Loaded, settings: &Settings) -> Self {
+        let (Self::Unstated, Some(column)) = (self, &loaded.lengths) else { return self.clone() };
+        let lengths = loaded.table.features().iter().cloned().zip(column.iter().copied());
+        let own = Self::Given(lengths.filter(|&(_, bases)| bases > 0.0).collect());
+        let check = settings
+            .locate(&loaded.table)
+            .map(|markers| own.check(&loaded.table, &markers, settings));
+        if check.is_ok_and(|check| check.verdict == Verdict::Corrected) {
+            return Self::Unstated;
+        }
+        loaded.notes.push(
+            "values are divided by the table's Length column; --lengths none turns that off"
+                .to_owned(),
+        );
+        own
+    }
+
     /// The gene-length check of a table, by these lengths if they were given.
     pub fn check(&self, table: &Table, markers: &Located, settings: &Settings) -> LengthCheck {
         LengthCheck::new(table, markers, |id| match self {
@@ -58,4 +80,11 @@ impl Lengths {
         }
         Ok(Some(bases.into_iter().map(|bases| bases.map_or(f64::NAN, |b| b / 1000.0)).collect()))
     }
+}
+
+/// Divides each row by its own divisor.
+pub(super) fn divide_rows(table: &mut Table, divisors: &[f64]) {
+    Zip::from(table.values_mut().axis_iter_mut(Axis(0)))
+        .and(ArrayView1::from(divisors))
+        .par_for_each(|mut row, &divisor| row /= divisor);
 }

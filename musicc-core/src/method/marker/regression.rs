@@ -95,3 +95,10 @@ impl Centred {
         Self { means, values, covariances }
     }
 }
+
+/// The numbers of a table in `fixtures/markers/`.
+#[cfg(test)]
+fn fixture(name: &str) -> Array2<f64> {
+    let path = format!("{}/../fixtures/markers/{name}", env!("CARGO_MANIFEST_DIR"));
+    crate::markers::Features::embedded(&std::fs::read_to_string(path).unwrap()).values().to_owned()
+}

@@ -102,13 +102,10 @@ fn sweep(x: &Centred, l1: f64, l2: f64, weights: &mut [f64], gradient: &mut [f64
 mod tests {
     use ndarray::s;
 
-    use super::{super::labelled_folds, *};
-    use crate::markers::Features;
-
-    fn fixture(name: &str) -> ndarray::Array2<f64> {
-        let path = format!("{}/../fixtures/markers/{name}", env!("CARGO_MANIFEST_DIR"));
-        Features::embedded(&std::fs::read_to_string(path).unwrap()).values().to_owned()
-    }
+    use super::{
+        super::{fixture, labelled_folds},
+        *,
+    };
 
     #[test]
     fn paths_and_tuned_models_match_glmnet() {

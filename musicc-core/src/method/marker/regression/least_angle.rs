@@ -1,8 +1,9 @@
 //! Least-angle regression (Efron, Hastie, Johnstone & Tibshirani 2004, Ann Stat 32:407), used only
 //! to choose a penalty.
 //!
-//! The path is followed through the correlations and the held-out residuals alone. Each variable
-//! that enters adds one row to a Cholesky factor, and the weights are never formed.
+//! It follows scikit-learn's `lars_path`, on which MUSiCC 1.0.4 rests, in one departure from the
+//! paper: after a weight has crossed zero, its variable's sign is reversed and the next step adds no
+//! variable. On real tables that shifts the chosen penalty by more than the random folds do.
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
@@ -10,6 +11,7 @@ use super::{Fold, add_scaled, product};
 
 /// A variable with less of its own variance than this repeats those in the model.
 const DEGENERATE: f64 = 1e-10;
+const MOST_STEPS: usize = 500;
 
 /// A design, with the sums of products of its columns.
 #[derive(Debug)]
@@ -35,73 +37,131 @@ impl<'a> LeastAngle<'a> {
     /// The knot, on the path of the fold's training part without an intercept, that best predicts
     /// its test part.
     pub fn best_knot(&self, y: ArrayView1<'_, f64>, fold: &Fold) -> Knot {
-        let variables = self.x.ncols();
-        let width = variables + fold.test.len();
-        let held_out: Vec<_> = fold.test.iter().map(|&i| self.x.row(i).to_vec()).collect();
-        // Each vector holds one value per variable, then one per held-out observation.
-        let mut state = vec![0.0; variables];
-        for &i in &fold.train {
-            state.iter_mut().zip(self.x.row(i)).for_each(|(sum, x)| *sum += y[i] * x);
-        }
-        state.extend(fold.test.iter().map(|&i| y[i]));
-        let mut direction = vec![0.0; width];
-        let mut factor = Vec::with_capacity(variables * width);
-        let mut waiting: Vec<_> = (0..variables).collect();
-
-        let knot = |level: f64, state: &[f64]| Knot {
-            penalty: level / fold.train.len() as f64,
-            error: state[variables..].iter().map(|miss| miss * miss).sum(),
-        };
-        let mut level = state[..variables].iter().fold(0.0, |most, c| c.abs().max(most));
-        let mut best = knot(level, &state);
-        let mut entering = state[..variables].iter().position(|c| c.abs() == level);
-        let mut row = Vec::with_capacity(width);
-        while let Some(at) = entering.filter(|_| level > 0.0) {
-            let j = waiting.swap_remove(at);
-            row.clear();
-            row.extend(self.gram.row(j));
-            held_out.iter().for_each(|x| add_scaled(&mut row, -x[j], x));
-            row.extend(held_out.iter().map(|x| x[j]));
-            factor.chunks_exact(width).for_each(|f: &[f64]| add_scaled(&mut row, -f[j], f));
-            if row[j] > DEGENERATE * self.gram[[j, j]] {
-                let scale = 1.0 / row[j].sqrt();
-                row.iter_mut().for_each(|value| *value *= scale);
-                let weight = (state[j].signum() - direction[j]) * scale;
-                add_scaled(&mut direction, weight, &row);
-                factor.extend_from_slice(&row);
+        let mut path = Path::new(self, y, fold);
+        let mut best = Knot { penalty: 0.0, error: f64::INFINITY };
+        let mut crossed = false;
+        for _ in 0..MOST_STEPS {
+            let strength = |&at: &usize| path.state[path.waiting[at]].abs();
+            let next = (0..path.waiting.len()).max_by(|a, b| strength(a).total_cmp(&strength(b)));
+            let level = next.as_ref().map_or(0.0, strength);
+            let error = path.state[2 * path.variables..].iter().map(|miss| miss * miss).sum();
+            if error < best.error {
+                best = Knot { penalty: level / fold.train.len() as f64, error };
             }
-            let mut step = level;
-            entering = None;
-            for (at, &k) in waiting.iter().enumerate() {
-                for sign in [1.0, -1.0] {
-                    let reach = (level - sign * state[k]) / (1.0 - sign * direction[k]);
-                    if reach > 0.0 && reach < step {
-                        (step, entering) = (reach, Some(at));
-                    }
-                }
+            let Some(next) = next.filter(|_| level > 0.0) else { break };
+            if !crossed {
+                path.enter(next);
             }
-            add_scaled(&mut state, -step, &direction);
-            level -= step;
-            let next = knot(level, &state);
-            best = if next.error < best.error { next } else { best };
+            crossed = path.advance(level);
         }
         best
     }
 }
 
+/// A point on the path.
+///
+/// Its vectors have three parts: each variable's correlation with the residual, each variable's
+/// weight (negated), and each held-out residual. A step subtracts `direction` from `state`.
+struct Path<'a> {
+    gram: &'a Array2<f64>,
+    held_out: Vec<Vec<f64>>,
+    variables: usize,
+    state: Vec<f64>,
+    direction: Vec<f64>,
+    /// One orthonormal vector for each variable in the model.
+    basis: Vec<f64>,
+    waiting: Vec<usize>,
+    signs: Vec<f64>,
+}
+
+impl<'a> Path<'a> {
+    fn new(design: &'a LeastAngle<'_>, y: ArrayView1<'_, f64>, fold: &Fold) -> Self {
+        let variables = design.x.ncols();
+        let mut state = vec![0.0; 2 * variables];
+        for &i in &fold.train {
+            state.iter_mut().zip(design.x.row(i)).for_each(|(sum, x)| *sum += y[i] * x);
+        }
+        state.extend(fold.test.iter().map(|&i| y[i]));
+        Self {
+            gram: &design.gram,
+            held_out: fold.test.iter().map(|&i| design.x.row(i).to_vec()).collect(),
+            variables,
+            direction: vec![0.0; state.len()],
+            basis: Vec::with_capacity(variables * state.len()),
+            state,
+            waiting: (0..variables).collect(),
+            signs: vec![0.0; variables],
+        }
+    }
+
+    /// Moves the variable at this place among those waiting into the model.
+    fn enter(&mut self, place: usize) {
+        let (j, width) = (self.waiting.swap_remove(place), self.state.len());
+        let mut row = Vec::with_capacity(width);
+        row.extend(self.gram.row(j));
+        self.held_out.iter().for_each(|x| add_scaled(&mut row, -x[j], x));
+        row.resize(2 * self.variables, 0.0);
+        row[self.variables + j] = 1.0;
+        row.extend(self.held_out.iter().map(|x| x[j]));
+        self.basis.chunks_exact(width).for_each(|vector| add_scaled(&mut row, -vector[j], vector));
+        if row[j] > DEGENERATE * self.gram[[j, j]] {
+            let scale = 1.0 / row[j].sqrt();
+            row.iter_mut().for_each(|value| *value *= scale);
+            self.signs[j] = self.state[j].signum();
+            let weight = (self.signs[j] - self.direction[j]) * scale;
+            add_scaled(&mut self.direction, weight, &row);
+            self.basis.extend_from_slice(&row);
+        }
+    }
+
+    /// Steps until a waiting variable's correlation meets the falling `level`, and says whether a
+    /// weight crossed zero on the way.
+    fn advance(&mut self, level: f64) -> bool {
+        let mut step = level;
+        for &k in &self.waiting {
+            for sign in [1.0, -1.0] {
+                let reach = (level - sign * self.state[k]) / (1.0 - sign * self.direction[k]);
+                step = if reach > 0.0 && reach < step { reach } else { step };
+            }
+        }
+        let weights = self.variables..2 * self.variables;
+        let zeros = weights.map(|at| (self.state[at] / self.direction[at], at));
+        let first = zeros
+            .filter(|&(reach, _)| reach > 0.0 && reach < step)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        add_scaled(&mut self.state, -step, &self.direction);
+        if let Some((_, at)) = first {
+            let sign = &mut self.signs[at - self.variables];
+            *sign = -*sign;
+            for vector in self.basis.chunks_exact(self.state.len()) {
+                add_scaled(&mut self.direction, 2.0 * *sign * vector[at], vector);
+            }
+        }
+        first.is_some()
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use ndarray::array;
+    use ndarray::s;
 
-    use super::*;
+    use super::{
+        super::{fixture, labelled_folds},
+        *,
+    };
 
     #[test]
-    fn an_orthogonal_design_gives_soft_thresholds() {
-        // The training correlations are 3, 2 and 1, so the weights at the knots are (0, 0, 0),
-        // (1, 0, 0), (2, -1, 0) and (3, -2, 1). The held-out value is met at the third.
-        let x = array![[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [1.0, -1.0, 1.0]];
-        let fold = Fold { train: vec![0, 1, 2], test: vec![3] };
-        let knot = LeastAngle::new(x.view()).best_knot(array![3.0, -2.0, 1.0, 3.0].view(), &fold);
-        assert!((knot.penalty - 1.0 / 3.0).abs() < 1e-12 && knot.error < 1e-20, "{knot:?}");
+    fn the_best_knots_match_scikit_learn() {
+        let data = fixture("least-angle-data.tsv");
+        let folds: Vec<_> =
+            labelled_folds(&(0..data.nrows()).map(|i| i % 5).collect::<Vec<_>>()).collect();
+        let paths = LeastAngle::new(data.slice(s![.., ..35]));
+        for row in fixture("least-angle.tsv").rows() {
+            let knot = paths.best_knot(data.column(35 + row[0] as usize), &folds[row[1] as usize]);
+            assert!(
+                (knot.penalty - row[2]).abs() < 1e-9 && (knot.error - row[3]).abs() < 1e-9,
+                "{knot:?} against {row}"
+            );
+        }
     }
 }
