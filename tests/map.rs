@@ -1,5 +1,7 @@
 //! `map` and `merge`.
 
+mod calibrated;
+
 use std::{fs, io::Write, process::Stdio};
 
 use itertools::Itertools;

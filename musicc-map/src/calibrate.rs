@@ -1,122 +1,122 @@
 //! Copy numbers corrected for reads that went undetected.
+//!
+//! A genome that the reference lacks loses many of its reads: few on the conserved markers, more on
+//! other genes. The index measures that loss on itself. Each of its genomes is left out in turn and
+//! its proteins are searched against the rest (`trial`). Mixtures of these trials stand for samples
+//! of known content (`mixture`), and a regression learns from them by how much a KO's abundance falls
+//! short, given the identity of its hits, the sample's distance, and the family's record (`gain`,
+//! `family`). A sample's hits are restated for the read length and search that were learned
+//! (`transfer`), corrected, and divided by a fit to the markers (`scale`).
 
+mod estimate;
+mod family;
+mod gain;
+mod identity;
+mod interval;
+mod mixture;
 mod scale;
+mod transfer;
+mod trial;
 mod verdict;
+mod windows;
 
-use musicc_core::{Ko, Result, markers};
+use musicc_core::{Error, Ko, Result, markers};
+use serde::{Deserialize, Serialize};
 
+pub use estimate::Estimate;
+pub(crate) use estimate::Observed;
+pub(crate) use identity::{BINS as IDENTITY_BINS, bin as identity_bin};
+pub(crate) use interval::CopyNumber;
 pub use verdict::{Method, Verdict};
 
-use crate::{index::Index, tally::Aligner};
+use self::{family::Family, gain::Gain, interval::Margins, transfer::Transfers};
+use crate::index::Index;
 
-/// The number of classes of identity that hits are tallied in.
-pub(crate) const IDENTITY_BINS: usize = 15;
+/// The fewest genomes that there is something to learn from.
+pub const MIN_GENOMES: usize = 8;
+const FORMAT_VERSION: u8 = 1;
 
-pub(crate) fn identity_bin(identity: f64) -> usize {
-    (((1.0 - identity) * 20.0 + 0.999) as usize).min(IDENTITY_BINS - 1)
-}
-
-/// Learns the index's calibration section.
-pub fn learn(_: &Index) -> Vec<u8> {
-    Vec::new()
-}
-
-/// What an index learned about its own blind spots.
+/// What is known about the reads that a reference misses.
 #[derive(Debug, Clone)]
-pub struct Model {}
+pub struct Model(State);
 
-/// One sample's hits.
-pub(crate) struct Observed<'a> {
-    pub aligner: Aligner,
-    pub kos: &'a [Ko],
-    pub lengths: &'a [f64],
-    pub counts: &'a [f64],
-    pub abundance: &'a [[f64; IDENTITY_BINS]],
-    pub searched: f64,
-    pub bases: f64,
-    pub read_length: f64,
+#[derive(Debug, Clone)]
+enum State {
+    /// There is no index, so the reference's breadth is unknown.
+    NoIndex,
+    /// The index has too few genomes.
+    Unlearned,
+    Learned(Box<Learned>),
 }
 
-/// A copy number and its 95% interval.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct CopyNumber {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Learned {
+    /// The distance of the farthest genome that was learned from.
+    reach: f64,
+    gain: Gain,
+    margins: Margins,
+    transfers: Transfers,
+    /// One for each KO of the index.
+    families: Vec<Family>,
 }
 
-/// What the marker genes say about a sample.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Estimate {
-    /// Fragments that hit a marker.
-    pub marker_reads: f64,
-    /// Sequenced bases ÷ average genome size: the summed coverage of all genomes.
-    pub genome_equivalents: f64,
-    /// Sequenced DNA per genome, in bases.
-    pub average_genome_size: f64,
-    /// The mean share of residues in which marker reads differ from their hits.
-    pub distance: f64,
-    /// How the copy numbers were made.
-    pub method: Method,
-    /// How far to trust them.
-    pub verdict: Verdict,
+/// Learns from the index alone, and gives its calibration section: a version byte, then JSON. The
+/// section is empty if there is nothing to learn from.
+pub fn learn(index: &Index) -> Vec<u8> {
+    let markers = marker_rows(index.kos());
+    let reference = trial::Reference::new(index, &markers);
+    let trials = reference.trials();
+    if trials.len() < MIN_GENOMES {
+        return Vec::new();
+    }
+    let records = family::Records::new(&reference, &trials);
+    let examples = mixture::examples(&trials, &records, &markers);
+    let gain = Gain::fit(&examples);
+    let learned = Learned {
+        reach: trials.iter().map(|trial| trial.distance).fold(0.0, f64::max),
+        margins: Margins::fit(&examples, &gain),
+        transfers: Transfers::learn(&reference, &trials),
+        families: records.families(),
+        gain,
+    };
+    let mut section = vec![FORMAT_VERSION];
+    serde_json::to_writer(&mut section, &learned).expect("the model holds only numbers");
+    section
 }
 
 impl Model {
-    pub(crate) fn untrained() -> Self {
-        Self {}
+    pub(crate) fn without_index() -> Self {
+        Self(State::NoIndex)
     }
 
     /// The model that `index` holds.
-    pub fn of_index(_: &Index) -> Result<Self> {
-        Ok(Self {})
+    pub fn of_index(index: &Index) -> Result<Self> {
+        let learned = match index.calibration() {
+            [] => return Ok(Self(State::Unlearned)),
+            [FORMAT_VERSION, json @ ..] => serde_json::from_slice::<Box<Learned>>(json).ok(),
+            _ => None,
+        };
+        let learned = learned.filter(|learned| learned.families.len() == index.kos().len());
+        learned.map(|learned| Self(State::Learned(learned))).ok_or_else(|| {
+            Error::invalid(
+                "the index's calibration is from another release; rebuild it with `musicc index`",
+            )
+        })
     }
 
-    /// What the user should know about this model.
+    /// What someone who has just built the index should know.
     pub fn note(&self) -> Option<String> {
-        None
+        matches!(self.0, State::Unlearned).then(|| {
+            format!(
+                "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes, \
+                 too few to learn how many reads it misses; only samples close to it will get copy \
+                 numbers. Add a broad set of genomes, one to a file"
+            )
+        })
     }
+}
 
-    pub(crate) fn estimate(&self, observed: &Observed<'_>) -> (Estimate, Vec<CopyNumber>) {
-        let _ = (observed.aligner, observed.read_length);
-        let abundance = |ko: usize| observed.abundance[ko].iter().sum::<f64>();
-        let rows: Vec<usize> = markers::universal()
-            .iter()
-            .filter_map(|ko| observed.kos.binary_search(ko).ok())
-            .collect();
-        let found: Vec<_> = rows
-            .iter()
-            .map(|&ko| scale::Marker {
-                abundance: abundance(ko),
-                exposure: observed.lengths[ko] / 1000.0,
-            })
-            .collect();
-        let usable = found.iter().filter(|m| m.abundance > 0.0).count() >= 50;
-        let depth = if usable { scale::fit(&found).depth } else { f64::NAN };
-        let copy_number = |ko: usize| {
-            let (value, count) = (abundance(ko) / depth, observed.counts[ko]);
-            let step = 1000.0 / observed.lengths[ko] / depth;
-            let spread = 1.96 * count.sqrt() * step;
-            CopyNumber { value, low: value - spread.min(value), high: value + spread + 2.0 * step }
-        };
-        let differing: f64 = rows
-            .iter()
-            .flat_map(|&ko| {
-                observed.abundance[ko]
-                    .iter()
-                    .zip(0..)
-                    .map(|(a, bin)| a * (f64::from(bin) / 20.0 - 0.025).max(0.0))
-            })
-            .sum();
-        let average_genome_size = 1000.0 * observed.searched / depth;
-        let estimate = Estimate {
-            marker_reads: rows.iter().map(|&ko| observed.counts[ko]).sum(),
-            genome_equivalents: observed.bases / average_genome_size,
-            average_genome_size,
-            distance: differing / found.iter().map(|m| m.abundance).sum::<f64>(),
-            method: if usable { Method::Markers } else { Method::None },
-            verdict: if usable { Verdict::Near } else { Verdict::FewMarkerReads },
-        };
-        (estimate, (0..observed.kos.len()).map(copy_number).collect())
-    }
+/// The places of the universal single-copy markers among sorted `kos`.
+fn marker_rows(kos: &[Ko]) -> Vec<usize> {
+    markers::universal().iter().filter_map(|ko| kos.binary_search(ko).ok()).collect()
 }

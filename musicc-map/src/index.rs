@@ -47,7 +47,7 @@ impl Index {
     /// Indexes the proteins, labelled or not, on all cores, and learns the calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
         let mut index = Self::build_uncalibrated(proteomes)?;
-        index.calibration = Vec::new();
+        index.calibration = crate::calibrate::learn(&index);
         index.checksum = file::checksum(&index);
         Ok(index)
     }

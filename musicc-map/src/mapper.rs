@@ -18,6 +18,7 @@ use musicc_core::Result;
 use rayon::prelude::*;
 
 pub use per_read::PerRead;
+pub(crate) use worker::identity;
 pub use worker::{LONG_READ, WINDOW};
 
 use self::worker::Worker;
@@ -108,7 +109,11 @@ impl<'a> Mapper<'a> {
     }
 
     fn empty_tally(&self) -> Tally {
-        let aligner = if self.settings.sensitive { Aligner::Sensitive } else { Aligner::Default };
+        let Settings { sensitive, max_evalue } = self.settings;
+        let aligner = Aligner::Own {
+            sensitive,
+            default_cutoff: max_evalue == Settings::default().max_evalue,
+        };
         Tally::of_index(self.index, aligner)
     }
 }

@@ -26,10 +26,13 @@ use crate::{
 /// What found the hits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Aligner {
-    /// The default search.
-    Default,
-    /// The sensitive search.
-    Sensitive,
+    /// musicc's search.
+    Own {
+        /// Whether it was the sensitive one.
+        sensitive: bool,
+        /// Whether it used the default e-value.
+        default_cutoff: bool,
+    },
     /// Another program.
     Other,
 }
@@ -72,6 +75,9 @@ pub struct Tally {
 struct Totals {
     reads: u64,
     bases: u64,
+    /// The reads and windows that were searched, and the bases of them that the search looked at.
+    searches: u64,
+    searched_bases: u64,
     fragments: Weight,
     assigned: Weight,
     unlabelled: Weight,
@@ -107,6 +113,12 @@ impl Tally {
         self.totals.reads += 1;
         self.totals.bases += bases as u64;
         self.totals.fragments += weight;
+    }
+
+    /// Notes the length of what one search looked at, on which its sensitivity depends.
+    pub(crate) fn add_search(&mut self, bases: usize) {
+        self.totals.searches += 1;
+        self.totals.searched_bases += bases as u64;
     }
 
     /// Splits `weight` evenly between tied best hits. A protein's part goes whole to each of its KOs.

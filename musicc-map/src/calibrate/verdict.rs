@@ -31,6 +31,11 @@ pub enum Verdict {
     Corrected,
     /// The sample is farther from the reference than what the index learned from.
     Extrapolated,
+    /// The sample is not close to the reference, and nothing was corrected.
+    Uncorrected,
+    /// The sample is not close to the reference, and was searched with another e-value than the one
+    /// that the correction was learned for.
+    OtherCutoff,
     /// The markers have so few reads that the sample's scale is uncertain.
     Shallow,
     /// Refused: the sample is far from a reference that had nothing to learn from.
@@ -47,7 +52,7 @@ impl Verdict {
         match self {
             Self::Near => "high",
             Self::Corrected => "medium",
-            Self::Extrapolated | Self::Shallow => "low",
+            Self::Extrapolated | Self::Uncorrected | Self::OtherCutoff | Self::Shallow => "low",
             Self::Unlearned | Self::FewMarkerReads | Self::FewMarkers => "none",
         }
     }
@@ -63,10 +68,17 @@ impl Verdict {
                 "the sample is farther from the reference than the reference's genomes are from \
                  each other; add more diverse genomes to the index"
             }
+            Self::Uncorrected => {
+                "the reference lacks some of the sample's genomes and missed reads were not \
+                 estimated, so expect underestimates; use `musicc map` with a broad index"
+            }
+            Self::OtherCutoff => {
+                "missed reads were estimated as for the default e-value; map without --evalue"
+            }
             Self::Shallow => "few reads hit the marker genes; sequence deeper",
             Self::Unlearned => {
-                "the sample is far from the reference, which has too few genomes to show how many \
-                 reads are missed; add a broad set of genomes to the index"
+                "the sample is far from the reference, whose genomes are too few or too alike to \
+                 show how many reads are missed; add a broad set of genomes to the index"
             }
             Self::FewMarkerReads => {
                 "too few of the marker genes have reads; sequence deeper, or use abundance.tsv"

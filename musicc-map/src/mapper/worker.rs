@@ -6,7 +6,7 @@ use super::{Mapper, per_read::Rows};
 use crate::{
     index::Index,
     input::{Batch, Mate},
-    search::{Hit, Hits, MAX_READ_LENGTH, Outcome, Searcher},
+    search::{Hit, Hits, MAX_READ_LENGTH, Outcome, Searcher, WINDOW_BASES},
     tally::{Match, Miss, Tally, Weight, gene_length},
 };
 
@@ -59,6 +59,11 @@ impl<'a> Worker<'a> {
             }
         }
         let mapped = Mapped { index, batch, hits: self.searcher.search(&queries) };
+        for (query, bases) in queries.iter().enumerate() {
+            if mapped.hits.outcome(query) != Outcome::TooShort {
+                self.tally.add_search(bases.len().min(WINDOW_BASES));
+            }
+        }
         for (read, pieces) in mapped.reads() {
             self.tally.add_read(read_weight(batch.mate(read)), batch.bases(read).len());
             for Piece { weight, hits, outcome } in pieces {
@@ -125,6 +130,12 @@ fn to_match<'a>(index: &'a Index, hit: &Hit) -> Match<'a> {
     Match {
         kos: index.label_kos(index.label_of(hit.protein)),
         effective_length: gene_length(index, hit.protein) as f64,
-        identity: f64::from(hit.identities) / f64::from(hit.compared.max(1)),
+        identity: identity(hit),
     }
+}
+
+/// The share of identical residues over all that were compared, so that a hit which aligns only in
+/// part counts as more distant.
+pub(crate) fn identity(hit: &Hit) -> f64 {
+    f64::from(hit.identities) / f64::from(hit.compared.max(1))
 }

@@ -20,7 +20,7 @@ impl Catalog {
     pub fn new(kos: Vec<Ko>, mean_lengths: Vec<f64>) -> Self {
         assert_eq!(kos.len(), mean_lengths.len(), "each KO has one length");
         let numbers: Vec<u8> = kos.iter().flat_map(|ko| ko.number().to_le_bytes()).collect();
-        Self { model: Model::untrained(), checksum: xxh3_64(&numbers), kos, mean_lengths }
+        Self { model: Model::without_index(), checksum: xxh3_64(&numbers), kos, mean_lengths }
     }
 
     /// The catalog of an index.

@@ -16,14 +16,32 @@ use super::{Aligner, Catalog, Tally};
 
 const SIGNATURE: u64 = u64::from_le_bytes(*b"musiccTL");
 const FORMAT_VERSION: u64 = 1;
-const ALIGNERS: [Aligner; 3] = [Aligner::Default, Aligner::Sensitive, Aligner::Other];
 /// Room for every possible KO.
 const MAX_BYTES: u64 = 64 << 20;
+
+impl Aligner {
+    fn code(self) -> u64 {
+        match self {
+            Self::Own { sensitive, default_cutoff } => {
+                u64::from(sensitive) | u64::from(default_cutoff) << 1
+            }
+            Self::Other => 4,
+        }
+    }
+
+    fn from_code(code: u64) -> Option<Self> {
+        match code {
+            0..4 => Some(Self::Own { sensitive: code & 1 != 0, default_cutoff: code & 2 != 0 }),
+            4 => Some(Self::Other),
+            _ => None,
+        }
+    }
+}
 
 impl Tally {
     /// Saves the tally.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let header = [SIGNATURE, FORMAT_VERSION, self.reference, self.aligner as u64];
+        let header = [SIGNATURE, FORMAT_VERSION, self.reference, self.aligner.code()];
         let totals = [self.totals];
         let mut bytes = Vec::new();
         for words in [&header[..], cast_slice(&totals), cast_slice(&self.kos)] {
@@ -56,7 +74,7 @@ impl Tally {
         if reference != catalog.checksum() {
             return Err("the tally was made with another index");
         }
-        let aligner = ALIGNERS.into_iter().find(|&known| known as u64 == aligner).ok_or(DAMAGED)?;
+        let aligner = Aligner::from_code(aligner).ok_or(DAMAGED)?;
         let mut tally = Self::new(catalog, aligner);
         let totals: &mut [u64] = cast_slice_mut(std::slice::from_mut(&mut tally.totals));
         let kos: &mut [u64] = cast_slice_mut(&mut tally.kos);

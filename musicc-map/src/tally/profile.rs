@@ -30,8 +30,9 @@ impl Profile {
             kos: catalog.kos(),
             lengths: catalog.mean_lengths(),
             counts: &counts,
-            abundance: &by_identity,
-            searched: (totals.fragments - totals.too_short).value(),
+            hits: &by_identity,
+            searched_length: totals.searched_bases as f64 / totals.searches.max(1) as f64,
+            fragments: (totals.fragments - totals.too_short).value(),
             bases: totals.bases as f64,
             read_length: totals.bases as f64 / totals.reads as f64,
         });

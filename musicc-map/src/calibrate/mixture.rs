@@ -1,0 +1,75 @@
+//! Mixtures of trials: samples of known content, made without searching again.
+
+use musicc_core::random;
+use rand::{RngExt, seq::SliceRandom};
+use rayon::prelude::*;
+
+use super::{
+    family::Records,
+    gain::Evidence,
+    identity::{self, Histogram},
+    trial::Trial,
+};
+
+const MIXTURES: u64 = 40;
+const MEMBERS: usize = 6;
+/// Members' abundances are log-uniform over this range.
+const FOLD_RANGE: f64 = 100.0;
+/// Up to this share of a mixture's members count as being in the reference, with perfect hits.
+const MAX_KNOWN_SHARE: f64 = 0.3;
+/// Rarer members hardly shape the truth, and stay in the family records.
+const MIN_SHARE_TO_FORGET: f64 = 0.03;
+
+/// One KO in one mixture.
+pub(super) struct Example {
+    pub evidence: Evidence,
+    /// What was found, in copies per genome.
+    pub found: f64,
+    /// The true copy number.
+    pub truth: f64,
+}
+
+/// For each mixture, the KOs that it has or that it hit.
+pub(super) fn examples(
+    trials: &[Trial],
+    records: &Records,
+    markers: &[usize],
+) -> Vec<Vec<Example>> {
+    (0..MIXTURES)
+        .into_par_iter()
+        .map(|number| mix(number, trials, records.clone(), markers))
+        .collect()
+}
+
+fn mix(number: u64, trials: &[Trial], mut records: Records, markers: &[usize]) -> Vec<Example> {
+    let mut stream = random::stream(1, "calibration mixture", &[number]);
+    let mut members: Vec<&Trial> = trials.iter().collect();
+    members.shuffle(&mut stream);
+    members.truncate(MEMBERS.min(trials.len() / 3));
+    let cells: Vec<f64> = members.iter().map(|_| libm::pow(FOLD_RANGE, stream.random())).collect();
+    let known_share = MAX_KNOWN_SHARE * stream.random::<f64>();
+    let mut hits = vec![Histogram::default(); records.len()];
+    let mut truth = vec![0.0; records.len()];
+    for (trial, &own_cells) in members.iter().zip(&cells) {
+        let share = own_cells / cells.iter().sum::<f64>();
+        let is_known = stream.random::<f64>() < known_share;
+        for outcome in &trial.outcomes {
+            truth[outcome.ko] += share * outcome.copies;
+            if is_known {
+                hits[outcome.ko][0] += share * outcome.copies;
+            } else {
+                identity::add(&mut hits[outcome.ko], &outcome.hits, share);
+            }
+        }
+        if share > MIN_SHARE_TO_FORGET {
+            records.forget(trial);
+        }
+    }
+    let distance = identity::distance(&hits, markers);
+    let example = |ko: usize| {
+        let (found, truth) = (identity::total(&hits[ko]), truth[ko]);
+        let family = (found + truth > 0.0).then(|| records.family(ko))??;
+        Some(Example { evidence: Evidence::new(&hits[ko], distance, family), found, truth })
+    };
+    (0..records.len()).filter_map(example).collect()
+}
