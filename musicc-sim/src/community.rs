@@ -24,6 +24,8 @@ pub struct CommunityDesign {
     pub samples: usize,
     /// Genomes in each sample. By default 10, or all of a smaller panel.
     pub richness: Option<usize>,
+    /// If given, each sample's richness is drawn evenly from this up to `richness`.
+    pub min_richness: Option<usize>,
     /// The law of cell abundances.
     pub distribution: Distribution,
     /// How far apart log-uniform abundances can be.
@@ -41,6 +43,7 @@ impl Default for CommunityDesign {
         Self {
             samples: 20,
             richness: None,
+            min_richness: None,
             distribution: Distribution::LogUniform,
             fold: 100.0,
             sigma: 1.5,
@@ -87,6 +90,9 @@ impl CommunityDesign {
         within("richness", self.richness.unwrap_or(1), 1..=100_000)?;
         within("fold", self.fold, 1.0..=1e9)?;
         within("sigma", self.sigma, 0.0..=10.0)?;
+        if self.cases.is_some() && self.abundances.is_none() {
+            within("samples", self.samples, 2..=MAX_SAMPLES)?;
+        }
         self.cases.as_ref().map_or(Ok(()), Cases::validate)
     }
 
@@ -118,9 +124,13 @@ impl CommunityDesign {
                 "`richness` is {richness}, but the panel has {genomes} genomes; lower it or add genomes"
             )));
         }
+        let least = self.min_richness.unwrap_or(richness);
+        within("min_richness", least, 1..=richness)?;
         let digits = self.samples.to_string().len().max(2);
         let draw = |sample: usize| {
             let stream = &mut random::stream(seed, "community", &[sample as u64]);
+            let richness =
+                if least < richness { stream.random_range(least..=richness) } else { richness };
             let mut chosen = index::sample(stream, genomes, richness).into_vec();
             chosen.sort_unstable();
             let abundance = |genome| match self.distribution {

@@ -30,6 +30,8 @@ mod reads;
 mod sample;
 mod simulation;
 mod synth;
+#[cfg(test)]
+mod tests;
 mod truth;
 
 pub use community::{Cases, Change, Community, CommunityDesign, Distribution, Member};

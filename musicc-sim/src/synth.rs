@@ -8,6 +8,8 @@ mod families;
 mod lineage;
 mod protein;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use musicc_core::{Result, genome::Genome, random};
@@ -45,6 +47,16 @@ impl Default for SyntheticDesign {
 }
 
 impl SyntheticDesign {
+    /// The divergence of each genome's relative in one `set` of [`Synthetic::relatives`].
+    pub fn divergences(&self, mean: f64, set: u64, seed: u64) -> Result<Vec<f64>> {
+        within("divergence", mean, 0.0..=MAX_DIVERGENCE)?;
+        let reach = (self.divergence_spread * mean).min(MAX_DIVERGENCE - mean);
+        let mut divergences: Vec<f64> =
+            tree::even_steps(self.genomes).map(|step| mean + reach * (2.0 * step - 1.0)).collect();
+        divergences.shuffle(&mut random::stream(seed, "divergences", &[set]));
+        Ok(divergences)
+    }
+
     /// Checks the parameters.
     pub fn validate(&self) -> Result<()> {
         within("synthetic.genomes", self.genomes, 1..=500)?;
@@ -59,7 +71,7 @@ impl SyntheticDesign {
 pub struct Synthetic {
     catalogue: Catalogue,
     tips: Vec<Lineage>,
-    divergence_spread: f64,
+    design: SyntheticDesign,
     seed: u64,
 }
 
@@ -69,7 +81,7 @@ impl Synthetic {
         design.validate()?;
         let catalogue = Catalogue::new(seed);
         let tips = tree::evolve(design, &catalogue, seed);
-        Ok(Self { catalogue, tips, divergence_spread: design.divergence_spread, seed })
+        Ok(Self { catalogue, tips, design: design.clone(), seed })
     }
 
     /// The panel: `synthetic_01`, `synthetic_02` and so on.
@@ -93,18 +105,13 @@ impl Synthetic {
             let lineage = parent.descend(time, parent.traits, &self.catalogue, stream);
             self.spell(tip, &lineage, self.name(tip, Some(set)))
         };
-        Ok(self.divergences(divergence, set)?.into_par_iter().enumerate().map(relative).collect())
-    }
-
-    /// The divergence of each relative.
-    fn divergences(&self, mean: f64, set: u64) -> Result<Vec<f64>> {
-        within("divergence", mean, 0.0..=MAX_DIVERGENCE)?;
-        let reach = (self.divergence_spread * mean).min(MAX_DIVERGENCE - mean);
-        let mut divergences: Vec<f64> = tree::even_steps(self.tips.len())
-            .map(|step| mean + reach * (2.0 * step - 1.0))
-            .collect();
-        divergences.shuffle(&mut random::stream(self.seed, "divergences", &[set]));
-        Ok(divergences)
+        Ok(self
+            .design
+            .divergences(divergence, set, self.seed)?
+            .into_par_iter()
+            .enumerate()
+            .map(relative)
+            .collect())
     }
 
     /// The names of the genomes, or of one `set` of their relatives.

@@ -64,6 +64,14 @@ impl Simulation {
         Ok(())
     }
 
+    /// Writes `planted.tsv`: each KO that differs in cases, and by what factor.
+    pub fn write_changes(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut records = Records::new(out, ["ko", "fold"])?;
+        self.changes()
+            .iter()
+            .try_for_each(|change| records.text(&change.ko.to_string()).number(change.fold).end())
+    }
+
     /// Writes `samples.tsv`: each sample's group and true average genome size.
     pub fn write_samples(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut records =

@@ -93,7 +93,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         entries: &entries,
         inputs: &files,
     })?;
-    out.write("truth.tsv", |w| simulation.truth().write_tsv(w, "KO"))?;
+    out.write("truth.tsv", |w| simulation.truth().write_tsv(w, "ko"))?;
     out.write("community.tsv", |w| simulation.write_community(w))?;
     out.write("samples.tsv", |w| simulation.write_samples(w))?;
     write_reads(&simulation, &stems, args, &out)?;
