@@ -5,6 +5,7 @@
 
 mod evaluation;
 mod external;
+pub(crate) mod identity;
 mod plan;
 mod reference;
 mod sample;

@@ -1,6 +1,6 @@
 //! `musicc experiment`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use musicc_core::table::Records;
@@ -10,6 +10,7 @@ use crate::{
     args::{OutputFolder, write_stdout},
     console,
     experiment::{self, Options, Outcome, Spec, Stage},
+    lab::Lab,
     report::{self, Page},
 };
 
@@ -110,14 +111,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (spec, stage, dir) = (args.spec()?, args.jobs.stage(), &args.folder.output);
     let options =
         Options { force: args.folder.force, report: true, spec_file: args.spec.as_deref() };
+    if let Some(design) = &spec.lab {
+        return run_lab(&Lab::new(&spec, design, options.spec_file)?, dir, options, stage);
+    }
     let Outcome { plan, evaluations } = experiment::run(&spec, dir, options, stage)?;
     console::notes(&plan.notes);
     if stage == Stage::Plan {
-        write_stdout(|out| {
-            let mut records = Records::new(out, ["job", "sample"])?;
-            let mut jobs = (1..).zip(plan.simulation.sample_names());
-            jobs.try_for_each(|(job, sample)| records.number(job.into()).text(&sample).end())
-        })?;
+        list_jobs("sample", plan.simulation.sample_names())?;
     }
     if let Some(requested) = evaluations.first() {
         console::notes(requested.scores.iter().filter_map(|scored| {
@@ -129,7 +129,32 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         })?;
         console::say(format_args!("Report: {}", dir.join(Page::FILE_NAME).display()));
     }
-    let failed = evaluations.iter().flat_map(|evaluation| &evaluation.failed).unique().join(", ");
+    fail_if_any(evaluations.iter().flat_map(|evaluation| &evaluation.failed))
+}
+
+fn run_lab(lab: &Lab, dir: &Path, options: Options<'_>, stage: Stage) -> anyhow::Result<()> {
+    let results = lab.run(dir, options, stage)?;
+    if stage == Stage::Plan {
+        list_jobs("run", lab.jobs().into_iter().map(|job| job.name))?;
+    }
+    let Some(results) = results else { return Ok(()) };
+    console::notes(results.notes());
+    if let Some(grid) = report::lab::headline_grid(&results) {
+        write_stdout(|out| out.write_all(grid.plain_text().as_bytes()))?;
+    }
+    console::say(format_args!("Report: {}", dir.join(Page::FILE_NAME).display()));
+    fail_if_any(results.findings.iter().flat_map(|findings| &findings.failed))
+}
+
+fn list_jobs(kind: &str, names: impl IntoIterator<Item = String>) -> musicc_core::Result<()> {
+    write_stdout(|out| {
+        let mut records = Records::new(out, ["job", kind])?;
+        (1..).zip(names).try_for_each(|(job, name)| records.number(job.into()).text(&name).end())
+    })
+}
+
+fn fail_if_any<'a>(failed: impl Iterator<Item = &'a String>) -> anyhow::Result<()> {
+    let failed = failed.unique().join(", ");
     anyhow::ensure!(failed.is_empty(), "{failed} failed; all other results were written");
     Ok(())
 }

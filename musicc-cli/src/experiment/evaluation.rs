@@ -28,13 +28,14 @@ use super::{
 
 const COMMUNITY: &str = "community.tsv";
 const GROUPS: &str = "samples.tsv";
+const PLANTED: &str = "planted.tsv";
 const SAMPLE_SCORES: &str = "sample_scores.tsv";
 const GENOME_SIZES: &str = "genome_sizes.tsv";
 /// The folder of the setting that is only run for comparison.
 const COMPARISON: &str = "comparison";
 /// What evaluations write in the output folder, besides the mapper's tables.
-pub(super) const ENTRIES: [&str; 8] =
-    [TRUTH, COMMUNITY, GROUPS, SCORES, SAMPLE_SCORES, GENOME_SIZES, ESTIMATES, COMPARISON];
+pub(super) const ENTRIES: [&str; 9] =
+    [TRUTH, COMMUNITY, GROUPS, PLANTED, SCORES, SAMPLE_SCORES, GENOME_SIZES, ESTIMATES, COMPARISON];
 
 /// The results of one setting.
 #[derive(Debug)]
@@ -156,6 +157,9 @@ impl Evaluation {
         write(TRUTH, &|w| self.scorer.truth().write_tsv(w, "ko"))?;
         write(COMMUNITY, &|w| self.simulation.write_community(w))?;
         write(GROUPS, &|w| self.simulation.write_samples(w))?;
+        if !self.simulation.changes().is_empty() {
+            write(PLANTED, &|w| self.simulation.write_changes(w))?;
+        }
         write(SCORES, &|w| write_scores(w, &self.scores))?;
         write(SAMPLE_SCORES, &|w| self.write_sample_scores(w))?;
         write(GENOME_SIZES, &|w| self.write_genome_sizes(w))?;

@@ -1,25 +1,20 @@
 //! What an experiment will do, and the folder that it does it in.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    ops::Range,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{ops::Range, path::Path, sync::Arc};
 
 use musicc_core::{
     Error, Result,
     genome::{Genome, read_genomes},
-    io::{OutDir, Run, checksum, checksum_file},
+    io::OutDir,
 };
 use musicc_map::{index::Index, tally::Tables};
 use musicc_sim::{Panel, Simulation};
-use rayon::prelude::*;
-use serde::Serialize;
 
-use super::{Options, Setting, Spec, Stage, evaluation, store};
-use crate::report::Page;
+use super::{
+    Options, Setting, Spec, Stage, evaluation,
+    identity::{Checksums, Identity, checksums, mapper_files},
+    store,
+};
 
 /// Every method's table is in memory at once, which this bounds to a few gigabytes.
 const MAX_SAMPLES: usize = 1_000;
@@ -38,8 +33,7 @@ pub struct Plan {
     /// What the user should know about the inputs.
     pub notes: Vec<String>,
     pub(super) given: Option<Given>,
-    /// The checksum of each input file.
-    inputs: BTreeMap<PathBuf, String>,
+    inputs: Checksums,
 }
 
 /// The reference that the spec names.
@@ -47,14 +41,6 @@ pub struct Plan {
 pub(super) enum Given {
     Genomes(Vec<Genome>),
     Index(Arc<Index>),
-}
-
-/// What makes two runs the same run.
-#[derive(Serialize)]
-struct Parameters<'a> {
-    #[serde(flatten)]
-    spec: &'a Spec,
-    inputs: &'a BTreeMap<PathBuf, String>,
 }
 
 impl Plan {
@@ -87,8 +73,7 @@ impl Plan {
             }
             None => None,
         };
-        let inputs = files.into_par_iter().map(|file| checksum_file(&file).map(|sum| (file, sum)));
-        let inputs = inputs.collect::<Result<_>>()?;
+        let inputs = checksums(files)?;
         Ok(Self { spec, panel, setting, simulation, notes, given, inputs })
     }
 
@@ -108,39 +93,12 @@ impl Plan {
 
     /// Identifies this run: saved samples that bear another fingerprint are never reused.
     pub(super) fn fingerprint(&self) -> Result<String> {
-        let release = env!("CARGO_PKG_VERSION");
-        let inputs = itertools::join(self.inputs.values(), " ");
-        Ok(checksum(format!("{release}\n{}\n{inputs}", self.spec.to_toml()?).as_bytes()))
+        Identity { spec: &self.spec, inputs: &self.inputs }.fingerprint()
     }
 
     /// Claims the output folder and writes the spec to it.
     pub(super) fn claim(&self, dir: &Path, options: Options<'_>) -> Result<OutDir> {
-        let text = self.spec.to_toml()?;
-        // Rewriting a spec with its own text loses nothing, so a run can be repeated in place.
-        let differs = |file: &&Path| !fs::read(file).is_ok_and(|found| found == text.as_bytes());
-        let spec_file = options.spec_file.filter(differs).map(Path::to_owned);
-        let inputs: Vec<_> = self.inputs.keys().cloned().chain(spec_file).collect();
-        let entries = [
-            &[Spec::FILE_NAME, Page::FILE_NAME, Page::FIGURE_FOLDER, store::FOLDER][..],
-            &evaluation::ENTRIES,
-            &Tables::FILES,
-        ];
-        let run = Run {
-            command: "experiment",
-            parameters: &Parameters { spec: &self.spec, inputs: &self.inputs },
-            entries: &entries.concat(),
-            inputs: &inputs,
-        };
-        let out = OutDir::open(dir, &run, options.force)?;
-        out.write(Spec::FILE_NAME, |w| w.write_all(text.as_bytes()))?;
-        Ok(out)
+        let entries = [&[store::FOLDER][..], &evaluation::ENTRIES, &Tables::FILES].concat();
+        Identity { spec: &self.spec, inputs: &self.inputs }.claim(dir, &entries, options)
     }
-}
-
-/// The files that external mappers' commands name, such as scripts: a change to one makes saved
-/// samples stale. External methods run anew at every merge, so their scripts may change freely.
-fn mapper_files(spec: &Spec) -> impl Iterator<Item = PathBuf> {
-    let arguments = spec.external_mapper.iter().flat_map(|mapper| mapper.command.arguments());
-    let paths = arguments.filter_map(|argument| Some(spec.working_folder.as_ref()?.join(argument)));
-    paths.filter(|path| path.is_file())
 }

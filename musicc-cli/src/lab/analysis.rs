@@ -1,0 +1,123 @@
+//! What the lab measures in each run.
+
+pub mod case_control;
+pub mod gene_correlation;
+pub mod marker_bias;
+pub mod specific_genes;
+
+use musicc_core::Table;
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::Evaluation;
+
+/// The name under which the true copy numbers are analysed beside the methods.
+pub const TRUTH: &str = "(truth)";
+
+/// An analysis of the MUSiCC paper that a spec can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Analysis {
+    /// See [`marker_bias`].
+    MarkerBias,
+    /// See [`specific_genes`].
+    SpecificGenes,
+    /// See [`gene_correlation`].
+    GeneCorrelation,
+}
+
+/// One value of one run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Measurement {
+    /// The method.
+    pub method: String,
+    /// What was measured.
+    pub measure: Measure,
+    /// The value.
+    pub value: f64,
+}
+
+/// What a value measures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    /// As in `scores.tsv`, for methods that give copy numbers.
+    SlopeMean,
+    /// As in `scores.tsv`.
+    SlopeCov,
+    /// As in `scores.tsv`.
+    PathwayCov,
+    /// As in `scores.tsv`.
+    MedianRelError,
+    /// The share of planted KOs that are discovered.
+    Power,
+    /// The share of discoveries that were not planted; 0 without discoveries.
+    TrueFdr,
+    /// The share of tested null KOs with p below 0.05.
+    FalsePositiveRate,
+    /// The correlation of marker abundance with average genome size.
+    MarkersSizeR,
+    /// The same with mappability.
+    MarkersMappabilityR,
+    /// The same with richness.
+    MarkersRichnessR,
+    /// The correlation with genome size, controlling for the other two.
+    MarkersSizePartialR,
+    /// The correlation with mappability, controlling for the other two.
+    MarkersMappabilityPartialR,
+    /// The correlation with richness, controlling for the other two.
+    MarkersRichnessPartialR,
+    /// The correlation of genome size with mappability.
+    SizeMappabilityR,
+    /// The correlation of genome size with richness.
+    SizeRichnessR,
+    /// The correlation of mappability with richness.
+    MappabilityRichnessR,
+    /// The mean correlation of a genome's own genes with its cell share.
+    SpecificGeneR,
+    /// The mean |log2| of those genes' fold change ÷ the genome's.
+    SpecificFoldError,
+    /// The standard deviation of that log2 ratio.
+    SpecificFoldSd,
+    /// The mean agreement of a gene's correlations with its co-occurrence in genomes.
+    CooccurrenceR,
+    /// The mean distance of gene–gene correlations from their true values.
+    CorrelationError,
+}
+
+impl Measure {
+    /// The name in tables.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+}
+
+fn of_method<const N: usize>(method: &str, values: [(Measure, f64); N]) -> [Measurement; N] {
+    values.map(|(measure, value)| Measurement { method: method.to_owned(), measure, value })
+}
+
+/// The experiment's own scores.
+pub(super) fn scores(evaluation: &Evaluation) -> Vec<Measurement> {
+    let scored = evaluation
+        .scores
+        .iter()
+        .filter_map(|scored| Some((&scored.method, scored.score.as_ref().ok()?)));
+    let measures = scored.flat_map(|(method, score)| {
+        of_method(
+            method,
+            [
+                (Measure::SlopeMean, if score.unitless { f64::NAN } else { score.slope_mean }),
+                (Measure::SlopeCov, score.slope_cov),
+                (Measure::PathwayCov, score.pathway_cov),
+                (Measure::MedianRelError, score.median_rel_error),
+            ],
+        )
+    });
+    measures.collect()
+}
+
+/// The tables of the methods that have scores, which leaves out log ratios.
+fn scored_tables(evaluation: &Evaluation) -> Vec<(&str, &Table)> {
+    let estimates =
+        evaluation.estimates.iter().filter(|(method, _)| evaluation.score(method).is_some());
+    estimates.map(|(method, table)| (method.as_str(), table)).collect()
+}
