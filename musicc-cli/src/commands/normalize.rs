@@ -7,9 +7,7 @@ use std::{
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use musicc_core::{
-    Result,
-    io::refuse_overwrite,
-    markers,
+    Result, markers,
     method::{
         Need,
         marker::{Input, Lengths, Settings},
@@ -19,7 +17,7 @@ use musicc_core::{
 };
 
 use crate::{
-    args::{OutputFile, Seed, Usage},
+    args::{OutputFile, Seed, Usage, check_outputs},
     console,
 };
 
@@ -94,18 +92,7 @@ pub fn format_named(name: &str) -> Format {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let method = registry::find(&args.method)?;
     let inputs: Vec<_> = args.genes.paths().into_iter().flatten().chain([&args.table]).collect();
-    let output = args.output.output.as_deref();
-    for path in output.into_iter().chain(args.factors.as_deref()) {
-        refuse_overwrite(path, &inputs)?;
-    }
-    if let Some(factors) = &args.factors
-        && resolved(factors) == resolved(output.unwrap_or(Path::new("-")))
-    {
-        return Err(Usage(
-            "the table and --factors would go to the same place; give each its own".into(),
-        )
-        .into());
-    }
+    check_outputs(&args.output, ("--factors", args.factors.as_deref()), &inputs)?;
 
     let (mut lengths, settings) = args.genes.read()?;
     let mut loaded = table::read(&args.table)?;
@@ -126,16 +113,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let file = OutputFile { output: args.factors.clone() };
         file.write(&inputs, |out| write_factors(out, loaded.table.samples(), &factors))?;
     }
-    let format = args.format.as_deref().map(format_named).or(output.map(Format::for_path));
+    let format = args.format.as_deref().map(format_named);
+    let format = format.or(args.output.output.as_deref().map(Format::for_path));
     Ok(args.output.write(inputs, |out| loaded.write(out, format.unwrap_or_default()))?)
-}
-
-/// The one spelling of a file that need not exist yet.
-fn resolved(path: &Path) -> PathBuf {
-    let in_folder = || {
-        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    };
-    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
 }
 
 fn write_factors(out: &mut dyn Write, samples: &[String], factors: &[f64]) -> io::Result<()> {
