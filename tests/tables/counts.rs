@@ -25,7 +25,7 @@ fn normalized(method: &str, counts: &Table, seed: u64) -> Table {
 
 #[test]
 fn factors_match_edger_deseq2_and_metagenomeseq() {
-    for name in ["dense", "sparse", "scant", "tied", "fractional", "diverging"] {
+    for name in ["dense", "sparse", "scant", "tied", "fractional", "diverging", "shares"] {
         let counts = counts(name);
         let oracle = fs::read_to_string(fixture(&format!("counts/{name}.factors.tsv"))).unwrap();
         let oracle = Tsv::parse(&oracle);

@@ -71,6 +71,14 @@ fn formulas_are_guarded_and_numbers_are_not() {
 }
 
 #[test]
+fn biom_has_floats_and_null_as_its_reference_library_needs() {
+    let (table, mut bytes) = (read("KO,a,b,c\nK00001,0,2,NA\n").unwrap().table, Vec::new());
+    table.write(&mut bytes, Format::Biom, "KO").unwrap();
+    let document: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
+    assert_eq!(document["data"].to_string(), "[[0,1,2.0],[0,2,null]]");
+}
+
+#[test]
 fn a_large_result_is_the_same_at_any_thread_count_and_when_compressed() {
     let values =
         Array2::from_shape_fn((5000, 60), |(row, column)| (row * column % 97) as f64 + 1.0);

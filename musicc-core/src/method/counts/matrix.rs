@@ -1,6 +1,6 @@
 //! The checked counts on which every count method is fitted.
 
-use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis, Zip};
 use rayon::prelude::*;
 
 use crate::{
@@ -29,9 +29,10 @@ impl<'a> Matrix<'a> {
         let table = Need::Counts.of(evidence.counts)?;
         let (mut rows, mut zero_rows) = (Vec::new(), 0);
         let mut totals = Array1::zeros(table.samples().len());
+        let mut lost = totals.clone();
         for (index, row) in table.values().rows().into_iter().enumerate() {
             if row.fold(true, |all, &value| all & (value >= 0.0)) {
-                totals += &row;
+                Zip::from(&mut totals).and(&mut lost).and(row).for_each(add_exactly);
                 if row.iter().any(|&value| value > 0.0) {
                     rows.push(index);
                 } else {
@@ -52,7 +53,7 @@ impl<'a> Matrix<'a> {
                 "the table holds no counts; check that it is the right one",
             ));
         }
-        let counts = Self { table, rows, zero_rows, totals: totals.to_vec() };
+        let counts = Self { table, rows, zero_rows, totals: (totals + lost).to_vec() };
         counts.require_positive(
             &counts.totals,
             "there are no counts",
@@ -101,6 +102,15 @@ impl<'a> Matrix<'a> {
         divisors.iter_mut().for_each(|divisor| *divisor /= centre);
         Fit::scaling(divisors)
     }
+}
+
+/// Adds `count` to `sum`, and what rounding drops to `lost`. R sums in extended precision, and on
+/// tied fractions the last bit of a total decides what TMM trims.
+fn add_exactly(sum: &mut f64, lost: &mut f64, &count: &f64) {
+    let next = *sum + count;
+    let added = next - *sum;
+    *lost += (*sum - (next - added)) + (count - added);
+    *sum = next;
 }
 
 /// Lets `change` rewrite, in parallel, each sample's values in `rows`. It gets the sample's number.

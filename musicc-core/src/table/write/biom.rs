@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::{Row, cell, in_parallel};
+use super::{Row, in_parallel};
 
-/// Writes a dense matrix, in which a missing value is `null`.
+/// Writes a sparse matrix, the only kind in which biom-format reads `null` as a missing value.
 pub(super) fn write(out: &mut dyn Write, samples: &[String], rows: &[Row<'_>]) -> io::Result<()> {
     let entry = |id: &str| json!({ "id": id, "metadata": null });
     let fields = [
@@ -17,7 +17,7 @@ pub(super) fn write(out: &mut dyn Write, samples: &[String], rows: &[Row<'_>]) -
         ("generated_by", json!(concat!("musicc ", env!("CARGO_PKG_VERSION")))),
         // The field is required. A fixed date keeps equal runs equal.
         ("date", json!("1970-01-01T00:00:00")),
-        ("matrix_type", json!("dense")),
+        ("matrix_type", json!("sparse")),
         ("matrix_element_type", json!("float")),
         ("shape", json!([rows.len(), samples.len()])),
         ("rows", rows.iter().map(|row| entry(&row.name)).collect()),
@@ -26,18 +26,16 @@ pub(super) fn write(out: &mut dyn Write, samples: &[String], rows: &[Row<'_>]) -
     write!(out, "{{")?;
     fields.iter().try_for_each(|(key, value)| writeln!(out, "\"{key}\":{value},"))?;
     write!(out, "\"data\":[")?;
+    let first = rows.iter().enumerate().find_map(|(index, row)| {
+        row.values().iter().position(|&value| value != 0.0).map(|column| (index, column))
+    });
     in_parallel(out, rows.len(), samples.len(), |range, text| {
-        for index in range {
-            text.extend_from_slice(if index == 0 { b"\n[" } else { b",\n[" });
-            for (column, &value) in rows[index].values().iter().enumerate() {
-                text.extend((column > 0).then_some(b','));
-                if value.is_finite() {
-                    cell::push_number(text, value);
-                } else {
-                    text.extend_from_slice(b"null");
-                }
+        for row in range {
+            for (column, &value) in rows[row].values().iter().enumerate().filter(|c| *c.1 != 0.0) {
+                text.extend((Some((row, column)) != first).then_some(b','));
+                serde_json::to_writer(&mut *text, &(row, column, value))
+                    .expect("numbers can be written to memory");
             }
-            text.push(b']');
         }
     })?;
     writeln!(out, "]}}")
