@@ -5,6 +5,7 @@
 mod cells;
 mod layout;
 mod lines;
+mod short;
 mod value;
 mod xlsx;
 

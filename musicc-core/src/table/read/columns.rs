@@ -140,7 +140,8 @@ impl Columns {
                 Role::Taxon
             } else if LENGTHS.contains(&name) {
                 Role::Length
-            } else if (column < id && (name.is_empty() || cells.is_row_numbers()))
+            } else if (column < id
+                && (name.is_empty() || (column == first && cells.is_row_numbers())))
                 || (has_coordinates && COORDINATES.contains(&name))
                 || (DESCRIPTIONS.contains(&name) && 2 * cells.numbers <= cells.filled)
             {

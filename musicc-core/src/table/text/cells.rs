@@ -62,7 +62,11 @@ impl<'a> Cells<'a> {
         let Some(mut rest) = self.rest else { return 0 };
         let mut filled = 0;
         for slot in values {
-            let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(rest) else { break };
+            let short = super::short::parse(rest, self.separator);
+            let Some((value, length)) = short.or_else(|| fast_float2::parse_partial(rest).ok())
+            else {
+                break;
+            };
             // The sign bit puts negative numbers above infinity and NaN.
             if value.to_bits() >= f64::INFINITY.to_bits() {
                 break;
