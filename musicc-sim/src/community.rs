@@ -13,7 +13,7 @@ pub use cases::{Cases, Change};
 
 use crate::limits::within;
 
-const MAX_SAMPLES: usize = 100_000;
+const MAX_SAMPLES: usize = 10_000;
 const DEFAULT_RICHNESS: usize = 10;
 
 /// How the samples' communities are drawn. The default is the design of the MUSiCC paper.

@@ -12,7 +12,7 @@ mod spelling;
 mod tests;
 mod tree;
 
-use musicc_core::{Result, genome::Genome, random};
+use musicc_core::{Error, Result, genome::Genome, random};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,9 @@ use lineage::Lineage;
 pub const DEFAULT_DIVERGENCE: f64 = 0.3;
 /// The largest divergence of any relative. Unrelated proteins differ at about 0.94 of their sites.
 pub const MAX_DIVERGENCE: f64 = 0.85;
+
+/// Evolving a panel takes about 2.5 bytes of memory for each base.
+const MAX_PANEL_MB: f64 = 2500.0;
 
 /// The size and range of a synthetic panel.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -62,6 +65,12 @@ impl SyntheticDesign {
         within("synthetic.genomes", self.genomes, 1..=500)?;
         within("synthetic.min_mb", self.min_mb, 0.25..=16.0)?;
         within("synthetic.max_mb", self.max_mb, self.min_mb..=16.0)?;
+        if self.genomes as f64 * self.min_mb.midpoint(self.max_mb) > MAX_PANEL_MB {
+            return Err(Error::invalid(format!(
+                "{} genomes of {} to {} Mb are too much: their number × the middle of that range may be {MAX_PANEL_MB} Mb",
+                self.genomes, self.min_mb, self.max_mb
+            )));
+        }
         within("synthetic.divergence_spread", self.divergence_spread, 0.0..=1.0)
     }
 }

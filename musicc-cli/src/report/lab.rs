@@ -142,7 +142,7 @@ fn grid(results: &Results<'_>, topic: &Topic) -> Grid {
         .into_iter()
         .chain(["Method".to_owned()])
         .chain(titles)
-        .chain([format!("{} less that of {}", main.title, results.baseline())]);
+        .chain([format!("{} minus {}'s", main.title, results.baseline())]);
     let rows = itertools::iproduct!(0..sweep.points.len(), methods.iter().enumerate()).map(
         |(point, (place, &method))| {
             let label = (!sweep.keys.is_empty())

@@ -1,7 +1,10 @@
 //! Reads fragments, with substitutions and indels.
 
 use musicc_core::{
-    genome::{Genome, Strand, translate::base_number},
+    genome::{
+        Genome, Strand,
+        translate::{BASE_NUMBERS, UNKNOWN_BASE},
+    },
     random::Stream,
 };
 use rand::RngExt;
@@ -33,7 +36,7 @@ impl Sequencer {
         (sample, first): (usize, u64),
         stream: &mut Stream,
     ) -> Chunk<'a> {
-        let Sequencing { read_length, error_rate, indel_rate, .. } = self.settings;
+        let Sequencing { read_length, indel_rate, .. } = self.settings;
         let mates = self.settings.mates();
         let mut origins = Vec::with_capacity(fragments.len() * mates);
         for &(source, genome, Fragment { contig, ref span, strand }) in fragments {
@@ -56,29 +59,31 @@ impl Sequencer {
             bases.extend_from_slice(&origin.contig_bases()[origin.span.clone()])
         });
 
-        let mut profiles = Vec::with_capacity(origins.len());
-        for (index, (read, origin)) in
-            bases.chunks_exact_mut(read_length).zip(&mut origins).enumerate()
-        {
+        for (read, origin) in bases.chunks_exact_mut(read_length).zip(&mut origins) {
             if origin.strand == Strand::Reverse {
                 reverse_complement(read);
             }
             if indel_rate > 0.0 {
                 add_indels(read, origin, indel_rate, stream);
             }
-            let profile = self.qualities.draw(index % mates, stream);
-            if error_rate > 0.0 {
-                self.qualities
-                    .errors(&profile, stream, |at, stream| substitute(&mut read[at], stream));
-            }
-            profiles.push(profile);
+        }
+        let profiles: Vec<_> = (0..mates)
+            .cycle()
+            .take(origins.len())
+            .map(|mate| self.qualities.draw(mate, stream))
+            .collect();
+        let mut skip = exponential(stream);
+        for (read, profile) in bases.chunks_exact_mut(read_length).zip(&profiles) {
+            self.qualities
+                .errors(profile, &mut skip, stream, |at, stream| substitute(&mut read[at], stream));
         }
         Chunk { sequencer: self, sample, first, bases, profiles, origins }
     }
 }
 
 fn substitute(base: &mut u8, stream: &mut Stream) {
-    if let Some(number) = base_number(*base) {
+    let number = BASE_NUMBERS[usize::from(*base)];
+    if number != UNKNOWN_BASE {
         *base = BASES[usize::from(number + stream.random_range(1..4)) % 4];
     }
 }

@@ -3,7 +3,7 @@
 //! Quality starts a little low, peaks, and falls ever faster towards the read's end; second reads
 //! are worse. Each read has a level of its own, correlated noise and rare dips. A pool of such
 //! profiles is drawn once and shifted until its mean error is the one asked for. A read joins the
-//! start of one profile to the end of another, so that it costs two draws and not one per base.
+//! start of one profile to the end of another, so that it costs one draw and not one per base.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use rand::RngExt;
 use super::Sequencing;
 
 /// Bases in each mate's pool: few enough to stay in the processor's cache.
-const POOL_BASES: usize = 1 << 16;
+const POOL_BASES: usize = 1 << 15;
 /// Qualities are worked out in this many steps to a Phred unit, so that any mean can be met.
 const STEPS: i32 = 64;
 const PHRED_OFFSET: u8 = 33;
@@ -62,10 +62,16 @@ impl Qualities {
     }
 
     pub fn draw(&self, mate: usize, stream: &mut Stream) -> Profile {
-        let mut start =
-            || (mate * self.profiles + stream.random_range(0..self.profiles)) * self.read_length;
+        // One draw serves all three choices, each of which takes the leading bits that are left.
+        let mut draw: u64 = stream.random();
+        let mut choose = |count: usize| {
+            let product = u128::from(draw) * count as u128;
+            draw = product as u64;
+            (product >> 64) as usize
+        };
+        let joint = choose(self.read_length);
+        let mut start = || (mate * self.profiles + choose(self.profiles)) * self.read_length;
         let (head, tail) = (start(), start());
-        let joint = stream.random_range(0..self.read_length);
         Profile([head..head + joint, tail + joint..tail + self.read_length])
     }
 
@@ -77,23 +83,26 @@ impl Qualities {
     }
 
     /// Calls `misread` with each position that is in error, by skipping from one error to the next.
+    ///
+    /// `skip` is the hazard left before the next error: at first an [`exponential`] value. It
+    /// carries over from read to read, so a read without errors costs no draw.
     pub fn errors(
         &self,
         profile: &Profile,
+        skip: &mut f64,
         stream: &mut Stream,
         mut misread: impl FnMut(usize, &mut Stream),
     ) {
-        let (mut skip, mut position) = (exponential(stream), 0);
+        let mut position = 0;
         for stretch in &profile.0 {
-            let mut at = stretch.start;
-            while self.hazard[at] + skip < self.hazard[stretch.end] {
-                let reached = self.hazard[at] + skip;
-                at +=
-                    self.hazard[at + 1..=stretch.end].partition_point(|&hazard| hazard <= reached);
-                misread(position + at - stretch.start, stream);
-                (at, skip) = (at + 1, exponential(stream));
+            let hazard = &self.hazard[stretch.start..=stretch.end];
+            let (mut reached, end) = (hazard[0] + *skip, hazard[stretch.len()]);
+            while reached < end {
+                let after = hazard.partition_point(|&sum| sum <= reached);
+                misread(position + after - 1, stream);
+                reached = hazard[after] + exponential(stream);
             }
-            skip = (skip - (self.hazard[stretch.end] - self.hazard[at])).max(0.0);
+            *skip = reached - end;
             position += stretch.len();
         }
     }

@@ -14,7 +14,7 @@ const FREQUENCIES: [f64; 20] = [
     3.1,
 ];
 /// Eight equally common rate classes, close to a gamma law of shape 0.8 and mean 1.
-const SITE_RATES: [f64; 8] = [0.04, 0.16, 0.32, 0.53, 0.81, 1.2, 1.8, 3.14];
+const SITE_RATES: [f64; 8] = [0.04, 0.16, 0.32, 0.53, 0.81, 1.2, 1.81, 3.13];
 /// Silent changes for each unit of time.
 const SILENT_RATE: f64 = 5.0;
 /// Insertions and deletions for each substitution.

@@ -16,6 +16,8 @@ use crate::{
 
 /// Further lines of a large grid are only in the tables.
 const MAX_FIGURES: usize = 12;
+/// Methods stand this share of the axis apart, so that their intervals do not hide each other.
+const DODGE: f64 = 0.015;
 const INTERVALS: &str = "Means over seeds, with 95% intervals.";
 
 pub(super) fn figures<'a>(
@@ -33,8 +35,10 @@ pub(super) fn figures<'a>(
             .enumerate()
             .filter(|&(key, _)| key != series.key && results.lab.design.combine == Combine::Grid);
         let fixed = fixed.map(|(_, setting)| format!(", at {setting}")).join("");
-        let caption =
-            format!("{} against {}{fixed}. {INTERVALS}", topic.heading, sweep.keys[series.key]);
+        let caption = format!(
+            "{} against {}{fixed}. {INTERVALS} Methods are set slightly apart sideways.",
+            topic.heading, sweep.keys[series.key]
+        );
         let panels = topic.plots.iter().map(|plot| along(results, series, plot, &methods));
         Figure::new(&format!("{}-{}", topic.name, number + 1), caption, panels)
             .columns(topic.plots.len())
@@ -107,35 +111,34 @@ fn along(results: &Results<'_>, series: &Series, plot: &Plot, methods: &[&str]) 
         &sweep.keys[series.key],
         series.points.iter().map(|&point| &sweep.points[point].values[series.key]),
     );
-    let (axis, places) =
+    let (axis, places, is_log) =
         match values.clone().map(|value| value.parse::<f64>().ok()).collect::<Option<Vec<_>>>() {
             Some(numbers) => {
                 let (least, most) =
                     numbers.iter().copied().minmax().into_option().unwrap_or_default();
-                (
-                    if least > 0.0 && most >= 20.0 * least {
-                        Axis::log(key)
-                    } else {
-                        Axis::linear(key)
-                    },
-                    numbers,
-                )
+                let is_log = least > 0.0 && most >= 20.0 * least;
+                (if is_log { Axis::log(key) } else { Axis::linear(key) }, numbers, is_log)
             }
             None => {
                 let names = values.map(|value| value.rsplit('/').next().unwrap_or(value));
                 (
                     Axis::categories(key, names),
                     (0..series.points.len()).map(|place| place as f64).collect(),
+                    false,
                 )
             }
         };
+    let (first, last) = places.iter().copied().minmax().into_option().unwrap_or_default();
+    let dodged = |x: f64, place: usize| {
+        let shift = DODGE * (place as f64 - (methods.len() - 1) as f64 / 2.0);
+        if is_log { x * libm::pow(last / first, shift) } else { x + shift * (last - first) }
+    };
     let layers = methods.iter().enumerate().flat_map(|(place, &method)| {
         let colour = if method == TRUTH { Colour::INK } else { Colour::series(place) };
-        let intervals = series
-            .points
-            .iter()
-            .zip(&places)
-            .map(|(&point, &x)| interval(results, point, method, plot.measure, x));
+        let intervals =
+            series.points.iter().zip(&places).map(|(&point, &x)| {
+                interval(results, point, method, plot.measure, dodged(x, place))
+            });
         let intervals = intervals.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
         [
             Layer::line(intervals.iter().map(|&(x, mean, ..)| (x, mean)))
