@@ -4,8 +4,11 @@ use std::{fs, path::PathBuf};
 
 use musicc_core::{
     Ko,
-    genome::{Collection, Proteome, read_genomes, read_proteomes},
+    genome::{Collection, Gene, Proteome, read_genomes, read_proteomes},
+    random::stream,
 };
+
+use rand::RngExt;
 
 use crate::support::{Scratch, fixture};
 
@@ -188,4 +191,30 @@ fn a_ko_map_stands_in_for_the_labels_beside_a_named_file() {
     };
     assert_eq!(format!("{:?}", read(&[])[2].1), "[K09999]");
     assert_eq!(read(&[toy("labels/koala.txt")]), expected());
+}
+
+#[test]
+fn a_randomly_damaged_genome_is_refused_or_keeps_its_genes_within_its_contigs() {
+    let mut random = stream(1, "test", &[]);
+    for (source, name) in [("bakta/toy.gff3", "g.gff"), ("genbank/toy.gbk", "g.gbk")] {
+        let (dir, original, mut accepted) = (Scratch::new(), text(source), 0);
+        for _ in 0..300 {
+            let mut damaged = original.clone();
+            let start = random.random_range(0..original.len() - 2500);
+            let junk = ["", "0", "9", "99999999999999999999", "\t", "\n", "-", ",", "(", "\"", "é"];
+            let end = start + random.random_range(0..4);
+            damaged.replace_range(start..end, junk[random.random_range(0..junk.len())]);
+            dir.write(name, damaged);
+            for genome in read_genomes(&dir.path("")).into_iter().flat_map(|read| read.members) {
+                let inside = |gene: &Gene| {
+                    gene.parts
+                        .iter()
+                        .all(|part| part.end <= genome.contigs[gene.contig].bases.len())
+                };
+                assert!(genome.genes.iter().all(inside));
+                accepted += 1;
+            }
+        }
+        assert!((1..300).contains(&accepted), "{name}: {accepted}");
+    }
 }

@@ -99,8 +99,7 @@ impl Columns {
     pub(super) fn row<'a>(&self, line: &'a str) -> Result<Row<'a>, String> {
         const REMEDY: &str = "is the file cut short, or does it need --columns?";
         let mut row = Row { query: "", subject: "", numbers: [f64::NAN; NAMES.len()] };
-        let separator = separator(line);
-        let mut cells = line.split(|letter| letter == separator);
+        let mut cells = line.split([separator(line)]);
         let mut fault = None;
         for (column, field) in self.0.iter().enumerate() {
             let Some(cell) = cells.next() else {
