@@ -164,6 +164,8 @@ fn a_damaged_genome_is_refused_with_its_place() {
         ("g.faa", text("prodigal/toy.fa"), &["DNA, not proteins"]),
         ("g.gbk", genbank[..genbank.len() - 100].to_owned(), &["g.gbk", "cut short"]),
         ("g.gbk", genbank.replace("151..450", "151..4500"), &["151..4500", "2400 bases"]),
+        ("g.gbk", genbank.replace("151..450", &"join(".repeat(50_000)), &["g.gbk:3", "nest"]),
+        ("g.gbk", "other text\n".repeat(1000), &["g.gbk:101", "LOCUS"]),
         ("g.png", String::new(), &["holds no genomes"]),
     ] {
         let dir = Scratch::new();
@@ -217,4 +219,17 @@ fn a_randomly_damaged_genome_is_refused_or_keeps_its_genes_within_its_contigs() 
         }
         assert!((1..300).contains(&accepted), "{name}: {accepted}");
     }
+}
+
+#[test]
+fn genbank_records_are_contigs_whatever_their_white_space() {
+    let (dir, record) = (Scratch::new(), text("genbank/toy.gbk"));
+    // NCBI wraps a closing quote onto a line of its own when the text fills the line before.
+    let wrapped = record.replace("TOY_3\"", &format!("TOY_3\"\n{0:21}/note=\"a\n{0:21}\"", ""));
+    dir.write(
+        "g.gbk",
+        format!("{wrapped}\n  \n{}", record.replace("chr", "pls").replace('\n', "  \r\n")),
+    );
+    let proteome = read_genomes(&dir.path("")).unwrap().members[0].proteome();
+    assert_eq!(content(&proteome), [expected(), expected()].concat());
 }

@@ -1,15 +1,18 @@
 //! `musicc index`.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
-use itertools::Itertools;
 use musicc_core::{
     genome::{read_proteomes, write_proteins},
-    io::{refuse_overwrite, write_atomic},
+    io::write_atomic,
 };
 use musicc_map::{calibrate::Model, index::Index};
 
-use crate::{args::Usage, console, report::thousands};
+use crate::{
+    args::{OutputFile, check_outputs},
+    console,
+    report::thousands,
+};
 
 /// Build a protein index from genomes or proteins
 ///
@@ -35,16 +38,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let outputs = || args.write_proteins.iter().chain([&args.output]);
-    if !outputs()
-        .map(|path| path.canonicalize().or_else(|_| path::absolute(path)).ok())
-        .all_unique()
-    {
-        return Err(Usage("--write-proteins and --output name the same file".to_owned()).into());
-    }
     let reference = read_proteomes(&args.inputs, &args.ko_map)?;
     console::notes(&reference.notes);
-    outputs().try_for_each(|path| refuse_overwrite(path, &reference.files))?;
+    let output = OutputFile { output: Some(args.output.clone()) };
+    check_outputs(&output, ("--write-proteins", args.write_proteins.as_deref()), &reference.files)?;
     let index = Index::build(&reference.members)?;
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {

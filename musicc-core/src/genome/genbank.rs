@@ -1,6 +1,6 @@
 //! GenBank flat files.
 
-use std::{io::Read, ops::Range, path::Path};
+use std::{ops::Range, path::Path};
 
 use gb_io::{
     reader::SeqReader,
@@ -13,17 +13,24 @@ use super::{
     annotation::{Annotation, Attributes},
     fasta::{MAX_GENOME_BYTES, normalize_bases},
 };
-use crate::{Error, Result, io::open_text};
+use crate::{Error, Result, io::Lines};
+
+/// The most lines before a record, as in the header of a GenBank release.
+const MAX_HEADER_LINES: usize = 100;
+/// The deepest nesting of brackets. The parser recurses into those of a location.
+const MAX_NESTING: usize = 64;
 
 /// Reads every record of the file as a contig of one genome.
 pub(super) fn read(path: &Path) -> Result<Annotation> {
-    let fault = |message| Error::in_file(path, message);
     let mut annotation = Annotation::default();
-    let mut source = open_text(path)?.take(MAX_GENOME_BYTES);
-    for (contig, record) in SeqReader::new(&mut source).enumerate() {
+    let (mut lines, mut budget) = (Lines::open(path)?, MAX_GENOME_BYTES);
+    while let Some((line, text)) = next_record(&mut lines, &mut budget)? {
+        let fault = |message| Error::at_line(path, line, message);
+        let contig = annotation.contigs.len();
+        let Some(record) = SeqReader::new(text.as_bytes()).next() else { continue };
         let record = record.map_err(|e| {
             let cause: String = e.to_string().escape_debug().take(200).collect();
-            fault(format!("record {} is cut short or is not GenBank: {cause}", contig + 1))
+            fault(format!("the record that starts here is not valid GenBank: {cause}"))
         })?;
         let name = [&record.version, &record.name]
             .into_iter()
@@ -42,13 +49,54 @@ pub(super) fn read(path: &Path) -> Result<Annotation> {
         }
         annotation.contigs.push(Contig { name, bases: normalize_bases(record.seq) });
     }
-    if source.limit() == 0 {
-        return Err(fault(format!("larger than the limit of {} GiB", MAX_GENOME_BYTES >> 30)));
-    }
     if annotation.contigs.is_empty() {
-        return Err(fault("holds no GenBank record".to_owned()));
+        return Err(Error::in_file(path, "holds no GenBank record"));
     }
     Ok(annotation)
+}
+
+/// The first line's number and the text of the next record, which may take up to `budget` bytes.
+fn next_record(lines: &mut Lines, budget: &mut u64) -> Result<Option<(u64, String)>> {
+    for skipped in 0.. {
+        if !lines.advance()? {
+            return Ok(None);
+        } else if lines.text().starts_with("LOCUS") {
+            break;
+        } else if skipped == MAX_HEADER_LINES {
+            return Err(lines.error("expected the LOCUS line that starts a GenBank record"));
+        }
+    }
+    let (start, mut text, mut nesting) = (lines.number(), String::new(), 0_usize);
+    loop {
+        let (line, content) = (lines.text(), lines.text().trim());
+        // A keyword without a value needs its padding.
+        let is_bare_keyword = content.bytes().all(|letter| letter.is_ascii_uppercase());
+        text.extend([if is_bare_keyword { line } else { line.trim_end() }, "\n"]);
+        if line.starts_with("//") {
+            return Ok(Some((start, text)));
+        }
+        if content.starts_with('/') {
+            nesting = 0;
+        }
+        for at in memchr::memchr2_iter(b'(', b')', line.as_bytes()) {
+            nesting =
+                if line.as_bytes()[at] == b'(' { nesting + 1 } else { nesting.saturating_sub(1) };
+            if nesting > MAX_NESTING {
+                return Err(
+                    lines.error(format!("brackets nest deeper than the limit of {MAX_NESTING}"))
+                );
+            }
+        }
+        *budget = budget.checked_sub(line.len() as u64).ok_or_else(|| {
+            lines.error(format!(
+                "the file is larger than the limit of {} GiB",
+                MAX_GENOME_BYTES >> 30
+            ))
+        })?;
+        if !lines.advance()? {
+            return Err(lines.error("the file is cut short: its last record does not end in //"));
+        }
+    }
 }
 
 fn gene(

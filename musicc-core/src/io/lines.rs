@@ -45,7 +45,10 @@ impl Lines {
                 ));
             }
             let is_filler = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');
-            if length == 0 || !self.line.chars().all(is_filler) {
+            // A spreadsheet's empty row is blank; a quote that closes the text of earlier lines is not.
+            let is_blank = self.line.chars().all(is_filler)
+                && self.line.matches('"').count().is_multiple_of(2);
+            if length == 0 || !is_blank {
                 return Ok(length > 0);
             }
         }
