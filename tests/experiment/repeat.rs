@@ -41,7 +41,7 @@ fn jobs_and_resumed_runs_give_the_bytes_of_one_process() {
     scratch
         .fails(&["experiment", "parts/spec.toml", "-o", "parts", "--merge"], &["not finished: 2"]);
     scratch.fails(&["experiment", "parts/spec.toml", "-o", "parts", "--job", "5"], &["1 to 4"]);
-    scratch.write("parts/samples/3.own.tally", "cut short");
+    scratch.write("parts/samples/3.own.tally.gz", "cut short");
     assert!(run(&["-o", "parts"]).stderr.contains("2 of 4 samples are already mapped"));
     assert_same(&expected, &scratch.path("parts"));
     run(&["-o", "parts", "--merge"]);

@@ -2,6 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
+use flate2::{Compression, write::GzEncoder};
 use musicc_core::{
     Error, Result,
     io::{OutDir, checksum_file},
@@ -14,6 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::{ExternalMapper, Plan, Reference};
 
 pub(super) const FOLDER: &str = "samples";
+const TALLY: &str = "tally.gz";
+const RECEIPT: &str = "json";
 
 /// What a mapper made of one sample.
 pub(super) struct Mapped {
@@ -66,13 +69,16 @@ impl<'a> Store<'a> {
     pub fn save(&self, index: usize, result: Result<Mapped, String>) -> Result<()> {
         let (tally, aligned_genome_size) = match result {
             Ok(Mapped { tally, aligned_genome_size }) => {
-                self.out.write(&self.name(index, "tally"), |w| tally.write(w))?;
-                (Ok(checksum_file(&self.path(index, "tally"))?), aligned_genome_size)
+                self.out.write(&self.name(index, TALLY), |w| {
+                    let mut gzip = GzEncoder::new(w, Compression::fast());
+                    tally.write(&mut gzip).and_then(|()| gzip.try_finish())
+                })?;
+                (Ok(checksum_file(&self.path(index, TALLY))?), aligned_genome_size)
             }
             Err(reason) => (Err(reason), None),
         };
         let receipt = Receipt { run: self.run.clone(), tally, aligned_genome_size };
-        self.out.write(&self.name(index, "json"), |w| {
+        self.out.write(&self.name(index, RECEIPT), |w| {
             serde_json::to_writer_pretty(&mut *w, &receipt)?;
             writeln!(w)
         })
@@ -93,11 +99,11 @@ impl<'a> Store<'a> {
         let receipts: Vec<_> = receipts.into_iter().flatten().collect();
         let catalog = &self.reference.catalog;
         let profile = |(index, receipt): (usize, &Receipt)| -> Result<Result<Profile, String>> {
-            self.out.claim(&self.name(index, "json"))?;
+            self.out.claim(&self.name(index, RECEIPT))?;
             if let Err(reason) = &receipt.tally {
                 return Ok(Err(format!("on sample {}, {reason}", names[index])));
             }
-            let tally = Tally::read(&self.out.claim(&self.name(index, "tally"))?, catalog)?;
+            let tally = Tally::read(&self.out.claim(&self.name(index, TALLY))?, catalog)?;
             Ok(Ok(Profile::new(&names[index], &tally, catalog)))
         };
         let profiles: Vec<_> =
@@ -115,9 +121,9 @@ impl<'a> Store<'a> {
     /// The sample's receipt, if this run wrote it and its tally is intact.
     fn receipt(&self, index: usize) -> Option<Receipt> {
         let receipt: Receipt =
-            serde_json::from_slice(&fs::read(self.path(index, "json")).ok()?).ok()?;
+            serde_json::from_slice(&fs::read(self.path(index, RECEIPT)).ok()?).ok()?;
         let intact =
-            |sum: &String| checksum_file(&self.path(index, "tally")).is_ok_and(|s| s == *sum);
+            |sum: &String| checksum_file(&self.path(index, TALLY)).is_ok_and(|s| s == *sum);
         (receipt.run == self.run && receipt.tally.iter().all(intact)).then_some(receipt)
     }
 

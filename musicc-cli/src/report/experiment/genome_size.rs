@@ -28,31 +28,30 @@ impl Agreement {
 }
 
 pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
-    let methods = evaluations.iter().flat_map(|e| &e.genome_sizes).map(|estimate| estimate.method);
-    let methods = methods.unique().collect_vec();
-    let panels = evaluations.iter().cartesian_product(&methods).map(|(e, method)| panel(e, method));
-    let caption = "Estimated against true average genome size, one dot for each sample, with Pearson's \
-        r and the median error. The constants of the Raes-style formula were fitted to another \
-        aligner, so its sizes are only proportional to the truth.";
-    page.section("Average genome size");
-    page.figure(Figure::new("genome-size", caption, panels).columns(methods.len().max(3)));
+    page.section("Average genome size").text(
+        "Each dot is a sample; r is Pearson's, and the error is the median. The constants of the \
+         Raes-style formula were fitted to another aligner, so its sizes are only proportional to \
+         the truth.",
+    );
+    for evaluation in evaluations {
+        let name = format!("genome-size-{}", evaluation.setting.name());
+        let caption = format!("{}: estimated against true average genome size.", label(evaluation));
+        let panels = evaluation.genome_sizes.iter().map(|estimate| panel(evaluation, estimate));
+        page.figure(Figure::new(&name, caption, panels).columns(4));
+    }
 }
 
-fn panel(evaluation: &Evaluation, method: &str) -> Panel {
+fn panel(evaluation: &Evaluation, estimate: &GenomeSizes) -> Panel {
+    let agreement = Agreement::new(evaluation, estimate);
     let x = Axis::linear("True size (Mb)");
-    let estimate = evaluation.genome_sizes.iter().find(|estimate| estimate.method == method);
-    let found = estimate.map(|estimate| (estimate, Agreement::new(evaluation, estimate)));
-    let Some((estimate, agreement)) = found.filter(|(_, found)| !found.megabases.is_empty()) else {
-        return Panel::new(x, Axis::linear("")).title(method).note("no estimates");
-    };
     let mut note = format!("r {}", fixed(agreement.correlation, 3));
     let panel = if estimate.is_calibrated {
         note += &format!(", error {}", percent(agreement.median_error, 1));
         let truths = agreement.megabases.iter().map(|pair| pair.0);
-        let y = truths.fold(Axis::linear(format!("{} (Mb)", label(evaluation))), Axis::include);
+        let y = truths.fold(Axis::linear("Estimate (Mb)"), Axis::include);
         Panel::new(x, y).layer(Layer::diagonal())
     } else {
-        Panel::new(x, Axis::linear(format!("{} (no unit)", label(evaluation))))
+        Panel::new(x, Axis::linear("Estimate (no unit)"))
     };
-    panel.title(method).note(note).layer(Layer::points(agreement.megabases))
+    panel.title(estimate.method).note(note).layer(Layer::points(agreement.megabases))
 }

@@ -26,7 +26,13 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
     };
     let against = |method| {
         move |e: &Evaluation| {
-            significant(t_test(&covs(plan, e, method), &covs(plan, e, INTER)).p, 1)
+            let test = t_test(&covs(plan, e, INTER), &covs(plan, e, method));
+            let side = match test.statistic {
+                t if t < 0.0 => ", lower",
+                t if t > 0.0 => ", higher",
+                _ => "",
+            };
+            significant(test.p, 1) + side
         }
     };
     let rows = [
@@ -42,13 +48,13 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
             fixed(size(e, "raes", |a| a.correlation), 3)
         }),
         row(
-            "Pathway CoV, t-test of MUSiCC against relative abundance",
-            "< 1e-72",
+            "MUSiCC's pathway CoV (t-test p) against relative abundance",
+            "< 1e-72, lower",
             &against(RELATIVE),
         ),
-        row("against true genome size", "< 1e-50", &against("ags-true")),
-        row("against GAAS", "< 1e-50", &against("gaas")),
-        row("against Raes", "< 1e-60", &against("raes")),
+        row("… against true genome size", "< 1e-50, lower", &against("ags-true")),
+        row("… against GAAS", "< 1e-50, lower", &against("gaas")),
+        row("… against Raes", "< 1e-60, lower", &against("raes")),
     ];
     let header = ["Measure", "Paper"].into_iter().chain(evaluations.iter().map(label));
     page.section("Beside the paper").table(Grid::new(header).rows(rows).caption(

@@ -11,7 +11,7 @@ use crate::{
     report::{Page, fixed, percent},
 };
 
-/// A mean slope this close to 1 counts as right.
+/// A mean slope this close to 1, and a CoV this low, count as right.
 const SLOPE_TOLERANCE: f64 = 0.05;
 
 pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
@@ -30,12 +30,21 @@ fn headline(evaluation: &Evaluation) -> String {
         _ if held == all => "With the genomes in the reference".to_owned(),
         _ => format!("With {held} of the {all} genomes in the reference"),
     };
-    let slope = |method| Some(evaluation.score(method)?.slope_mean).filter(|s| s.is_finite());
-    let finding = match (slope(INTER), steadiest(evaluation, |_| true)) {
-        (Some(slope), _) if (slope - 1.0).abs() <= SLOPE_TOLERANCE => {
+    let inter = evaluation.score(INTER).filter(|score| score.slope_mean.is_finite());
+    let inter = inter.map(|score| (score.slope_mean, score.slope_cov));
+    let finding = match (inter, steadiest(evaluation, |_| true)) {
+        (Some((slope, _)), _) if (slope - 1.0).abs() > SLOPE_TOLERANCE => {
+            format!("MUSiCC's copy numbers are {}.", bias(slope))
+        }
+        (Some((_, cov)), _) if cov > SLOPE_TOLERANCE => {
+            format!(
+                "MUSiCC is right on average, but varies by {} between samples.",
+                percent(cov, 0)
+            )
+        }
+        (Some((slope, _)), _) => {
             format!("MUSiCC recovers the true copy numbers (slope {}).", fixed(slope, 2))
         }
-        (Some(slope), _) => format!("MUSiCC reads {}.", bias(slope)),
         (None, Some((method, _))) => format!("{method} is the steadiest method."),
         (None, None) => "no method could be compared across samples; see the notes.".to_owned(),
     };
