@@ -1,0 +1,11 @@
+# Untested: this profile has never been run on a Slurm cluster. See docs/cluster.md.
+executor: slurm
+jobs: 100
+retries: 2
+rerun-incomplete: true
+latency-wait: 60
+default-resources:
+  mem_mb: 4000
+  runtime: 60 # minutes
+  # slurm_account: YOUR_ACCOUNT
+  # slurm_partition: YOUR_PARTITION
