@@ -49,6 +49,12 @@ VICTIM="--job 2" MIDWAY="jobs/samples/2.own.json" run_with_a_kill spec=spec.toml
 diff -r whole jobs
 echo "experiment: separate jobs give the bytes of one process"
 
+printf '[lab]\nseeds = 1\n[lab.sweep]\nsequencing.reads = [2000, 20000]\n' | cat spec.toml - > sweep.toml
+musicc experiment sweep.toml -o whole-sweep > /dev/null
+run spec=sweep.toml out=sweep || fail "the sweep failed"
+diff -r whole-sweep sweep
+echo "sweep: separate jobs give the bytes of one process"
+
 musicc synthesize --panel-size 4 --min-mb 0.25 --max-mb 0.5 -o genomes
 musicc simulate --genomes genomes --samples 3 --reads 200000 --compress none -o simulated
 musicc index genomes -o reference.idx
