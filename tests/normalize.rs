@@ -205,13 +205,16 @@ fn cog_tables_use_the_cog_markers() {
 fn own_markers_and_features_correct_a_table_of_other_ids() {
     let dir = Scratch::new();
     let (mut table, mut features) =
-        ("gene\tA\tB\n".to_owned(), "id,mean_length,gc,flat\n".to_owned());
+        ("gene\tA\tB\n".to_owned(), "name,id,mean_length,gc,flat\n".to_owned());
     for gene in 0..60 {
         let gc = f64::from(gene * 7 % 20) / 10.0 - 1.0;
         let value = (0.3 * gc).exp() * if gene < 40 { 1.0 } else { 3.0 };
         table += &format!("og{gene}\t{}\t{}\n", 10.0 * value, 20.0 * value);
-        features +=
-            &format!("og{gene},{},{gc},{}\n", 300 + 50 * gene, if gene == 3 { "NA" } else { "1" });
+        features += &format!(
+            "a gene,og{gene},{},{gc},{}\n",
+            300 + 50 * gene,
+            if gene == 3 { "NA" } else { "1" }
+        );
     }
     dir.write("t.tsv", table);
     dir.write("features.csv", features);

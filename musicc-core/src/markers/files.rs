@@ -72,12 +72,19 @@ pub fn read_lengths(path: &Path) -> Result<GeneLengths> {
     Ok(lengths)
 }
 
-/// Reads a table with a header line, ids in the first column and numbers or NA in the others.
+/// Reads a table with a header line, a column of ids, and columns of numbers or NA. Columns without
+/// any number, such as descriptions, are left out.
 pub fn read_features(path: &Path) -> Result<Features> {
     let sheet = Sheet::read(path)?;
     let (header, body) = (&sheet.rows[0], &sheet.rows[1..]);
-    let properties = header.cells[1..].to_vec();
-    if !(1..=MOST_PROPERTIES).contains(&properties.len()) || body.is_empty() {
+    let ids = sheet.column(&ID_NAMES).unwrap_or(0);
+    let is_number = |row, column| sheet.number(row, column).is_ok_and(|value| !value.is_nan());
+    let columns = (0..header.cells.len())
+        .filter(|&column| column != ids && body.iter().any(|row| is_number(row, column)))
+        .collect_vec();
+    let properties = columns.iter().map(|&column| header.cells[column].clone()).collect_vec();
+    let lacks_header = columns.iter().all(|&column| is_number(header, column));
+    if lacks_header || properties.len() > MOST_PROPERTIES {
         return Err(sheet.error(
             header,
             format!("expected a header, then rows of an id and 1 to {MOST_PROPERTIES} numeric properties"),
@@ -86,13 +93,12 @@ pub fn read_features(path: &Path) -> Result<Features> {
     let mut rows = FxHashMap::default();
     let mut values = Array2::zeros((body.len(), properties.len()));
     for (index, row) in body.iter().enumerate() {
-        if rows.insert(id(row, 0), index).is_some() {
-            return Err(
-                sheet.error(row, format!("{} occurs twice; give each gene one row", row.cells[0]))
-            );
+        if rows.insert(id(row, ids), index).is_some() {
+            return Err(sheet
+                .error(row, format!("{} occurs twice; give each gene one row", row.cells[ids])));
         }
-        for (column, value) in values.row_mut(index).indexed_iter_mut() {
-            *value = sheet.number(row, column + 1)?;
+        for (value, &column) in values.row_mut(index).iter_mut().zip(&columns) {
+            *value = sheet.number(row, column)?;
         }
     }
     Ok(Features { rows, properties, values })
