@@ -20,8 +20,9 @@ by_edger <- function(...) {
   scaled(function(y) colSums(y) * edgeR::calcNormFactors(y, ...))
 }
 css <- function(y) {
-  share <- suppressMessages(cumNormStatFast(y))
-  metagenomeSeq::calcNormFactors(y, p = share)[, 1]
+  experiment <- newMRexperiment(y)
+  share <- suppressMessages(cumNormStatFast(experiment))
+  metagenomeSeq::calcNormFactors(experiment, p = share)[, 1]
 }
 rcss <- function(y) colSums(y * (y >= rep(colMedians(y), each = nrow(y))))
 quantiles <- function(y) {

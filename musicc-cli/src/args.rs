@@ -99,10 +99,11 @@ pub fn check_outputs(
 ) -> anyhow::Result<()> {
     let outputs = [first.output.as_deref(), second];
     outputs.into_iter().flatten().try_for_each(|output| refuse_overwrite(output, inputs))?;
-    match outputs.map(|path| path.and_then(resolved)) {
-        [Some(first), Some(second)] if first == second => {
-            Err(Usage(format!("-o and {option} name the same file; give each its own")).into())
-        }
+    match [outputs[0].or(Some(Path::new("-"))), second].map(|path| path.and_then(resolved)) {
+        [Some(first), Some(second)] if first == second => Err(Usage(format!(
+            "the table and {option} would go to the same place; give each its own"
+        ))
+        .into()),
         _ => Ok(()),
     }
 }

@@ -71,6 +71,16 @@ fn the_default_suits_the_table_and_is_printed() {
 }
 
 #[test]
+fn a_feature_of_unknown_length_is_still_tested() {
+    let scratch = study();
+    let p = |lengths| {
+        printed(&scratch, &format!("{DIFF} --method inter --lengths {lengths}"))
+            .number("K90200", "p")
+    };
+    assert_eq!(p("builtin"), p("lengths.tsv"));
+}
+
+#[test]
 fn zeros_gaps_and_constants_give_the_values_worked_by_hand() {
     let scratch = small();
     let found = printed(&scratch, &format!("{SMALL} --test wilcoxon --correction bonferroni"));

@@ -10,7 +10,8 @@ use musicc_core::{
     Error, Table,
     analysis::{
         diff::{
-            Contrast, Options, Outcome, Request, Study, TestKind, default_method, default_test,
+            Contrast, Options, Outcome, Request, Study, TestKind, complete_lengths, default_method,
+            default_test,
         },
         external::Normalizer,
     },
@@ -150,8 +151,14 @@ fn read_study(
     names: &Names,
     methods: &mut Vec<Normalizer>,
 ) -> anyhow::Result<(Study, Vec<String>)> {
-    let (lengths, settings) = args.genes.read()?;
-    let table::Loaded { table, mut notes, .. } = table::read(&args.table)?;
+    let (mut lengths, settings) = args.genes.read()?;
+    let mut loaded = table::read(&args.table)?;
+    if methods.iter().any(Normalizer::uses_abundance) {
+        lengths = lengths.or_column(&mut loaded, &settings);
+    }
+    let table::Loaded { table, mut notes, .. } = loaded;
+    let (lengths, note) = complete_lengths(&table, &lengths, &settings)?;
+    notes.extend(note);
     let metadata = Metadata::read(&args.metadata, table.samples())?;
     notes.extend_from_slice(&metadata.notes);
     let contrast = Contrast::new(&metadata, table.samples(), &args.request())
@@ -224,7 +231,14 @@ fn compare(
     }
     notes.extend_from_slice(&failures);
     let comparison = Comparison { study, outcomes: &outcomes, names, trend, recoveries, notes };
-    out.write("comparison.tsv", |out| findings::write_comparison(out, study, &outcomes))?;
+    out.write("comparison.tsv", |out| {
+        findings::write_comparison(out, study, &outcomes, Outcome::main)
+    })?;
+    if study.pathways.is_some() {
+        out.write("features.tsv", |out| {
+            findings::write_comparison(out, study, &outcomes, |o| &o.features)
+        })?;
+    }
     comparison.page().write(&out)?;
     console::say(format_args!("report: {}", out.path().join(Page::FILE_NAME).display()));
     out.finish()?;
@@ -260,7 +274,8 @@ fn open_folder(args: &Args, study: &Study, methods: &[Normalizer]) -> anyhow::Re
         "trend": args.trend,
         "seed": args.seed.seed,
     });
-    let entries = [Page::FILE_NAME, Page::FIGURE_FOLDER, "comparison.tsv", "methods"];
+    let entries =
+        [Page::FILE_NAME, Page::FIGURE_FOLDER, "comparison.tsv", "features.tsv", "methods"];
     let run = Run { command: "diff", parameters: &parameters, entries: &entries, inputs: &inputs };
     Ok(OutDir::open(&args.output.clone().unwrap_or_default(), &run, args.force)?)
 }

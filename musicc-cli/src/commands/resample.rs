@@ -61,8 +61,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let chosen = args.externals.after(&args.methods)?;
-    let (lengths, settings) = args.genes.read()?;
-    let loaded = table::read(&args.counts)?;
+    let (mut lengths, settings) = args.genes.read()?;
+    let mut loaded = table::read(&args.counts)?;
+    if settings.locate(&loaded.table).is_ok() {
+        lengths = lengths.or_column(&mut loaded, &settings);
+    }
     let source = Source::new(&loaded.table, &lengths, settings, &chosen)?;
     let mut notes = [&loaded.notes[..], &source.notes].concat();
     console::notes(&notes);

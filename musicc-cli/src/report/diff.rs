@@ -41,8 +41,10 @@ pub struct Comparison<'a> {
 
 impl Comparison<'_> {
     pub fn page(&self) -> Page {
-        let mut page =
-            Page::new("Which findings depend on the normalization?", words::contrast(self.study));
+        let mut page = Page::new(
+            "Which findings depend on the normalization?",
+            words::contrast(self.study, &self.outcomes[0]),
+        );
         let features = self.overlaps(|outcome| &outcome.features);
         let pathways = self.study.pathways.as_ref().map(|_| self.overlaps(Outcome::main));
         if let Some(pathways) = &pathways {

@@ -58,10 +58,12 @@ impl Summary<'_> {
             page.section("Effect sizes").figure(boxes(Measure::EffectBias));
         }
         page.section("P-values of the unchanged genes").figure(figures::quantiles(self.benchmark));
-        page.section("What the methods do to the whole table");
-        figures::whole_table(self.benchmark, &self.raw)
-            .into_iter()
-            .for_each(|figure| _ = page.figure(figure));
+        let fitted = self.benchmark.contenders.iter();
+        let fitted =
+            fitted.filter_map(|c| Some((c.method.name(), c.diagnostics.as_ref()?))).collect_vec();
+        page.section("What the methods do to the whole table")
+            .table(factor_correlations(&fitted))
+            .figure(figures::gene_correlation(&self.raw, &fitted));
         page.section("Notes").list(&self.notes);
         page
     }
@@ -206,6 +208,17 @@ impl Summary<'_> {
                 "The mean true FDR at q < {FDR_LEVEL} under each correction, over all settings."
             ))
     }
+}
+
+fn factor_correlations(fitted: &[(&str, &Diagnostics)]) -> Grid {
+    let scaling = || fitted.iter().filter(|(_, diagnostics)| diagnostics.factors.is_some());
+    let row = |(name, own): &(&str, &Diagnostics)| {
+        let correlations = scaling().map(|(_, other)| fixed(own.factor_correlation(other), 2));
+        [(*name).to_owned()].into_iter().chain(correlations).collect_vec()
+    };
+    Grid::new(["Factors"].into_iter().chain(scaling().map(|(name, _)| *name)))
+        .rows(scaling().map(row))
+        .caption("Pearson's correlation between the methods' factors, which are in factors.tsv (the paper's Figure S2).")
 }
 
 /// An estimate with its interval, as `+0.012 (+0.008 to +0.016)`.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use musicc_core::{
-    analysis::diff::{Outcome, Study, ranking},
+    analysis::diff::{Level, Outcome, Study, ranking},
     gene_sets::Names,
     table::Records,
 };
@@ -60,18 +60,19 @@ pub fn write_comparison(
     out: &mut dyn Write,
     study: &Study,
     outcomes: &[Outcome],
+    level: fn(&Outcome) -> &Level,
 ) -> io::Result<()> {
     let columns = outcomes.iter().cartesian_product(&COLUMNS[1..4]);
     let columns = columns.map(|(outcome, column)| format!("{column}_{}", outcome.method.name()));
     let mut records =
         Records::new(out, ["feature", "found_by"].map(String::from).into_iter().chain(columns))?;
-    let first = outcomes[0].main();
+    let first = level(&outcomes[0]);
     for row in ranking(&first.findings) {
-        let finders = outcomes.iter().filter(|outcome| outcome.main().findings[row].q < study.fdr);
+        let finders = outcomes.iter().filter(|outcome| level(outcome).findings[row].q < study.fdr);
         records
             .text(&first.data.table.features()[row])
             .text(&finders.map(|o| o.method.name()).join(","));
-        for finding in outcomes.iter().map(|outcome| outcome.main().findings[row]) {
+        for finding in outcomes.iter().map(|outcome| level(outcome).findings[row]) {
             records.number(finding.log2_fold_change).number(finding.p).number(finding.q);
         }
         records.end()?;

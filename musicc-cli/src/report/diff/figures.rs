@@ -29,7 +29,7 @@ pub fn overlaps(comparison: &Comparison<'_>, overlaps: &[Overlap]) -> Figure {
         Axis::categories("", shown.iter().map(label)),
     )
     .layer(Layer::bars(bars).horizontal());
-    let caption = "The significant features, by the methods that find them; comparison.tsv lists them when no sets are given (as in the MUSiCC paper's Figure 6).";
+    let caption = "The significant features, by the methods that find them (as in the MUSiCC paper's Figure 6).";
     Figure::new("overlaps", caption, [panel])
 }
 

@@ -30,7 +30,7 @@ pub fn describe(study: &Study, outcome: &Outcome) -> [String; 3] {
             study.options.test,
             test(study, outcome)
         ),
-        format!("  {}", contrast(study)),
+        format!("  {}", contrast(study, outcome)),
         format!(
             "  {} of {} {} have q < {fdr}, {} of them with a higher median in {}{untested_note}",
             level.count(|finding| finding.q < fdr),
@@ -42,8 +42,10 @@ pub fn describe(study: &Study, outcome: &Outcome) -> [String; 3] {
     ]
 }
 
-pub(super) fn contrast(study: &Study) -> String {
-    let ([control, case], [controls, cases]) = (&study.contrast.levels, study.contrast.sizes());
+pub(super) fn contrast(study: &Study, outcome: &Outcome) -> String {
+    let groups = outcome.features.data.design.is_case();
+    let cases = groups.iter().filter(|&&is_case| is_case).count();
+    let ([control, case], controls) = (&study.contrast.levels, groups.len() - cases);
     format!(
         "{case} ({cases} samples) against {control} ({controls}): a positive log2 fold change is higher in {case}"
     )

@@ -1,15 +1,14 @@
-//! Figures 1 to 5 and S2 to S4 of Pereira et al. (2018), for the user's table.
+//! Figures 1 to 5, S3 and S4 of Pereira et al. (2018), for the user's table.
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use musicc_core::{
     analysis::resample::{
         Benchmark, Contender, Diagnostics, FDR_LEVEL, Measure, QQ_POINTS, Setting,
     },
     stats::summary::quantile,
 };
-use ndarray::Array2;
 
-use crate::report::{Axis, Colour, Figure, Layer, Panel, Ramp, fixed};
+use crate::report::{Axis, Colour, Figure, Layer, Panel};
 
 fn title(setting: &Setting) -> String {
     format!("{}, {:#}, fold {}", setting.scenario, setting.group_size, setting.fold)
@@ -102,38 +101,16 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
     Figure::new("null_p", caption, benchmark.contenders.iter().map(panel)).columns(5)
 }
 
-/// The correlations between the methods' factors, and between genes after each method.
-pub fn whole_table(benchmark: &Benchmark, raw: &Diagnostics) -> Vec<Figure> {
-    let fitted = benchmark
-        .contenders
-        .iter()
-        .filter_map(|c| Some((c.method.name(), c.diagnostics.as_ref()?)))
-        .collect_vec();
-    let scaling =
-        fitted.iter().filter(|(_, diagnostics)| diagnostics.factors.is_some()).collect_vec();
-    let mut figures = Vec::new();
-    if scaling.len() > 1 {
-        let r = Array2::from_shape_fn([scaling.len(); 2], |(a, b)| {
-            scaling[a].1.factor_correlation(scaling[b].1)
-        });
-        let axis = || Axis::categories("", scaling.iter().map(|(name, _)| name));
-        let labels = iproduct!(0..r.nrows(), 0..r.ncols())
-            .map(|(y, x)| (x as f64, y as f64, fixed(r[[y, x]], 2)));
-        let panel = Panel::new(axis(), axis())
-            .layer(Layer::heat(r.view(), Ramp::Diverging(-1.0, 1.0)).label("r"))
-            .layer(Layer::texts(labels));
-        let caption = "Pearson's correlation between the methods' factors, which are in factors.tsv (the paper's Figure S2).";
-        figures.push(Figure::new("factor_correlation", caption, [panel]));
-    }
-    let bars = [("raw counts", raw)].into_iter().chain(fitted.iter().copied()).collect_vec();
-    let heights = bars.iter().enumerate().map(|(at, (_, d))| (at as f64, d.gene_correlation));
+/// The mean correlation between genes, before and after each method.
+pub fn gene_correlation(raw: &Diagnostics, fitted: &[(&str, &Diagnostics)]) -> Figure {
+    let bars = || [("raw counts", raw)].into_iter().chain(fitted.iter().copied());
+    let heights = bars().enumerate().map(|(at, (_, d))| (at as f64, d.gene_correlation));
     let panel = Panel::new(
         Axis::linear("Mean correlation between genes"),
-        Axis::categories("", bars.iter().map(|(name, _)| name)),
+        Axis::categories("", bars().map(|(name, _)| name)),
     )
     .layer(Layer::bars(heights).horizontal());
     let caption = "The mean Pearson correlation over all pairs of genes. Depth that a method leaves in, or \
                    noise that it adds to a whole sample, raises it (the paper's Figure S3).";
-    figures.push(Figure::new("gene_correlation", caption, [panel]).columns(2));
-    figures
+    Figure::new("gene_correlation", caption, [panel]).columns(2)
 }

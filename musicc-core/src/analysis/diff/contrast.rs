@@ -103,11 +103,6 @@ impl Contrast {
         }
     }
 
-    /// The numbers of controls and of cases.
-    pub fn sizes(&self) -> [usize; 2] {
-        [false, true].map(|case| self.is_case.iter().filter(|&&is_case| is_case == case).count())
-    }
-
     /// Readies a normalized table of the contrast's samples, without those that it could not use.
     pub fn observe(&self, estimate: &Estimate) -> Result<Observations> {
         let values = estimate.table.values();

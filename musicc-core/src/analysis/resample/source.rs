@@ -5,7 +5,11 @@ use ndarray::{ArrayView1, Axis};
 
 use crate::{
     Error, Ko, Result, Table, Unit,
-    analysis::{diff::holds_counts, external::Normalizer, pathways::prevalence},
+    analysis::{
+        diff::{complete_lengths, holds_counts},
+        external::Normalizer,
+        pathways::prevalence,
+    },
     markers::Verdict,
     method::{
         Evidence, Fit,
@@ -71,15 +75,10 @@ impl Source {
                 markers.len()
             ));
         }
-        // A gene's length cancels in its own test, so any will do where it is not known.
-        let is_marker = |row: &usize| markers.contains(row);
-        let mut kilobases = lengths.kilobases(&counts, &settings)?;
-        for (row, length) in kilobases.iter_mut().flatten().enumerate() {
-            if length.is_nan() && !is_marker(&row) {
-                *length = 1.0;
-            }
-        }
-        let changeable = (0..counts.features().len()).filter(|row| !is_marker(row)).collect_vec();
+        let kilobases =
+            complete_lengths(&counts, lengths, &settings)?.0.kilobases(&counts, &settings)?;
+        let changeable =
+            (0..counts.features().len()).filter(|row| !markers.contains(row)).collect_vec();
         if changeable.len() < MIN_GENES {
             return Err(Error::invalid(format!(
                 "only {} genes could be changed, but {MIN_GENES} are needed; use a fuller table. Genes \
