@@ -8,6 +8,8 @@ use std::f64::consts::{FRAC_2_PI, SQRT_2};
 use libm::{erfc, exp, lgamma, log};
 
 const MAX_TERMS: u32 = 100_000;
+/// The most degrees of freedom for which the finite series is the faster way.
+const MAX_SERIES_DF: usize = 400;
 
 /// P(|Z| ≥ |z|) for a standard normal Z.
 pub fn normal_two_sided(z: f64) -> f64 {
@@ -42,9 +44,9 @@ pub fn f_upper(f: f64, df1: f64, df2: f64) -> f64 {
     }
     let scale = 1.0 / (df2 + df1 * f);
     let (x, rest) = (df2 * scale, df1 * f * scale);
-    if df1 == 1.0 && df2 <= 400.0 && f64::from(df2 as u32) == df2 {
+    if df1 == 1.0 && df2 <= MAX_SERIES_DF as f64 && f64::from(df2 as u32) == df2 {
         // Many times faster, but a difference from 1, so a small result has few digits.
-        let p = 1.0 - t_central(x, rest, df2 as u32);
+        let p = 1.0 - t_central(x, rest, df2 as usize);
         if p > 1e-5 {
             return p;
         }
@@ -53,12 +55,20 @@ pub fn f_upper(f: f64, df1: f64, df2: f64) -> f64 {
 }
 
 /// P(|T| < t) as a finite series in cos²θ and sin²θ, where tan θ = t ÷ √df.
-fn t_central(cos2: f64, sin2: f64, df: u32) -> f64 {
-    let (mut sum, mut term, mut k) = (0.0, 1.0, f64::from(2 + df % 2));
-    for _ in 0..df / 2 {
+fn t_central(cos2: f64, sin2: f64, df: usize) -> f64 {
+    /// (k − 1) ÷ k for k = 2, 3, …
+    static RATIOS: [f64; MAX_SERIES_DF] = {
+        let (mut ratios, mut at) = ([0.0; MAX_SERIES_DF], 0);
+        while at < MAX_SERIES_DF {
+            ratios[at] = (at + 1) as f64 / (at + 2) as f64;
+            at += 1;
+        }
+        ratios
+    };
+    let (mut sum, mut term) = (0.0, 1.0);
+    for pair in RATIOS.chunks_exact(2).take(df / 2) {
         sum += term;
-        term *= cos2 * ((k - 1.0) / k);
-        k += 2.0;
+        term *= cos2 * pair[df % 2];
     }
     let sin = sin2.sqrt();
     if df.is_multiple_of(2) {
