@@ -1,24 +1,22 @@
-//! Draws from the hypergeometric distribution, by inversion around its mode.
+//! Draws from the hypergeometric distribution, by the ratio of uniforms (Stadlober 1990, J Comput
+//! Appl Math 31:181).
 //!
 //! Neighbouring probabilities differ by a ratio of whole numbers, so no logarithm is needed and the
-//! draws are the same on every platform. A draw takes time in proportion to the standard deviation.
+//! draws are the same on every platform. A draw takes one or two steps per standard deviation.
 
 use rand::RngExt;
 
 use crate::random::Stream;
 
-/// Values less likely than this share of the mode are never drawn.
-const NEGLIGIBLE: f64 = 1e-13;
+/// The hat's width is 2√(2/e) × √(variance + ½) + 3 − 2√(3/e).
+const HAT_SLOPE: f64 = 1.715_527_769_921_413_5;
+const HAT_BASE: f64 = 0.898_916_162_058_898_8;
 
-pub(super) struct Hypergeometric {
-    stream: Stream,
-    /// Running sums of the weights of the values, from the mode up and then from below it down.
-    sums: Vec<f64>,
-}
+pub(super) struct Hypergeometric(Stream);
 
 impl Hypergeometric {
     pub fn new(stream: Stream) -> Self {
-        Self { stream, sums: Vec::new() }
+        Self(stream)
     }
 
     /// How many of `marked` among `all` items are hit when `taken` are drawn. All are whole numbers.
@@ -29,26 +27,47 @@ impl Hypergeometric {
             return most;
         }
         let mode =
-            (((taken + 1.0) * (marked + 1.0) / (all + 2.0)) as u64 as f64).clamp(least, most);
-        self.sums.clear();
-        self.sums.push(1.0);
-        let (mut sum, mut weight, mut k) = (1.0, 1.0, mode);
-        while k < most && weight > NEGLIGIBLE {
-            weight *= (marked - k) * (taken - k) / ((k + 1.0) * (spare + k + 1.0));
-            (sum, k) = (sum + weight, k + 1.0);
-            self.sums.push(sum);
+            (((taken + 1.0) * (marked + 1.0) / (all + 2.0)) as i64 as f64).clamp(least, most);
+        let mean = taken * marked / all;
+        let variance = mean * (all - marked) * (all - taken) / (all * (all - 1.0));
+        let width = HAT_SLOPE * (variance + 0.5).sqrt() + HAT_BASE;
+        loop {
+            let height = 1.0 - self.0.random::<f64>();
+            let point = mean + 0.5 + width * (self.0.random::<f64>() - 0.5) / height;
+            if !(least..most + 1.0).contains(&point) {
+                continue;
+            }
+            let k = point as i64 as f64;
+            // The four cells of the two-by-two table at the mode: two shrink towards k, two grow.
+            let (hit, missed) = ([mode, spare + mode], [marked - mode, taken - mode]);
+            let (shrinking, growing) = if k > mode { (missed, hit) } else { (hit, missed) };
+            if stays_above(height * height, (k - mode).abs() as i64, shrinking, growing) {
+                return k;
+            }
         }
-        let upward = self.sums.len();
-        (weight, k) = (1.0, mode);
-        while k > least && weight > NEGLIGIBLE {
-            weight *= k * (spare + k) / ((marked - k + 1.0) * (taken - k + 1.0));
-            (sum, k) = (sum + weight, k - 1.0);
-            self.sums.push(sum);
-        }
-        let point = self.stream.random::<f64>() * sum;
-        let place = self.sums.partition_point(|&sum| sum < point);
-        if place < upward { mode + place as f64 } else { mode - (place - upward + 1) as f64 }
     }
+}
+
+/// Whether the probability so many `steps` from the mode is at least `level` times the mode's.
+fn stays_above(
+    level: f64,
+    mut steps: i64,
+    [mut a, mut b]: [f64; 2],
+    [mut c, mut d]: [f64; 2],
+) -> bool {
+    let mut weight = 1.0;
+    while steps > 0 && weight >= level {
+        // One division serves eight steps, whose products stay finite for counts up to 10¹⁹.
+        let (mut top, mut bottom) = (1.0, 1.0);
+        for _ in 0..steps.min(8) {
+            (c, d) = (c + 1.0, d + 1.0);
+            (top, bottom) = (top * (a * b), bottom * (c * d));
+            (a, b) = (a - 1.0, b - 1.0);
+        }
+        weight *= top / bottom;
+        steps -= 8;
+    }
+    weight >= level
 }
 
 #[cfg(test)]
