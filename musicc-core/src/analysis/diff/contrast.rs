@@ -62,7 +62,11 @@ impl Contrast {
         let mut samples = (0..names.len())
             .filter(|&s| groups[s].is_none_or(|group| levels.contains(&group)))
             .collect_vec();
-        let mut notes = Vec::new();
+        let others = groups.iter().flatten().filter(|group| !levels.contains(group)).collect_vec();
+        let mut notes = Vec::from_iter((!others.is_empty()).then(|| {
+            let which = name_some(others.iter().unique());
+            format!("samples left out for being of other levels ({}): {which}", others.len())
+        }));
         for column in [&request.group].into_iter().chain(&request.covariates).chain(&request.block)
         {
             let cells = metadata.cells(column)?;
