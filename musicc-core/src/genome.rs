@@ -9,6 +9,7 @@ mod genbank;
 mod gff;
 pub mod ids;
 mod labels;
+mod limits;
 mod source;
 pub mod translate;
 mod write;
@@ -18,6 +19,7 @@ use std::{collections::BTreeMap, ops::Range};
 use crate::Ko;
 pub use collection::{Collection, read_genomes, read_proteomes};
 pub use labels::Labels;
+pub use limits::MAX_RESIDUES;
 pub use translate::GeneticCode;
 pub use write::write_proteins;
 

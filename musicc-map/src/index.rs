@@ -10,9 +10,9 @@ use std::path::Path;
 
 use musicc_core::{Ko, Result, genome::Proteome};
 
-pub use build::MAX_RESIDUES;
 use catalog::Catalog;
 pub use file::FORMAT_VERSION;
+pub use musicc_core::genome::MAX_RESIDUES;
 pub(crate) use seed_table::SeedTable;
 use storage::{Section, Storage};
 

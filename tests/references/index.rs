@@ -42,5 +42,9 @@ fn no_input_is_overwritten_and_a_failure_leaves_no_index() {
         &["would overwrite"],
     );
     dir.exits(2, &["index", "toy.faa", "-o", "x", "--write-proteins", "./x"]);
+    for name in ["big.faa", "big.gff", "big.gbk"] {
+        fs::File::create(dir.path(name)).unwrap().set_len(9 << 30).unwrap();
+        dir.fails(&["index", name, "-o", "toy.idx"], &[name, "limit of", "GiB"]);
+    }
     dir.fails(&["index", "absent.faa", "-o", "toy.idx"], &["absent.faa"]);
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     Genome, Labels, Protein, Proteome, discover, ids,
+    limits::Residues,
     source::{Labelled, Loaded, Source, partial_join},
 };
 use crate::{Error, Result, table::name_some};
@@ -37,8 +38,10 @@ pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collect
     let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
     let given: Vec<_> =
         ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
-    let mut loaded =
-        load(&discover::sources(inputs, !ko_maps.is_empty())?, |source| source.proteome(&given))?;
+    let total = Residues::default();
+    let mut loaded = load(&discover::sources(inputs, !ko_maps.is_empty())?, |source| {
+        source.proteome(&given, &total)
+    })?;
     let notes: Vec<_> = maps.iter().map(|labels| join_all(&mut loaded, labels)).try_collect()?;
     let mut collection = collect(loaded, first)?;
     collection.notes.extend(notes.into_iter().flatten());

@@ -4,16 +4,15 @@ use std::{io::Read, path::Path};
 
 use itertools::Itertools;
 
-use super::{Contig, Protein, translate::BASE_NUMBERS};
+use super::{
+    Contig, Protein,
+    limits::{MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, Residues, check_size, too_large},
+    translate::BASE_NUMBERS,
+};
 use crate::{
     Error, Ko, Result,
     io::{Source, open_text},
 };
-
-/// The most text in one genome's file.
-pub(super) const MAX_GENOME_BYTES: u64 = 4 << 30;
-/// The most text in one file of proteins.
-const MAX_PROTEIN_BYTES: u64 = 32 << 30;
 
 /// A contig, and what its header says of it.
 pub(super) struct Record {
@@ -42,7 +41,7 @@ pub(super) fn contigs(source: Source, path: &Path) -> Result<Vec<Record>> {
 }
 
 /// Reads proteins, with the KOs that their headers name.
-pub(super) fn proteins(path: &Path) -> Result<Vec<Protein>> {
+pub(super) fn proteins(path: &Path, total: &Residues) -> Result<Vec<Protein>> {
     let mut proteins = Vec::new();
     each_record(open_text(path)?, path, MAX_PROTEIN_BYTES, |id, description, mut residues| {
         residues.make_ascii_uppercase();
@@ -51,6 +50,7 @@ pub(super) fn proteins(path: &Path) -> Result<Vec<Protein>> {
         if let Some(&odd) = residues.iter().find(|&&r| !r.is_ascii_uppercase() && r != b'*') {
             return Err(format!("{id} holds '{}', which is no amino acid", odd.escape_ascii()));
         }
+        total.add(residues.len() + 1)?;
         let kos = Ko::find_all(id).chain(Ko::find_all(description)).sorted().dedup().collect();
         proteins.push(Protein { id: id.to_owned(), residues, kos });
         Ok(())
@@ -85,6 +85,7 @@ fn each_record(
     max_bytes: u64,
     mut accept: impl FnMut(&str, &str, Vec<u8>) -> Result<(), String>,
 ) -> Result<()> {
+    check_size(path, max_bytes)?;
     let unreadable = |e| Error::in_file(path, format!("cannot be read as FASTA: {e}"));
     let mut source = source.take(max_bytes);
     skip_blank_lines(&mut source).map_err(|e| Error::io(path, "read", e))?;
@@ -103,7 +104,7 @@ fn each_record(
     }
     drop(reader);
     match source.limit() {
-        0 => Err(Error::in_file(path, format!("larger than the limit of {} GiB", max_bytes >> 30))),
+        0 => Err(too_large(path, max_bytes)),
         _ => Ok(()),
     }
 }

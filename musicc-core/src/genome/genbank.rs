@@ -11,7 +11,8 @@ use itertools::Itertools;
 use super::{
     Contig, Gene, GeneticCode, Strand,
     annotation::{Annotation, Attributes},
-    fasta::{MAX_GENOME_BYTES, normalize_bases},
+    fasta::normalize_bases,
+    limits::{MAX_GENOME_BYTES, check_size},
 };
 use crate::{Error, Result, io::Lines};
 
@@ -22,6 +23,7 @@ const MAX_NESTING: usize = 64;
 
 /// Reads every record of the file as a contig of one genome.
 pub(super) fn read(path: &Path) -> Result<Annotation> {
+    check_size(path, MAX_GENOME_BYTES)?;
     let mut annotation = Annotation::default();
     let (mut lines, mut budget) = (Lines::open(path)?, MAX_GENOME_BYTES);
     while let Some((line, text)) = next_record(&mut lines, &mut budget)? {

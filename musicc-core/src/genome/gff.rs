@@ -11,6 +11,7 @@ use super::{
     GeneticCode, Strand,
     annotation::{Annotation, Attributes, genetic_code},
     fasta,
+    limits::{MAX_GENOME_BYTES, check_size},
 };
 use crate::{
     Error, Result,
@@ -49,6 +50,7 @@ struct Cds {
 /// Reads the annotation at `path`, with the DNA in `dna` or else at its own end. It gives `None`
 /// if there is no DNA.
 pub(super) fn read(path: &Path, dna: Option<&Path>) -> Result<Option<Annotation>> {
+    check_size(path, MAX_GENOME_BYTES)?;
     let mut features = Features::default();
     let mut lines = Lines::open(path)?;
     let mut embeds_dna = false;

@@ -9,6 +9,7 @@ use super::{
     annotation::{Annotation, Findings, MAX_COVERAGE},
     fasta, genbank, gff,
     labels::{Labels, add_kos},
+    limits::Residues,
 };
 use crate::{Error, Ko, Result};
 
@@ -87,7 +88,10 @@ impl Source {
     }
 
     /// Reads the proteins. Label files in `given` are left for the caller to join.
-    pub fn proteome(&self, given: &[PathBuf]) -> Result<Loaded<Proteome>> {
+    pub fn proteome(&self, given: &[PathBuf], total: &Residues) -> Result<Loaded<Proteome>> {
+        let count = |residues| total.add(residues).map_err(Error::invalid);
+        // Once the limit is passed, the remaining genomes are not read.
+        count(0)?;
         let mut loaded = match (self.annotated()?, &self.proteins) {
             (Some(Loaded { member, aliases, findings, files, notes }), _) => {
                 if findings.out_of_frame && member.genes.len() >= 50 {
@@ -96,10 +100,15 @@ impl Source {
                         "most genes hold stop codons; use the FASTA that was annotated, and check the genetic code",
                     ));
                 }
-                Loaded { member: member.proteome(), aliases, findings, files, notes }
+                let member = member.proteome();
+                count(member.proteins.iter().map(|protein| protein.residues.len() + 1).sum())?;
+                Loaded { member, aliases, findings, files, notes }
             }
             (None, Some(path)) => Loaded {
-                member: Proteome { name: self.name.clone(), proteins: fasta::proteins(path)? },
+                member: Proteome {
+                    name: self.name.clone(),
+                    proteins: fasta::proteins(path, total)?,
+                },
                 aliases: Vec::new(),
                 findings: Findings::default(),
                 files: vec![path.clone()],

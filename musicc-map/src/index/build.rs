@@ -5,7 +5,7 @@ use std::io;
 use itertools::Itertools;
 use musicc_core::{
     Error, Ko, Result,
-    genome::{Protein, Proteome},
+    genome::{MAX_RESIDUES, Protein, Proteome},
 };
 use rayon::prelude::*;
 
@@ -17,9 +17,6 @@ use crate::{
     alphabet::{self, WALL},
     kernels::LANES,
 };
-
-/// The most residues that an index holds, counting one more for each protein: positions are 32 bits.
-pub const MAX_RESIDUES: u64 = 4_000_000_000;
 
 pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
     let genomes: Vec<&Proteome> =

@@ -1,0 +1,60 @@
+//! How large a reference may be.
+
+use std::{
+    path::Path,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use crate::{Error, Result};
+
+/// The most residues in a reference, counting one more for each protein: an index's positions are
+/// 32 bits.
+pub const MAX_RESIDUES: u64 = 4_000_000_000;
+/// The most text in one genome's file.
+pub(super) const MAX_GENOME_BYTES: u64 = 4 << 30;
+/// The most text in one file of proteins.
+pub(super) const MAX_PROTEIN_BYTES: u64 = 8 << 30;
+
+/// Refuses, unread, a file that is past a limit as it is stored.
+pub(super) fn check_size(path: &Path, max_bytes: u64) -> Result<()> {
+    match path.metadata() {
+        Ok(metadata) if metadata.len() > max_bytes => Err(too_large(path, max_bytes)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn too_large(path: &Path, max_bytes: u64) -> Error {
+    let limit = max_bytes >> 30;
+    Error::in_file(
+        path,
+        format!("larger than the limit of {limit} GiB; check that it is the right file"),
+    )
+}
+
+/// The residues that all threads have read so far.
+#[derive(Debug, Default)]
+pub(super) struct Residues(AtomicU64);
+
+impl Residues {
+    /// Counts more, and fails once the total is past [`MAX_RESIDUES`].
+    pub fn add(&self, residues: usize) -> Result<(), String> {
+        if self.0.fetch_add(residues as u64, Relaxed) + residues as u64 <= MAX_RESIDUES {
+            return Ok(());
+        }
+        Err(format!(
+            "the reference is past the limit of {MAX_RESIDUES} residues; keep one genome per species or genus"
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_total_may_reach_the_limit_but_not_pass_it() {
+        let total = Residues::default();
+        assert!(total.add(MAX_RESIDUES as usize).is_ok());
+        assert!(total.add(1).is_err() && total.add(0).is_err());
+    }
+}
