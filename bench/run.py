@@ -50,12 +50,16 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     data = os.environ.get("MUSICC_DATA", ROOT.parent / "shared" / "data")
     parser.add_argument("--data", type=Path, default=data, help="the real data")
-    parser.add_argument("--musicc", type=Path, help="a binary to use in place of a fresh build")
+    parser.add_argument(
+        "--musicc", type=Path, help="a built binary, with examples/library beside it"
+    )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     if not args.musicc:
-        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+        subprocess.run(
+            "cargo build --release --locked --bins --example library".split(), cwd=ROOT, check=True
+        )
     musicc = (args.musicc or ROOT / "target" / "release" / "musicc").resolve()
 
     pieces = re.split(r"<!-- (\w+) -->\n", PAGE.read_text() if PAGE.exists() else "")

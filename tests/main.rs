@@ -6,6 +6,7 @@ mod analysis;
 mod count;
 mod docs;
 mod experiment;
+mod faults;
 mod inspect;
 mod lab;
 mod map;

@@ -1,4 +1,15 @@
 //! The `musicc` command line, its experiment runner and its reports.
+//!
+//! [`experiment`] plans a run, runs its samples and merges them; [`lab`] repeats that over sweeps
+//! and seeds; [`report`] draws the results. All start from a spec:
+//!
+//! ```
+//! use musicc_cli::experiment::Spec;
+//!
+//! let spec = Spec::parse("[sequencing]\nreads = 1000", "example.toml".as_ref())?;
+//! assert_eq!((spec.sequencing.reads, spec.community.samples), (1000, 20));
+//! # Ok::<(), musicc_core::Error>(())
+//! ```
 
 mod args;
 mod commands;

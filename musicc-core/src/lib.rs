@@ -1,4 +1,25 @@
 //! KO tables, annotated genomes, normalization and statistics for functional metagenomics.
+//!
+//! [`table::read`] reads a [`Table`] in any usual format, [`method::registry`] lists the
+//! normalizations, [`analysis`] compares groups and methods, and [`genome`] reads annotated genomes.
+//! Nothing here prints: remarks come back as notes, and faults as an [`Error`].
+//!
+//! ```
+//! use musicc_core::method::{Evidence, registry};
+//! use musicc_core::{Table, Unit, markers};
+//!
+//! // The markers are 10 deep in one sample and 40 in the other. One more gene is 20 deep in both.
+//! let mut features = vec!["K02406".to_owned()];
+//! features.extend(markers::universal().iter().map(ToString::to_string));
+//! let depth = |(row, sample): (usize, usize)| if row == 0 { 20.0 } else { [10.0, 40.0][sample] };
+//! let values = ndarray::Array2::from_shape_fn((features.len(), 2), depth);
+//! let table = Table::new(features, vec!["gut".into(), "soil".into()], values, Unit::Abundance)?;
+//!
+//! let evidence = Evidence { abundance: Some(&table), ..Evidence::default() };
+//! let copies = registry::find("inter")?.estimate(&evidence)?.table;
+//! assert_eq!(copies.values().row(0).to_vec(), [2.0, 0.5]);
+//! # Ok::<(), musicc_core::Error>(())
+//! ```
 
 pub mod analysis;
 mod error;

@@ -1,0 +1,98 @@
+//! Fuzz targets for the parsers. `fuzz/run.sh` builds this and names the target in `FUZZ_TARGET`.
+//!
+//! Any error is a fine outcome; a panic, a hang or a runaway allocation is not.
+#![no_main]
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use musicc_cli::experiment::Spec;
+use musicc_core::{
+    Table,
+    analysis::read_accuracy,
+    gene_sets::GeneSets,
+    genome::{self, Labels},
+    markers,
+    metadata::Metadata,
+    table,
+};
+use musicc_map::{
+    index::Index,
+    input::{self, Reader, Run, Sample},
+    mapper::Mapper,
+    search, tabular,
+};
+
+static TARGET: LazyLock<String> =
+    LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("set FUZZ_TARGET"));
+static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| table::read(Path::new("fixtures/study/counts.tsv")).unwrap().table);
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let proteomes = genome::read_proteomes(&["fixtures/references/bakta".into()], &[]).unwrap();
+    Index::build(&proteomes.members).unwrap()
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let file = |name: &str| {
+        let path = FOLDER.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        path
+    };
+    let sample = |reads: PathBuf| Sample {
+        name: "sample".to_owned(),
+        runs: vec![Run { reads, mates: None }],
+    };
+    let is_interleaved = bytes.len() % 2 == 1;
+    match TARGET.as_str() {
+        "table" => read_table(&file("table")),
+        "sheets" => read_sheets(&file("sheet")),
+        "gff" => _ = genome::read_proteomes(&[file("genome.gff3")], &[]),
+        "genbank" => _ = genome::read_proteomes(&[file("genome.gbk")], &[]),
+        "proteins" => {
+            _ = genome::read_proteomes(&[file("genome.faa")], &[])
+                .map(|read| Index::build(&read.members))
+        }
+        "labels" => _ = Labels::read(&file("labels.tsv")),
+        "reads" => {
+            let mapper = Mapper::new(&INDEX, search::Settings::default());
+            _ = mapper.map_files(Reader::new(&sample(file("reads")), is_interleaved), None);
+        }
+        "hits" => {
+            let subjects = tabular::Subjects::of_index(&INDEX).unwrap();
+            let settings = tabular::Settings { is_interleaved, ..Default::default() };
+            _ = tabular::Counter { subjects: &subjects, settings: &settings }
+                .count(&sample(file("hits")), None);
+        }
+        "spec" => _ = Spec::read(&file("spec.toml")).map(|spec| spec.to_toml()),
+        other => panic!("there is no target {other}"),
+    }
+});
+
+/// What is read must keep the reader's promise about values, and must be writable.
+fn read_table(path: &Path) {
+    if let Ok(loaded) = table::read(path) {
+        assert!(
+            loaded
+                .table
+                .values()
+                .iter()
+                .all(|&value| value.is_nan() || (0.0..f64::INFINITY).contains(&value))
+        );
+        loaded.write(&mut Vec::new(), table::Format::Tsv).unwrap();
+    }
+}
+
+/// The readers of small files, which share their text layer.
+fn read_sheets(path: &Path) {
+    _ = Metadata::read(path, TABLE.samples());
+    _ = GeneSets::read(path, &TABLE);
+    _ = markers::read_list(path);
+    _ = markers::read_lengths(path);
+    _ = markers::read_features(path);
+    _ = input::read_sheet(path);
+    _ = read_accuracy::grade(path, &[path.to_owned()]);
+}
