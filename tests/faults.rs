@@ -272,7 +272,9 @@ fn input_past_a_limit_is_refused_within_a_memory_cap() {
     let scratch = inputs();
     scratch.write("huge.faa", format!(">a K00001\n{}", "MKLV".repeat(50_000)));
     File::options().append(true).open(scratch.path("huge.faa")).unwrap().set_len(9 << 30).unwrap();
-    scratch.write("huge.biom", r#"{"format": "1.0", "matrix_type": "sparse", "shape": [1000000, 900000], "rows": [], "columns": [], "data": []}"#);
+    let ids = (0..25_000).map(|id| format!(r#"{{"id": "{id}"}}"#)).collect::<Vec<_>>().join(",");
+    let sparse = r#""format": "1.0", "matrix_type": "sparse", "shape": [25000, 25000], "data": []"#;
+    scratch.write("huge.biom", format!(r#"{{{sparse}, "rows": [{ids}], "columns": [{ids}]}}"#));
     let endless = "tr '\\0' A < /dev/zero";
     let cases = [
         (format!("{{ echo '>read'; {endless}; }}"), "map --index genomes.idx - --sample s", "10"),
@@ -297,7 +299,7 @@ fn input_past_a_limit_is_refused_within_a_memory_cap() {
 }
 
 #[test]
-fn hostile_names_stay_text_in_paths_tables_and_reports() {
+fn odd_names_stay_text_in_paths_tables_and_reports() {
     let scratch = inputs();
     let (genome, sample) = ("=<script>\"a'&", "=1+1 ../../<img src=x>\"'");
     for (name, bytes) in

@@ -54,7 +54,7 @@ fn start(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     // Following a link replaces the file that it points to, and keeps the link.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let (file, hidden) = tempfile::Builder::new()
-        .prefix(PARTIAL_PREFIX)
+        .prefix(&partial_prefix(&target))
         .make_in(target.parent().unwrap_or(&target), |hidden| File::create_new(hidden))?
         .into_parts();
     if let Some(existing) = existing {
@@ -65,6 +65,12 @@ fn start(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
 
 /// How the name of an unfinished file starts.
 pub(super) const PARTIAL_PREFIX: &str = ".musicc-partial-";
+
+/// How the names of the unfinished versions of one file start. Its own name might not leave room.
+pub(super) fn partial_prefix(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    format!("{PARTIAL_PREFIX}{:08x}-", xxhash_rust::xxh3::xxh3_64(name) as u32)
+}
 
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -11,7 +11,11 @@ use std::{
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{AtomicFile, Manifest, atomic::PARTIAL_PREFIX, checksum_file, refuse_overwrite};
+use super::{
+    AtomicFile, Manifest,
+    atomic::{PARTIAL_PREFIX, partial_prefix},
+    checksum_file, refuse_overwrite,
+};
 use crate::{Error, Result};
 
 /// What a run is, and what it will write.
@@ -126,17 +130,8 @@ impl OutDir {
             .map(|name| Ok((name.clone(), checksum_file(&self.path.join(name))?)))
             .collect::<Result<_>>()?;
         self.manifest.complete = true;
-        let folders: BTreeSet<_> = files
-            .iter()
-            .filter_map(|name| Some(self.path.join(Path::new(name).parent()?)))
-            .collect();
-        for entry in
-            folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten()
-        {
-            if self.resumed && entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX) {
-                remove(&entry.path())?;
-            }
-        }
+        let names = files.iter().map(String::as_str).chain([Manifest::FILE_NAME]);
+        remove_partials(names.map(|name| self.path.join(name)))?;
         self.manifest.write(&self.path)
     }
 }
@@ -199,6 +194,24 @@ fn remove_results(dir: &Path, earlier: &Manifest, inputs: &[PathBuf]) -> Result<
             && checksum_file(&path).is_ok_and(|found| found == *recorded)
         {
             remove(&path)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes the unfinished versions of these files, and not those that another program is writing.
+fn remove_partials(files: impl Iterator<Item = PathBuf>) -> Result<()> {
+    let mut by_folder: BTreeMap<PathBuf, BTreeSet<String>> = BTreeMap::new();
+    for file in files {
+        by_folder.entry(file.with_file_name("")).or_default().insert(partial_prefix(&file));
+    }
+    for (folder, prefixes) in by_folder {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            let prefix = name.to_str().and_then(|name| name.get(..=name.rfind('-')?));
+            if prefix.is_some_and(|prefix| prefixes.contains(prefix)) {
+                remove(&entry.path())?;
+            }
         }
     }
     Ok(())
