@@ -164,7 +164,8 @@ impl Comparison<'_> {
                 .filter(|&row| findings[row].q < fdr && is_missed(row))
                 .collect_vec();
             let tested = findings.iter().map(|finding| !finding.p.is_nan()).collect_vec();
-            for hit in enrichment(&disputed, &tested, pathways).into_iter().take(ENRICHED_SHOWN) {
+            let found = enrichment(&disputed, &tested, pathways).into_iter();
+            for hit in found.filter(|hit| hit.hits as f64 > hit.expected).take(ENRICHED_SHOWN) {
                 let members = pathways.kept[hit.pathway].rows.iter().map(|&(row, _)| row);
                 let members = members.filter(|row| disputed.binary_search(row).is_ok());
                 rows.push([
