@@ -114,14 +114,28 @@ class Bench:
         )
         reads = sorted((simulated / "reads").iterdir())
         self.run("map", "--index", index, *setting.search, *reads, "--force", "-o", mapped)
-        self.run("normalize", mapped / "abundance.tsv", "--method", "inter", "--lengths", "none", "-o", self.work / "inter.tsv")
+        self.run(
+            "normalize",
+            mapped / "abundance.tsv",
+            "--method",
+            "inter",
+            "--lengths",
+            "none",
+            "-o",
+            self.work / "inter.tsv",
+        )
         truth = read_table(simulated / "truth.tsv")
         inter = score(read_table(self.work / "inter.tsv"), truth)
         ours = score(read_table(mapped / "copy_number.tsv"), truth)
         low, high = (read_table(mapped / f"copy_number_{end}.tsv") for end in ("low", "high"))
         summary = read_rows(mapped / "summary.tsv")
-        sizes = {row["sample"]: float(row["average_genome_size"]) for row in read_rows(simulated / "samples.tsv")}
-        size_errors = [abs(float(row["average_genome_size"]) / sizes[row["sample"]] - 1) for row in summary]
+        sizes = {
+            row["sample"]: float(row["average_genome_size"])
+            for row in read_rows(simulated / "samples.tsv")
+        }
+        size_errors = [
+            abs(float(row["average_genome_size"]) / sizes[row["sample"]] - 1) for row in summary
+        ]
 
         def both(before: float, after: float) -> str:
             return f"{before:.3f} → {after:.3f}"
@@ -161,7 +175,9 @@ def settings(bench: Bench, folder: Path) -> Iterator[Setting]:
         yield Setting(name, shuffled[:16], shuffled[16:])
     yield Setting("Flagellated, `--sensitive`", flagellated, others, search=["--sensitive"])
     for length in (60, 150, 250):
-        yield Setting(f"Flagellated, {length} bp", flagellated, others, ["--read-length", str(length)])
+        yield Setting(
+            f"Flagellated, {length} bp", flagellated, others, ["--read-length", str(length)]
+        )
     panel = bench.synthesize("panel")
     yield Setting("Synthetic, in the reference", panel, panel)
     for divergence in (0.15, 0.3, 0.45):
@@ -175,7 +191,9 @@ def rewrite(page: str, first_columns: str, rows: Sequence[list[str]]) -> str:
     table = re.compile(rf"(^{re.escape(first_columns)}.*\n.*\n)(?:\|.*\n)*", re.MULTILINE)
     page, found = table.subn(lambda match: match[1] + body, page)
     if found != 1:
-        raise SystemExit(f"docs/calibrated.md should have one table that starts with {first_columns}")
+        raise SystemExit(
+            f"docs/calibrated.md should have one table that starts with {first_columns}"
+        )
     return page
 
 
@@ -185,7 +203,9 @@ def main() -> None:
     parser.add_argument("--musicc", type=Path, default=ROOT / "target/release/musicc")
     parser.add_argument("--samples", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", help="print the settings that match this pattern, and leave the docs alone")
+    parser.add_argument(
+        "--only", help="print the settings that match this pattern, and leave the docs alone"
+    )
     args = parser.parse_args()
     results = []
     with tempfile.TemporaryDirectory() as work:

@@ -216,6 +216,18 @@ fn finished_samples_are_kept_unless_their_reads_changed() {
 }
 
 #[test]
+fn a_run_goes_on_once_its_damaged_file_is_repaired() {
+    let scratch = indexed();
+    let reads = many(0);
+    scratch.write("a.fq", &reads);
+    scratch.write("b.fq", &reads[..1000]);
+    let args = map(&["a.fq", "b.fq", "--threads", "1", "-o", "out"]);
+    scratch.fails(&args, &["b.fq", "truncated"]);
+    scratch.write("b.fq", &reads);
+    assert!(scratch.ok(&args).stderr.contains("a is already mapped"));
+}
+
+#[test]
 fn damaged_reads_give_an_error_and_no_tables() {
     let scratch = indexed();
     let reads = many(0);

@@ -2,6 +2,7 @@
 
 mod annotation;
 mod collection;
+mod concatenated;
 mod discover;
 mod fasta;
 pub mod flagellar;

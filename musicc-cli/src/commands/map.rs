@@ -96,17 +96,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         refuse_overwrite(path, &inputs)?;
         refuse_result_name(path, &folder.output)?;
     }
-    let out = folder.open(&Run {
-        command: "map",
-        parameters: &plan,
-        entries: &entries,
-        inputs: &inputs,
-    })?;
+    let run = Run { command: "map", parameters: &plan, entries: &entries, inputs: &inputs };
+    let retries = plan.retries(&folder.output);
+    let out = OutDir::open(&folder.output, &run, folder.force || retries)?;
     let settings = Settings { sensitive: args.sensitive, max_evalue: args.evalue };
     let job = Job {
         mapper: Mapper::new(&index, settings),
         catalog: Catalog::of_index(&index)?,
         per_read: args.per_read.as_deref().map(PerRead::create).transpose()?,
+        resumes: out.is_resumed() || retries,
         plan: &plan,
         out: &out,
     };
@@ -196,6 +194,7 @@ struct Job<'a> {
     mapper: Mapper<'a>,
     catalog: Catalog,
     per_read: Option<PerRead>,
+    resumes: bool,
     plan: &'a Plan,
     out: &'a OutDir,
 }
@@ -222,7 +221,7 @@ impl Job<'_> {
     /// The tally of an earlier attempt, if it is whole and the reads have not changed since.
     fn finished(&self, path: &Path, planned: &Planned) -> Option<Tally> {
         let saved = fs::metadata(path).ok()?.modified().ok()?;
-        let usable = self.out.is_resumed() && self.per_read.is_none() && planned.modified? < saved;
+        let usable = self.resumes && self.per_read.is_none() && planned.modified? < saved;
         usable.then(|| Tally::read(path, &self.catalog).ok())?
     }
 }

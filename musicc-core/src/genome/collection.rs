@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Genome, Labels, Protein, Proteome, discover, ids,
+    Genome, Labels, Protein, Proteome, concatenated, discover, ids,
     limits::Residues,
     source::{Labelled, Loaded, Source, partial_join},
 };
@@ -46,7 +46,12 @@ pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collect
     let mut collection = collect(loaded, first)?;
     collection.notes.extend(notes.into_iter().flatten());
     collection.files.extend_from_slice(ko_maps);
-    collection.members = collection.members.into_iter().flat_map(by_organism).collect();
+    collection.members = collection
+        .members
+        .into_iter()
+        .flat_map(by_organism)
+        .flat_map(concatenated::split)
+        .collect();
     collection.members.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(collection)
 }

@@ -16,9 +16,9 @@ use super::{
 use crate::search::{Searcher, Settings, WINDOW_BASES};
 
 /// The lengths, in residues, between which matrices are interpolated.
-const LENGTHS: [usize; 5] = [16, 24, windows::RESIDUES, 49, WINDOW_BASES / 3];
+const LENGTHS: [usize; 6] = [16, 24, windows::RESIDUES, 41, 49, WINDOW_BASES / 3];
 /// The places that are searched, over all trials.
-const PLACES: usize = 8000;
+const PLACES: usize = 6400;
 /// Each bin starts with this many hits that stay in it, which steadies the rarely hit ones.
 const PRIOR_HITS: f64 = 4.0;
 /// Perfect hits and those with a sequencing error, which every search finds, stay as they are.

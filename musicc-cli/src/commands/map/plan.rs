@@ -6,7 +6,7 @@ use musicc_core::{
     Error, Result,
     io::{Manifest, checksum},
 };
-use musicc_map::{index::Index, input::Sample};
+use musicc_map::{index::Index, input::Sample, tally::Tables};
 use serde::{Deserialize, Serialize};
 
 /// The folder of saved tallies within an output folder.
@@ -46,11 +46,29 @@ impl Plan {
         }
     }
 
+    /// Whether `folder` holds an attempt at this run that failed before it wrote a table, perhaps on
+    /// a file that has been repaired since.
+    pub fn retries(&self, folder: &Path) -> bool {
+        let earlier = Manifest::read(folder).ok().filter(|manifest| {
+            let wrote = |name: &&str| folder.join(name).exists();
+            manifest.version == env!("CARGO_PKG_VERSION") && !Tables::FILES.iter().any(wrote)
+        });
+        let earlier = earlier.and_then(|m| serde_json::from_value::<Self>(m.parameters).ok());
+        earlier.is_some_and(|earlier| {
+            let (before, now) = (earlier.samples.iter(), self.samples.iter());
+            earlier.search() == self.search()
+                && before.map(|s| (&s.name, &s.files)).eq(now.map(|s| (&s.name, &s.files)))
+        })
+    }
+
+    fn search(&self) -> (&str, bool, f64, bool) {
+        (&self.index, self.sensitive, self.evalue, self.interleaved)
+    }
+
     /// The name of a sample's tally. It follows from all that decides the tally, so that a file
     /// left by another run is never taken for it.
     pub fn tally_name(&self, sample: &Planned) -> String {
-        let key =
-            serde_json::json!([self.index, self.sensitive, self.evalue, self.interleaved, sample]);
+        let key = serde_json::json!([self.search(), sample]);
         format!("{TALLIES}/{}.tally", &checksum(key.to_string().as_bytes())[..20])
     }
 }
