@@ -143,6 +143,8 @@ fn a_pair_is_one_fragment_however_it_is_given() {
     );
     scratch.ok(&map(&["--sheet", "sheet.csv", "-o", "listed"]));
     assert_same_tables(&scratch, "named", "listed");
+    scratch.write("sheet.csv", format!("Sample,fastq_1,partner\n{rows}"));
+    scratch.fails(&["map", "--sheet", "sheet.csv", "--list"], &["\"partner\" names read files"]);
 
     let records = pairs.iter().map(|[a, b]| format!(">x/1\n{a}\n>x/2\n{b}\n")).join("");
     let args = map(&["-", "--sample", "a", "--interleaved", "-o", "piped"]);
@@ -177,7 +179,9 @@ fn threads_and_separate_jobs_give_the_same_bytes() {
     }
     assert_eq!(scratch.read("1/manifest.json"), scratch.read("3/manifest.json"));
     assert!(scratch.read("1.tsv") == scratch.read("3.tsv"));
-    assert_eq!(scratch.tsv("1.tsv").rows.len(), 12_000);
+    let assigned: f64 = scratch.tsv("1/summary.tsv").numbers("assigned").iter().sum();
+    assert!(assigned > 11_900.0, "four genes in six have a KO");
+    assert_eq!(scratch.tsv("1.tsv").rows.len() as f64, assigned);
 
     for (file, folder) in files.iter().zip(["x", "y", "z"]) {
         scratch.ok(&map(&[file, "-o", folder]));

@@ -108,8 +108,9 @@ impl Model {
     pub fn note(&self) -> Option<String> {
         matches!(self.0, State::Unlearned).then(|| {
             format!(
-                "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes, \
-                 too few to learn how many reads it misses; only samples close to it will get copy \
+                "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes \
+                 that the others can find, too few \
+                 to learn how many reads it misses; only samples close to it will get copy \
                  numbers. Add a broad set of genomes, one to a file"
             )
         })

@@ -21,6 +21,7 @@ pub use weight::Weight;
 use crate::{
     calibrate::{IDENTITY_BINS, identity_bin},
     index::Index,
+    kernels::prefetch,
 };
 
 /// What found the hits.
@@ -119,6 +120,11 @@ impl Tally {
     pub(crate) fn add_search(&mut self, bases: usize) {
         self.totals.searches += 1;
         self.totals.searched_bases += bases as u64;
+    }
+
+    /// Starts loading the sums that these hits will add to, so that their cache misses overlap.
+    pub(crate) fn prefetch<'a>(&self, hits: impl Iterator<Item = &'a [u32]>) {
+        hits.filter_map(<[u32]>::first).for_each(|&ko| prefetch(&self.kos, ko as usize));
     }
 
     /// Splits `weight` evenly between tied best hits. A protein's part goes whole to each of its KOs.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::support::{Scratch, shared};
 
-const PANEL: [&str; 6] = ["--panel-size", "10", "--min-mb", "0.4", "--max-mb", "0.6"];
+const PANEL: [&str; 6] = ["--panel-size", "21", "--min-mb", "0.4", "--max-mb", "0.6"];
 
 /// Simulates samples into `sim`, from the genomes in a folder.
 fn simulate(scratch: &Scratch, genomes: &str, samples: &str, reads: &str) {
@@ -78,7 +78,7 @@ fn assert_corrected(scratch: &Scratch, out: &str) {
 fn copy_numbers_are_right_corrected_or_refused_as_the_reference_allows() {
     let scratch = Scratch::new();
     scratch.ok(&[&["synthesize", "-o", "own"], &PANEL[..]].concat());
-    scratch.ok(&[&["synthesize", "--divergence", "0.4", "-o", "kin"], &PANEL[..]].concat());
+    scratch.ok(&[&["synthesize", "--divergence", "0.3", "-o", "kin"], &PANEL[..]].concat());
     simulate(&scratch, "own", "3", "60000");
 
     map(&scratch, &["own"], "near");

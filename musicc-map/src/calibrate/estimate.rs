@@ -161,9 +161,9 @@ fn correct(
         let reads = observed.counts[ko] * reads_per_count;
         let per_typical_read = gain * 1000.0 / length / reads_per_count;
         let per_read = if reads > 0.0 { gain * found / reads } else { per_typical_read };
-        Corrected { reads, per_read, per_typical_read, divergence: identity::moments(hits)[0] }
+        Corrected { reads, per_read, per_typical_read, divergence: identity::mean_divergence(hits) }
     });
-    (distance, corrected.collect())
+    (distance.mean, corrected.collect())
 }
 
 fn fit_scale(markers: &[usize], corrected: &[Corrected]) -> Result<Scale, Verdict> {

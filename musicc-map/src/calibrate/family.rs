@@ -38,7 +38,7 @@ impl Record {
         if outcome.copies > 0.0 && found > 0.0 {
             self.tried += sign * outcome.copies;
             self.found += sign * found;
-            self.divergence += sign * found * identity::moments(&outcome.hits)[0];
+            self.divergence += sign * found * identity::mean_divergence(&outcome.hits);
         }
     }
 

@@ -1,9 +1,10 @@
 //! The factor by which a KO's abundance falls short.
 //!
-//! log gain = Σ βᵢⱼ uᵢ vⱼ. The uᵢ are the first three moments of the divergence of the KO's hits, and
-//! the sample's distance. The vⱼ are 1 and the family's three traits. Every u is zero when the sample's
-//! genomes are in the reference, so such a sample is left as it is. The gain does not depend on the
-//! number of hits, so twice the reads give twice the copies.
+//! log gain = Σ βᵢⱼ uᵢ vⱼ. With e the divergence of a hit beyond the point where reads start to be
+//! lost, and d the distance of the sample's unknown genomes, the uᵢ are the means over the KO's hits
+//! of e, e², d·e and d·min(e, 0.1). The vⱼ are 1 and the family's three traits. A KO whose hits are
+//! all close is thus left as it is, even if the index had no close relatives to learn that from. The
+//! gain does not depend on the number of hits, so twice the reads give twice the copies.
 //!
 //! β solves the weighted Poisson equations Σ w x (truth − found × gain) = 0, with a slight ridge.
 
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     family::Family,
-    identity::{self, Histogram},
+    identity::{self, Distance, Histogram},
     mixture::Example,
 };
 
@@ -21,11 +22,13 @@ const TERMS: usize = 16;
 type Terms = SVector<f64, TERMS>;
 type Curvature = SMatrix<f64, TERMS, TERMS>;
 
+/// Hits up to this divergence, about 75% identity, are no sign of lost reads.
+const LOSS_ONSET: f64 = 0.22;
 /// Examples weigh (truth + offset)^power. Power 0 would give the best guess at each copy number,
 /// which shrinks large ones; 1 would be unbiased for large ones at the cost of inflating the rest.
 const WEIGHT_POWER: f64 = 0.6;
 const WEIGHT_OFFSET: f64 = 0.3;
-const RIDGE: f64 = 2e-4;
+const RIDGE: f64 = 1e-3;
 const ITERATIONS: usize = 8;
 /// Gains stay between 0.6 and 10.
 const LOG_GAIN_RANGE: (f64, f64) = (-0.5, 2.3);
@@ -33,25 +36,30 @@ const LOG_GAIN_RANGE: (f64, f64) = (-0.5, 2.3);
 /// What the gain of one KO in one sample depends on.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Evidence {
-    moments: [f64; 3],
+    /// The mean divergence of the KO's hits.
+    pub divergence: f64,
+    /// The sample's mean distance.
     pub distance: f64,
+    of_hits: [f64; 4],
     family: Family,
 }
 
 impl Evidence {
-    pub fn new(hits: &Histogram, distance: f64, family: Family) -> Self {
-        Self { moments: identity::moments(hits), distance, family }
-    }
-
-    /// The mean divergence of the KO's hits.
-    pub fn divergence(&self) -> f64 {
-        self.moments[0]
+    pub fn new(hits: &Histogram, distance: Distance, family: Family) -> Self {
+        let mean = |of: fn(f64) -> f64| identity::mean(hits, |x| of((x - LOSS_ONSET).max(0.0)));
+        let (excess, far) = (mean(|e| e), distance.of_unknown);
+        Self {
+            divergence: identity::mean_divergence(hits),
+            distance: distance.mean,
+            of_hits: [excess, mean(|e| e * e), far * excess, far * mean(|e| e.min(0.1))],
+            family,
+        }
     }
 
     fn terms(&self) -> Terms {
-        let ([a, b, c], [x, y, z]) = (self.moments, self.family.0.map(f64::from));
-        let (sample, family) = ([a, b, c, self.distance], [1.0, x, y, z]);
-        Terms::from_fn(|term, _| sample[term / 4] * family[term % 4])
+        let [x, y, z] = self.family.0.map(f64::from);
+        let family = [1.0, x, y, z];
+        Terms::from_fn(|term, _| self.of_hits[term / 4] * family[term % 4])
     }
 }
 
@@ -121,20 +129,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_planted_loss_is_recovered_and_perfect_hits_are_left_alone() {
+    fn a_planted_loss_is_recovered_and_close_hits_are_left_alone() {
         let evidence = |bin: usize, trait_: f32| {
             let hits = std::array::from_fn(|other| f64::from(u8::from(other == bin)));
-            Evidence::new(&hits, bin as f64 / 100.0, Family([0.0, trait_, 0.3]))
+            Evidence::new(
+                &hits,
+                Distance { mean: 0.2, of_unknown: 0.3 },
+                Family([0.0, trait_, 0.3]),
+            )
         };
-        let planted = |e: &Evidence| libm::exp(e.moments[1] * (3.0 + f64::from(e.family.0[1])));
+        let planted = |e: &Evidence| libm::exp(e.of_hits[0] * (2.0 + f64::from(e.family.0[1])));
         let examples = itertools::iproduct!(0..12, 0..300).map(|(bin, step)| {
             let evidence = evidence(bin, step as f32 / 150.0);
             Example { evidence, found: 1.0 / planted(&evidence), truth: 1.0 }
         });
         let gain = Gain::fit(&[examples.collect()]);
-        for test in [evidence(4, 0.2), evidence(10, 1.7)] {
+        for test in [evidence(7, 0.2), evidence(10, 1.7)] {
             assert!((gain.of(&test) / planted(&test) - 1.0).abs() < 0.02);
         }
-        assert_eq!(gain.of(&evidence(0, 1.0)), 1.0);
+        assert_eq!(gain.of(&evidence(5, 1.0)), 1.0);
     }
 }

@@ -27,22 +27,30 @@ pub(super) fn add(sum: &mut Histogram, hits: &Histogram, factor: f64) {
     sum.iter_mut().zip(hits).for_each(|(sum, hits)| *sum += factor * hits);
 }
 
-/// The means of the hits' divergence, its square and its cube; zero without hits.
-pub(super) fn moments(hits: &Histogram) -> [f64; 3] {
-    let mut sums = [0.0; 3];
-    for (bin, &weight) in hits.iter().enumerate() {
-        let x = divergence(bin);
-        sums = [sums[0] + weight * x, sums[1] + weight * x * x, sums[2] + weight * x * x * x];
-    }
-    let total = total(hits).max(f64::MIN_POSITIVE);
-    sums.map(|sum| sum / total)
+/// The mean over the hits of a function of their divergence; zero without hits.
+pub(super) fn mean(hits: &Histogram, of: impl Fn(f64) -> f64) -> f64 {
+    let sum: f64 = hits.iter().enumerate().map(|(bin, weight)| weight * of(divergence(bin))).sum();
+    sum / total(hits).max(f64::MIN_POSITIVE)
 }
 
-/// A sample's distance from the reference: the mean divergence of the hits on its markers.
-pub(super) fn distance(hits: &[Histogram], markers: &[usize]) -> f64 {
+pub(super) fn mean_divergence(hits: &Histogram) -> f64 {
+    mean(hits, |divergence| divergence)
+}
+
+/// How far a sample lies from the reference, by the hits on its markers.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Distance {
+    /// Their mean divergence.
+    pub mean: f64,
+    /// The same, weighted by divergence. Genomes that are in the reference do not dilute it.
+    pub of_unknown: f64,
+}
+
+pub(super) fn distance(hits: &[Histogram], markers: &[usize]) -> Distance {
     let mut pooled = Histogram::default();
     markers.iter().for_each(|&marker| add(&mut pooled, &hits[marker], 1.0));
-    moments(&pooled)[0]
+    let (first, second) = (mean_divergence(&pooled), mean(&pooled, |x| x * x));
+    Distance { mean: first, of_unknown: second / first.max(f64::MIN_POSITIVE) }
 }
 
 #[cfg(test)]

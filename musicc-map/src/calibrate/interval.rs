@@ -2,7 +2,8 @@
 //!
 //! Three errors add in quadrature on each side: that of counting the KO's reads (Jeffreys' Poisson
 //! interval), that of the sample's scale, and that of the gain. The last has a fixed shape, and a
-//! size at which 2.5% of the index's own examples fall outside on each side.
+//! size at which 5% of the index's own examples fall outside on each side: more than 2.5%, because
+//! their few windows add a counting error of their own, which would otherwise count twice.
 
 use musicc_core::stats::summary::quantile;
 use serde::{Deserialize, Serialize};
@@ -65,11 +66,11 @@ impl Margins {
         for example in mixtures.iter().flatten() {
             let value = example.found * gain.of(&example.evidence);
             let [below, above] =
-                shape(value, example.evidence.divergence(), example.evidence.distance);
+                shape(value, example.evidence.divergence, example.evidence.distance);
             errors[0].push((value - example.truth) / below.max(MIN_SHAPE));
             errors[1].push((example.truth - value) / above.max(MIN_SHAPE));
         }
-        Self(errors.map(|mut errors| quantile(&mut errors, 0.975).max(0.0)))
+        Self(errors.map(|mut errors| quantile(&mut errors, 0.95).max(0.0)))
     }
 
     pub fn around(self, value: f64, divergence: f64, distance: f64) -> [f64; 2] {

@@ -114,7 +114,7 @@ impl<'a> Reference<'a> {
         });
         let mut on_markers = self.markers.iter().map(|&m| identity::total(&hits[m])).collect_vec();
         (median(&mut on_markers) >= MIN_MARKER_RECALL).then(|| {
-            let distance = identity::distance(&hits, self.markers);
+            let distance = identity::distance(&hits, self.markers).mean;
             let outcomes = (self.copies(genome).into_iter().zip(hits).enumerate())
                 .filter(|(_, (copies, hits))| copies + identity::total(hits) > 0.0)
                 .map(|(ko, (copies, hits))| Outcome { ko, copies, hits });
@@ -144,7 +144,7 @@ impl<'a> Reference<'a> {
                 break;
             }
             last_with_hits = excluded.len();
-            if identity::moments(&pooled)[0] >= wanted {
+            if identity::mean_divergence(&pooled) >= wanted {
                 break;
             }
             // Next, leave out the genomes that took half of the hits.

@@ -74,7 +74,7 @@ impl Fastx {
         } else if self.records == 1 && !is_dna(&bases) {
             "the sequence is not DNA; give reads, not proteins".to_owned()
         } else {
-            return Ok(Some(take(header, &bases)));
+            return Ok(Some(take(header, bases.trim_ascii_end())));
         };
         Err(self.fault(fault))
     }

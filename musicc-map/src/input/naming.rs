@@ -87,6 +87,11 @@ pub fn group(
     Ok(samples.list)
 }
 
+/// Whether a file exists and is named as reads are.
+pub(super) fn is_read_file(path: &Path) -> bool {
+    stem(path, READ_SUFFIXES) != stem(path, &[]) && path.exists()
+}
+
 fn stem(path: &Path, suffixes: &[&str]) -> String {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     let name = io::strip_compression_suffix(&name);

@@ -59,6 +59,8 @@ impl<'a> Worker<'a> {
             }
         }
         let mapped = Mapped { index, batch, hits: self.searcher.search(&queries) };
+        let labels = mapped.hits.all().iter().map(|hit| index.label_of(hit.protein));
+        self.tally.prefetch(labels.map(|label| index.label_kos(label)));
         for (query, bases) in queries.iter().enumerate() {
             if mapped.hits.outcome(query) != Outcome::TooShort {
                 self.tally.add_search(bases.len().min(WINDOW_BASES));

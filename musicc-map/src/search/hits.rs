@@ -45,6 +45,11 @@ impl Hits {
         &self.hits[start..self.reads[read].1]
     }
 
+    /// The hits of all reads.
+    pub fn all(&self) -> &[Hit] {
+        &self.hits
+    }
+
     /// How a read's search ended.
     pub fn outcome(&self, read: usize) -> Outcome {
         self.reads[read].0
