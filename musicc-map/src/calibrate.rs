@@ -65,11 +65,12 @@ struct Learned {
 pub fn learn(index: &Index) -> Vec<u8> {
     let markers = marker_rows(index.kos());
     let reference = trial::Reference::new(index, &markers);
-    let trials = reference.trials();
+    let mut trials = reference.trials();
+    let records = family::Records::new(&reference, &trials);
+    trials.retain(|trial| trial.finds_markers);
     if trials.len() < MIN_GENOMES {
         return Vec::new();
     }
-    let records = family::Records::new(&reference, &trials);
     let examples = mixture::examples(&trials, &records, &markers);
     let gain = Gain::fit(&examples);
     let learned = Learned {
@@ -109,9 +110,8 @@ impl Model {
         matches!(self.0, State::Unlearned).then(|| {
             format!(
                 "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes \
-                 that the others can find, too few \
-                 to learn how many reads it misses; only samples close to it will get copy \
-                 numbers. Add a broad set of genomes, one to a file"
+                 that the others can find, too few to learn how many reads it misses; only \
+                 samples close to it will get copy numbers. Add a broad set of genomes"
             )
         })
     }

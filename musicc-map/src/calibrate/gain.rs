@@ -1,10 +1,15 @@
 //! The factor by which a KO's abundance falls short.
 //!
-//! log gain = Σ βᵢⱼ uᵢ vⱼ. With e the divergence of a hit beyond the point where reads start to be
-//! lost, and d the distance of the sample's unknown genomes, the uᵢ are the means over the KO's hits
-//! of e, e², d·e and d·min(e, 0.1). The vⱼ are 1 and the family's three traits. A KO whose hits are
-//! all close is thus left as it is, even if the index had no close relatives to learn that from. The
-//! gain does not depend on the number of hits, so twice the reads give twice the copies.
+//! Let e be a hit's divergence beyond the point where reads start to be lost, and d the distance of
+//! the sample's unknown genomes. log gain is linear in these means over the KO's hits:
+//!
+//! - e and e²;
+//! - d·e and d·min(e, 0.1), alone and times the family's loss and its divergence;
+//! - d²·e and d²·min(e, 0.1), alone and times the family's paralogy.
+//!
+//! So a KO whose hits are all close is left as it is, and family traits fade for a near sample, even
+//! if the index had no close relatives to learn that from. The gain does not depend on the number of
+//! hits, so twice the reads give twice the copies.
 //!
 //! β solves the weighted Poisson equations Σ w x (truth − found × gain) = 0, with a slight ridge.
 
@@ -18,7 +23,7 @@ use super::{
     mixture::Example,
 };
 
-const TERMS: usize = 16;
+const TERMS: usize = 12;
 type Terms = SVector<f64, TERMS>;
 type Curvature = SMatrix<f64, TERMS, TERMS>;
 
@@ -30,8 +35,8 @@ const WEIGHT_POWER: f64 = 0.6;
 const WEIGHT_OFFSET: f64 = 0.3;
 const RIDGE: f64 = 1e-3;
 const ITERATIONS: usize = 8;
-/// Gains stay between 0.6 and 10.
-const LOG_GAIN_RANGE: (f64, f64) = (-0.5, 2.3);
+/// Gains stay between 1 and 10.
+const LOG_GAIN_RANGE: (f64, f64) = (0.0, 2.3);
 
 /// What the gain of one KO in one sample depends on.
 #[derive(Debug, Clone, Copy)]
@@ -40,26 +45,21 @@ pub(super) struct Evidence {
     pub divergence: f64,
     /// The sample's mean distance.
     pub distance: f64,
-    of_hits: [f64; 4],
-    family: Family,
+    terms: [f64; TERMS],
 }
 
 impl Evidence {
     pub fn new(hits: &Histogram, distance: Distance, family: Family) -> Self {
         let mean = |of: fn(f64) -> f64| identity::mean(hits, |x| of((x - LOSS_ONSET).max(0.0)));
-        let (excess, far) = (mean(|e| e), distance.of_unknown);
-        Self {
-            divergence: identity::mean_divergence(hits),
-            distance: distance.mean,
-            of_hits: [excess, mean(|e| e * e), far * excess, far * mean(|e| e.min(0.1))],
-            family,
-        }
-    }
-
-    fn terms(&self) -> Terms {
-        let [x, y, z] = self.family.0.map(f64::from);
-        let family = [1.0, x, y, z];
-        Terms::from_fn(|term, _| self.of_hits[term / 4] * family[term % 4])
+        let (excess, onset, d) = (mean(|e| e), mean(|e| e.min(0.1)), distance.of_unknown);
+        let [paralogy, loss, divergence] = family.0.map(f64::from);
+        let context = [d, d * loss, d * divergence, d * d, d * d * paralogy];
+        let terms = std::array::from_fn(|term| match term {
+            0 => excess,
+            1 => mean(|e| e * e),
+            _ => [excess, onset][term % 2] * context[term / 2 - 1],
+        });
+        Self { divergence: identity::mean_divergence(hits), distance: distance.mean, terms }
     }
 }
 
@@ -69,21 +69,21 @@ pub(super) struct Gain([f64; TERMS]);
 
 impl Gain {
     pub fn of(&self, evidence: &Evidence) -> f64 {
-        self.of_terms(&evidence.terms())
+        self.of_terms(&evidence.terms)
     }
 
-    fn of_terms(&self, terms: &Terms) -> f64 {
+    fn of_terms(&self, terms: &[f64; TERMS]) -> f64 {
         let log_gain: f64 = terms.iter().zip(self.0).map(|(term, beta)| term * beta).sum();
         libm::exp(log_gain.clamp(LOG_GAIN_RANGE.0, LOG_GAIN_RANGE.1))
     }
 
     /// Solves the equations by damped Newton steps.
     pub fn fit(mixtures: &[Vec<Example>]) -> Self {
-        let weigh = |mixture: &Vec<Example>| -> Vec<(Terms, f64, f64)> {
+        let weigh = |mixture: &Vec<Example>| -> Vec<([f64; TERMS], f64, f64)> {
             let hit = mixture.iter().filter(|example| example.found > 0.0);
             hit.map(|example| {
                 let weight = libm::pow(example.truth + WEIGHT_OFFSET, WEIGHT_POWER);
-                (example.evidence.terms(), weight * example.found, weight * example.truth)
+                (example.evidence.terms, weight * example.found, weight * example.truth)
             })
             .collect()
         };
@@ -109,11 +109,10 @@ impl Gain {
     }
 
     /// The residual of the equations, and their curvature midway to the truth, which damps the steps.
-    fn derivatives(&self, rows: &[(Terms, f64, f64)]) -> (Terms, Curvature) {
+    fn derivatives(&self, rows: &[([f64; TERMS], f64, f64)]) -> (Terms, Curvature) {
         let (mut slope, mut curvature) = ([0.0; TERMS], [[0.0; TERMS]; TERMS]);
         for (terms, found, truth) in rows {
             let estimate = found * self.of_terms(terms);
-            let terms: [f64; TERMS] = (*terms).into();
             for (i, &term) in terms.iter().enumerate() {
                 slope[i] += term * (truth - estimate);
                 let weight = term * (truth + estimate) / 2.0;
@@ -138,7 +137,7 @@ mod tests {
                 Family([0.0, trait_, 0.3]),
             )
         };
-        let planted = |e: &Evidence| libm::exp(e.of_hits[0] * (2.0 + f64::from(e.family.0[1])));
+        let planted = |e: &Evidence| libm::exp(2.0 * e.terms[0] + 3.0 * e.terms[4]);
         let examples = itertools::iproduct!(0..12, 0..300).map(|(bin, step)| {
             let evidence = evidence(bin, step as f32 / 150.0);
             Example { evidence, found: 1.0 / planted(&evidence), truth: 1.0 }

@@ -41,6 +41,8 @@ pub(super) struct Trial {
     pub genome: u32,
     /// The genome and any relatives that were left out.
     pub excluded: Vec<u32>,
+    /// Whether enough of its markers were found for it to stand in for a sample.
+    pub finds_markers: bool,
     pub distance: f64,
     /// The KOs that it has or that it hit.
     pub outcomes: Vec<Outcome>,
@@ -92,10 +94,10 @@ impl<'a> Reference<'a> {
         genomes.shuffle(&mut random::stream(1, "calibration trials", &[]));
         genomes.truncate((genomes.len() / 10).clamp(TRIALS.0, TRIALS.1));
         let trial = |(turn, genome)| self.trial(genome, DISTANCES[turn % DISTANCES.len()]);
-        genomes.into_par_iter().enumerate().with_max_len(1).filter_map(trial).collect()
+        genomes.into_par_iter().enumerate().with_max_len(1).map(trial).collect()
     }
 
-    fn trial(&self, genome: u32, wanted_distance: f64) -> Option<Trial> {
+    fn trial(&self, genome: u32, wanted_distance: f64) -> Trial {
         let mut searcher = Searcher::new(self.index, Settings::default());
         let excluded = self.relatives(&mut searcher, genome, wanted_distance);
         searcher.exclude(&excluded);
@@ -113,13 +115,12 @@ impl<'a> Reference<'a> {
             }
         });
         let mut on_markers = self.markers.iter().map(|&m| identity::total(&hits[m])).collect_vec();
-        (median(&mut on_markers) >= MIN_MARKER_RECALL).then(|| {
-            let distance = identity::distance(&hits, self.markers).mean;
-            let outcomes = (self.copies(genome).into_iter().zip(hits).enumerate())
-                .filter(|(_, (copies, hits))| copies + identity::total(hits) > 0.0)
-                .map(|(ko, (copies, hits))| Outcome { ko, copies, hits });
-            Trial { genome, excluded, distance, outcomes: outcomes.collect() }
-        })
+        let finds_markers = median(&mut on_markers) >= MIN_MARKER_RECALL;
+        let distance = identity::distance(&hits, self.markers).mean;
+        let outcomes = (self.copies(genome).into_iter().zip(hits).enumerate())
+            .filter(|(_, (copies, hits))| copies + identity::total(hits) > 0.0)
+            .map(|(ko, (copies, hits))| Outcome { ko, copies, hits });
+        Trial { genome, excluded, finds_markers, distance, outcomes: outcomes.collect() }
     }
 
     /// The genome, and as many of its nearest relatives as put it at the wanted distance.
