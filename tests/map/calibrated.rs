@@ -115,8 +115,8 @@ fn real_genomes_that_the_reference_lacks_are_corrected() {
     map(&scratch, &[&shared("genomes/others")], "far");
     assert_corrected(&scratch, "far");
 
-    let stool = shared("reads/HD32R1_subsample.fastq.gz");
+    let stool = shared("reads/SRS011061-Stool.fasta.gz");
     scratch.ok(&["map", "--index", "ref.idx", &stool, "-o", "stool"]);
-    let size = scratch.tsv("stool/summary.tsv").number("HD32R1_subsample", "average_genome_size");
+    let size = scratch.tsv("stool/summary.tsv").number("SRS011061-Stool", "average_genome_size");
     assert!((2e6..7e6).contains(&size), "{size}");
 }
