@@ -93,9 +93,10 @@ impl<'a> Mapper<'a> {
         let run = |_| {
             let (mut batch, mut worker) =
                 (Batch::default(), LazyWorker { mapper: *self, made: None });
-            while !failed.load(Relaxed)
-                && step(&mut batch, &mut worker).inspect_err(|_| failed.store(true, Relaxed))?
-            {
+            while !failed.load(Relaxed) {
+                if !step(&mut batch, &mut worker).inspect_err(|_| failed.store(true, Relaxed))? {
+                    break;
+                }
             }
             Ok(worker.made.map(Worker::into_tally))
         };
