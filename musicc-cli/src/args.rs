@@ -6,10 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use flate2::{Compression, write::GzEncoder};
 use musicc_core::{
     Error, Result, Table,
-    io::{OutDir, Run, checksum, checksum_file, refuse_overwrite, write_atomic},
+    io::{AtomicFile, OutDir, Run, checksum, checksum_file, refuse_overwrite},
 };
 use serde::Serialize;
 
@@ -65,13 +64,7 @@ impl OutputFile {
         match self.output.as_deref().filter(|path| path.as_os_str() != "-") {
             Some(path) => {
                 refuse_overwrite(path, inputs)?;
-                if path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("gz")) {
-                    return write_atomic(path, content);
-                }
-                write_atomic(path, |out| {
-                    let mut gzip = GzEncoder::new(out, Compression::new(3));
-                    content(&mut gzip).and_then(|()| gzip.try_finish())
-                })
+                AtomicFile::create_text(path)?.fill(content)
             }
             None => write_stdout(content),
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use musicc_core::{
     genome::{read_proteomes, write_proteins},
-    io::write_atomic,
+    io::AtomicFile,
 };
 use musicc_map::{calibrate::Model, index::Index};
 
@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let index = Index::build(&reference.members)?;
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {
-        write_atomic(path, |out| write_proteins(out, &reference.members))?;
+        AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &reference.members))?;
     }
     let proteins = || reference.members.iter().flat_map(|proteome| &proteome.proteins);
     console::say(format_args!(

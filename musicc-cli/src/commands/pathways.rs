@@ -72,7 +72,7 @@ impl Sums {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs: Vec<_> = [&args.table, &args.sets].into_iter().chain(&args.sums.names).collect();
     check_outputs(&args.output, ("--details", args.details.as_deref()), &inputs)?;
-    let details = args.details.as_deref().map(AtomicFile::create).transpose()?;
+    let details = args.details.as_deref().map(AtomicFile::create_text).transpose()?;
 
     let loaded = table::read(&args.table)?;
     console::notes(&loaded.notes);

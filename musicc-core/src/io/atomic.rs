@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use flate2::{Compression, write::GzEncoder};
 use tempfile::TempPath;
 
 use crate::{Error, Result};
@@ -16,17 +17,47 @@ use crate::{Error, Result};
 /// written directly.
 #[derive(Debug)]
 pub struct AtomicFile {
-    writer: BufWriter<File>,
+    writer: BufWriter<Sink>,
     /// The hidden file and the path it will replace.
     rename: Option<(TempPath, PathBuf)>,
     path: PathBuf,
 }
 
+#[derive(Debug)]
+enum Sink {
+    Plain(File),
+    Gzip(Box<GzEncoder<File>>),
+}
+
 impl AtomicFile {
     /// Starts the file that will become `path`.
     pub fn create(path: &Path) -> Result<Self> {
+        Self::with_sink(path, Sink::Plain)
+    }
+
+    /// Like [`create`](Self::create), for text whose file the user named: `.gz` compresses it.
+    pub fn create_text(path: &Path) -> Result<Self> {
+        if path.extension().is_none_or(|suffix| !suffix.eq_ignore_ascii_case("gz")) {
+            return Self::create(path);
+        }
+        Self::with_sink(path, |file| {
+            Sink::Gzip(Box::new(GzEncoder::new(file, Compression::new(3))))
+        })
+    }
+
+    fn with_sink(path: &Path, sink: impl FnOnce(File) -> Sink) -> Result<Self> {
         let (file, rename) = start(path).map_err(|e| Error::io(path, "create", e))?;
-        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), rename, path: path.to_owned() })
+        Ok(Self {
+            writer: BufWriter::with_capacity(1 << 16, sink(file)),
+            rename,
+            path: path.to_owned(),
+        })
+    }
+
+    /// Writes the whole content, and commits.
+    pub fn fill(mut self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        content(&mut self).map_err(|e| self.error(e))?;
+        self.commit()
     }
 
     /// Names this file in a failure to write it.
@@ -37,6 +68,9 @@ impl AtomicFile {
     /// Puts the finished file in place.
     pub fn commit(mut self) -> Result<()> {
         self.writer.flush().map_err(|e| self.error(e))?;
+        if let Sink::Gzip(encoder) = self.writer.get_mut() {
+            encoder.try_finish().map_err(|e| Error::io(&self.path, "write", e))?;
+        }
         match self.rename {
             Some((hidden, target)) => {
                 hidden.persist(target).map_err(|e| Error::io(&self.path, "write", e.error))
@@ -72,6 +106,20 @@ pub(super) fn partial_prefix(path: &Path) -> String {
     format!("{PARTIAL_PREFIX}{:08x}-", xxhash_rust::xxh3::xxh3_64(name) as u32)
 }
 
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(file) => file.write(bytes),
+            Self::Gzip(encoder) => encoder.write(bytes),
+        }
+    }
+
+    /// A file has no buffer, and the encoder's is emptied on commit.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.writer.write(bytes)
@@ -87,9 +135,7 @@ pub fn write_atomic(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {
-    let mut file = AtomicFile::create(path)?;
-    content(&mut file).map_err(|e| file.error(e))?;
-    file.commit()
+    AtomicFile::create(path)?.fill(content)
 }
 
 /// Fails if `output` is one of the `inputs`, or a folder that holds one, under any spelling.
@@ -132,6 +178,17 @@ mod tests {
         assert!(failed.unwrap_err().to_string().contains("a.tsv: cannot write"));
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn text_is_compressed_if_its_name_says_so() {
+        let dir = tempfile::tempdir().unwrap();
+        for (name, start) in [("a.tsv", &b"text"[..]), ("a.tsv.GZ", &[0x1f, 0x8b])] {
+            let path = dir.path().join(name);
+            AtomicFile::create_text(&path).unwrap().fill(|out| out.write_all(b"text")).unwrap();
+            assert!(fs::read(&path).unwrap().starts_with(start));
+            assert_eq!(crate::io::read_text(&path, 10).unwrap(), "text");
+        }
     }
 
     #[test]

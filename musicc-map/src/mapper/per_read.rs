@@ -41,7 +41,7 @@ pub(crate) struct Listing<'a> {
 impl PerRead {
     /// Starts the file.
     pub fn create(path: &Path) -> Result<Self> {
-        let mut file = AtomicFile::create(path)?;
+        let mut file = AtomicFile::create_text(path)?;
         Records::new(&mut file, HEADER).map(drop).map_err(|e| file.error(e))?;
         Ok(Self(Mutex::new(Queue { file, reserved: 0, written: 0, waiting: BTreeMap::new() })))
     }
