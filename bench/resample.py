@@ -10,10 +10,7 @@ ITERATIONS = 100
 
 def medians(results: Path, column: str) -> dict[str, float]:
     with results.open(newline="") as rows:
-        return {
-            row["method"]: float(row[column])
-            for row in csv.DictReader(rows, delimiter="\t")
-        }
+        return {row["method"]: float(row[column]) for row in csv.DictReader(rows, delimiter="\t")}
 
 
 def run(musicc: Path, data: Path, work: Path) -> str:

@@ -58,7 +58,9 @@ def main() -> None:
         parser.error(f"no such part: {', '.join(unknown)}")
     if not args.musicc:
         subprocess.run(
-            "cargo build --release --locked --bins --example library".split(), cwd=ROOT, check=True
+            ["cargo", "build", "--release", "--locked", "--bins", "--example", "library"],
+            cwd=ROOT,
+            check=True,
         )
     musicc = (args.musicc or ROOT / "target" / "release" / "musicc").resolve()
 

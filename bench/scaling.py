@@ -91,7 +91,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
                 [musicc, name, *arguments.split(), "--threads", THREADS, "-o", here / name]
             )
             cells[f"`{name}`", grows][label] = str(cost)
-        library = [
+        library: list[str | Path] = [
             musicc.parent / "examples" / "library",
             str(size.genomes),
             str(size.reads),

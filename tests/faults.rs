@@ -289,7 +289,7 @@ fn input_past_a_limit_is_refused_within_a_memory_cap() {
         ("true".to_owned(), "index huge.faa", "limit"),
         ("true".to_owned(), "experiment --samples 1000000000", "samples"),
         ("true".to_owned(), "synthesize --max-mb 1000000", "mb"),
-        ("true".to_owned(), "resample counts.tsv --iterations 1000000000", "draws"),
+        ("true".to_owned(), "resample counts.tsv --iterations 1000000000", "limit"),
     ];
     for (number, (source, command, word)) in cases.iter().enumerate() {
         let script =

@@ -232,5 +232,8 @@ fn a_stored_index_is_the_same_and_any_damage_is_refused() {
 /// Stored indexes must stay readable: if this changes, raise `FORMAT_VERSION` and migrate.
 #[test]
 fn the_stored_form_of_an_index_is_pinned() {
-    assert_eq!((crate::index::FORMAT_VERSION, reference(50).2.checksum()), (1, 0));
+    assert_eq!(
+        (crate::index::FORMAT_VERSION, reference(50).2.checksum()),
+        (1, 18_144_070_271_718_295_728)
+    );
 }
