@@ -36,7 +36,7 @@ def commands(size: Size, usual: Path, here: Path, sets: Path) -> list[tuple[str,
         ("simulate", "reads", f"--genomes {usual}/synthesize --samples 1 --reads {size.reads}"),
         ("map", "reads", f"{index} {here}/simulate/reads/S01.fastq.gz"),
         ("count", "reads", f"{index} {here}/hits.m8"),
-        ("merge", "simulated samples", f"{index} --sum" + f" {usual}/map" * size.simulated_samples),
+        ("merge", "simulated samples", f"{index} {here}/mapped"),
         (
             "experiment",
             "simulated samples",
@@ -76,6 +76,13 @@ def write_hits(reads: int, proteins: Path, path: Path) -> None:
             )
 
 
+def map_shallow_samples(musicc: Path, samples: int, usual: Path, here: Path) -> None:
+    options = f"--genomes {usual}/synthesize --samples {samples} --reads 20000 -o {here}/shallow"
+    measure([musicc, "simulate", *options.split()])
+    reads = sorted((here / "shallow" / "reads").iterdir())
+    measure([musicc, "map", "--index", usual / "index", *reads, "-o", here / "mapped"])
+
+
 def run(musicc: Path, data: Path, work: Path) -> str:
     tables.write_tables(work / "abundance.tsv", work / "counts.tsv")
     sets, usual = data / "gene-sets" / "picrust2.KEGG_pathways_to_KO.tsv", work / "Usual"
@@ -87,6 +94,8 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         for name, grows, arguments in commands(size, usual, here, sets):
             if name == "count":
                 write_hits(size.reads, usual / "proteins.faa", here / "hits.m8")
+            elif name == "merge":
+                map_shallow_samples(musicc, size.simulated_samples, usual, here)
             cost = measure(
                 [musicc, name, *arguments.split(), "--threads", THREADS, "-o", here / name]
             )

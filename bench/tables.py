@@ -124,7 +124,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     scaling = []
     for source, method in [(abundance, "musicc"), (counts, "tmm")]:
         widen(source, wide)
-        small, large = narrow[method], ours("normalize", wide, "--method", method, repeats=1)
+        small, large = narrow[method], ours("normalize", wide, "--method", method)
         growth = [large.seconds / small.seconds, large.megabytes / small.megabytes]
         scaling.append([f"`{method}`", str(large), *(f"{times:.1f}×" for times in growth)])
     for path in [abundance, counts, wide]:
@@ -139,6 +139,6 @@ only the factors; musicc writes the whole table. `gmpr` compares every pair of s
 out.
 
 {table(["Command", "Time", "Peak memory", "Speed against the peer", "Share of its memory"], rows)}
-The same samples repeated to {SCALE * SAMPLES:,}, in one run:
+The same samples repeated to {SCALE * SAMPLES:,}:
 
 {table(["Method", "Cost", f"Time against {SAMPLES:,} samples", "Memory"], scaling)}"""

@@ -18,7 +18,6 @@ use musicc_core::Result;
 use rayon::prelude::*;
 
 pub use per_read::PerRead;
-pub(crate) use worker::identity;
 pub use worker::{LONG_READ, WINDOW};
 
 use self::worker::Worker;

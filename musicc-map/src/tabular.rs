@@ -17,7 +17,7 @@ pub use subjects::Subjects;
 use crate::{
     input::{Mate, Sample},
     mapper::PerRead,
-    tally::{Aligner, Match, Tally, Weight},
+    tally::{Aligner, Match, Tally, Weight, gene_bases},
 };
 use geometry::{Geometry, MEASURED_READS};
 use reader::{Read, Reader};
@@ -147,7 +147,7 @@ impl Counter<'_> {
 fn matches<'a>(read: &'a Read<'_>, geometry: Geometry) -> impl ExactSizeIterator<Item = Match<'a>> {
     read.hits.iter().map(move |hit| Match {
         kos: &hit.subject.kos,
-        effective_length: subjects::gene_bases(hit.subject.residues) + geometry.overhang,
+        effective_length: gene_bases(hit.subject.residues) + geometry.overhang,
         identity: hit.identity,
     })
 }

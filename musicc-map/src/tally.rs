@@ -12,7 +12,7 @@ mod weight;
 use musicc_core::{Error, Result};
 
 pub use catalog::Catalog;
-pub(crate) use catalog::gene_length;
+pub(crate) use catalog::gene_bases;
 pub use profile::Profile;
 pub use summary::Summary;
 pub use tables::Tables;

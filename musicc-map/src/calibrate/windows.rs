@@ -60,7 +60,7 @@ pub(super) fn search(
 }
 
 pub(super) fn bin_of(hit: &Hit) -> usize {
-    identity::bin(crate::mapper::identity(hit))
+    identity::bin(hit.identity())
 }
 
 pub(super) fn kos_of(index: &Index, protein: u32) -> &[u32] {

@@ -7,7 +7,7 @@ use crate::{
     index::Index,
     input::{Batch, Mate},
     search::{Hit, Hits, MAX_READ_LENGTH, Outcome, Searcher, WINDOW_BASES},
-    tally::{Match, Miss, Tally, Weight, gene_length},
+    tally::{Match, Miss, Tally, Weight, gene_bases},
 };
 
 /// Reads of more bases than this may span several genes, and are searched in windows.
@@ -131,13 +131,7 @@ fn read_weight(mate: Mate) -> Weight {
 fn to_match<'a>(index: &'a Index, hit: &Hit) -> Match<'a> {
     Match {
         kos: index.label_kos(index.label_of(hit.protein)),
-        effective_length: gene_length(index, hit.protein) as f64,
-        identity: identity(hit),
+        effective_length: gene_bases(index.protein_length(hit.protein).into()),
+        identity: hit.identity(),
     }
-}
-
-/// The share of identical residues over all that were compared, so that a hit which aligns only in
-/// part counts as more distant.
-pub(crate) fn identity(hit: &Hit) -> f64 {
-    f64::from(hit.identities) / f64::from(hit.compared.max(1))
 }

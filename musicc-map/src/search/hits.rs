@@ -17,6 +17,14 @@ pub struct Hit {
     pub compared: u16,
 }
 
+impl Hit {
+    /// The share of the compared residues that the alignment shows to be identical.
+    #[inline]
+    pub fn identity(&self) -> f64 {
+        f64::from(self.identities) / f64::from(self.compared.max(1))
+    }
+}
+
 /// How the search of a read ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {

@@ -8,10 +8,8 @@
 
 use musicc_core::stats::summary::quantile;
 
-use super::{
-    reader::{Hit, Read},
-    subjects::gene_bases,
-};
+use super::reader::{Hit, Read};
+use crate::tally::gene_bases;
 
 /// How many of a file's first reads are measured.
 pub(super) const MEASURED_READS: usize = 200_000;

@@ -11,7 +11,10 @@ use musicc_core::{
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{index::Index, tally::Catalog};
+use crate::{
+    index::Index,
+    tally::{Catalog, gene_bases},
+};
 
 /// The reference that another aligner searched.
 #[derive(Debug)]
@@ -167,11 +170,6 @@ impl<'a> Known<'a> {
         others.into_iter().for_each(|(id, subject)| _ = by_id.entry(id).or_insert(subject));
         Self::Proteins { by_id, example }
     }
-}
-
-/// The bases that code for a protein, with the stop codon.
-pub(super) fn gene_bases(residues: f64) -> f64 {
-    3.0 * (residues + 1.0)
 }
 
 fn places(catalog: &[Ko], kos: &[Ko]) -> Cow<'static, [u32]> {

@@ -25,17 +25,17 @@ impl Catalog {
 
     /// The catalog of an index.
     pub fn of_index(index: &Index) -> Result<Self> {
-        let mut sums = vec![(0u64, 0u64); index.kos().len()];
+        let mut sums = vec![(0.0, 0u64); index.kos().len()];
         for protein in 0..index.protein_count() as u32 {
             for &ko in index.label_kos(index.label_of(protein)) {
                 let (bases, genes) = &mut sums[ko as usize];
-                *bases += gene_length(index, protein);
+                *bases += gene_bases(index.protein_length(protein).into());
                 *genes += 1;
             }
         }
         Ok(Self {
             kos: index.kos().to_vec(),
-            mean_lengths: sums.iter().map(|&(bases, genes)| bases as f64 / genes as f64).collect(),
+            mean_lengths: sums.iter().map(|&(bases, genes)| bases / genes as f64).collect(),
             checksum: index.checksum(),
             model: Model::of_index(index)?,
         })
@@ -61,6 +61,6 @@ impl Catalog {
 
 /// The bases of a protein's gene, with its stop codon. A read belongs to the gene that covers its
 /// middle base, so this is also the effective length, whatever the length of the read.
-pub(crate) fn gene_length(index: &Index, protein: u32) -> u64 {
-    3 * (index.protein_length(protein) as u64 + 1)
+pub(crate) fn gene_bases(residues: f64) -> f64 {
+    3.0 * (residues + 1.0)
 }

@@ -53,8 +53,5 @@ pub fn recovery<'a>(index: &'a Index, genomes: &[Genome], read_length: usize) ->
 }
 
 fn describe<'a>(index: &'a Index, hit: &Hit) -> RecoveryHit<'a> {
-    RecoveryHit {
-        families: index.label_kos(index.label_of(hit.protein)),
-        identity: f64::from(hit.identities) / f64::from(hit.compared.max(1)),
-    }
+    RecoveryHit { families: index.label_kos(index.label_of(hit.protein)), identity: hit.identity() }
 }

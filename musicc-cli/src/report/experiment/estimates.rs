@@ -15,7 +15,8 @@ use crate::{
 const HOW_TO_READ: &str = "Each dot is one KO in one sample, and each line is a sample's slope; \
     samples are coloured from the smallest average genome (purple) to the largest (yellow). The \
     dashed line is the truth. Methods without a unit (*) are divided by their mean slope. Dense \
-    regions are thinned, and the few highest copy numbers lie beyond the axes.";
+    regions are thinned, so the dots overstate the spread; the few highest copy numbers lie \
+    beyond the axes.";
 
 /// The three methods that tell the story, in every setting.
 pub fn add_overview(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {

@@ -79,7 +79,8 @@ impl Frame<'_> {
     pub fn margins(&self) -> Margins {
         let line = |text: &str| if text.is_empty() { 0.0 } else { LINE };
         let (ticks, upright) = self.x_ticks();
-        let labels = if upright { widest(&ticks) } else { LINE };
+        // Turned labels are mostly ids, whose capitals and digits are wider than average.
+        let labels = if upright { 1.2 * widest(&ticks) } else { LINE };
         Margins {
             left: widest(&self.y_ticks()) + line(&self.panel.y.title) + 3.0 * TICK,
             top: line(&self.panel.title) + line(&self.panel.note) + 2.0 * TICK,
