@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 declare -A seeds=(
     [table]='tables/*.biom tables/*.xlsx counts/*.factors.tsv markers/samples.tsv'
     [sheets]='study/samples.tsv study/sets.gmt study/lengths.tsv'
-    [gff]='references/*/*.gff3'
+    [gff]='references/bakta/*.gff3'
     [genbank]='references/genbank/*'
     [proteins]='references/expected.faa'
     [labels]='references/labels/* references/prodigal/*.annotations references/ncbi/*.tsv'
