@@ -46,16 +46,18 @@ struct Entry {
 impl Index {
     /// Indexes the proteins, labelled or not, on all cores, and learns the calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
-        let mut index = Self::build_uncalibrated(proteomes)?;
-        index.calibration = crate::calibrate::learn(&index);
-        index.checksum = file::checksum(&index);
-        Ok(index)
+        Self::build_with(proteomes, crate::calibrate::learn)
     }
 
     /// Like [`build`](Self::build), for uses that need no calibrated copy numbers.
     pub fn build_uncalibrated(proteomes: &[Proteome]) -> Result<Self> {
+        Self::build_with(proteomes, |_| Vec::new())
+    }
+
+    fn build_with(proteomes: &[Proteome], learn: fn(&Self) -> Vec<u8>) -> Result<Self> {
         let (storage, catalog) = build::build(proteomes)?;
         let mut index = Self { storage, catalog, calibration: Vec::new(), checksum: 0 };
+        index.calibration = learn(&index);
         index.checksum = file::checksum(&index);
         Ok(index)
     }
@@ -85,12 +87,7 @@ impl Index {
         &self.catalog.kos
     }
 
-    /// The number of distinct sets of KOs. Label 0 is the empty set.
-    pub fn label_count(&self) -> usize {
-        self.catalog.labels.len()
-    }
-
-    /// A label's KOs, as positions in [`kos`](Self::kos).
+    /// A label's KOs, as positions in [`kos`](Self::kos). Label 0 has none.
     pub fn label_kos(&self, label: u32) -> &[u32] {
         &self.catalog.labels[label as usize]
     }

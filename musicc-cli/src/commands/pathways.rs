@@ -85,9 +85,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         (missing > 0).then(|| format!("sums that are NA because a member is: {missing}")),
     );
 
-    if let Some(mut file) = details {
-        write_details(&mut file, &pathways, &loaded.table, &names).map_err(|e| file.error(e))?;
-        file.commit()?;
+    if let Some(file) = details {
+        file.fill(|out| write_details(out, &pathways, &loaded.table, &names))?;
     } else {
         console::notes(["--details FILE lists each set's name, coverage and largest members"]);
     }

@@ -26,7 +26,6 @@ pub struct Figure {
     columns: usize,
     height: Option<f64>,
     shared_x: bool,
-    shared_y: bool,
 }
 
 impl Figure {
@@ -44,7 +43,6 @@ impl Figure {
             panels,
             height: None,
             shared_x: false,
-            shared_y: false,
         }
     }
 
@@ -62,11 +60,6 @@ impl Figure {
     /// Gives all panels the same x range.
     pub fn share_x(self) -> Self {
         Self { shared_x: true, ..self }
-    }
-
-    /// Gives all panels the same y range.
-    pub fn share_y(self) -> Self {
-        Self { shared_y: true, ..self }
     }
 
     /// The figure as an SVG document.
@@ -112,7 +105,7 @@ impl Figure {
         Frame {
             panel,
             x: panel.x.scale(data(self.shared_x).map(|point| point.0)),
-            y: panel.y.scale(data(self.shared_y).map(|point| point.1)),
+            y: panel.y.scale(data(false).map(|point| point.1)),
             origin: (0.0, 0.0),
             size: (cell, height),
         }
