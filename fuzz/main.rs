@@ -9,16 +9,16 @@ use std::{
     sync::LazyLock,
 };
 
-use musicc_cli::experiment::Spec;
+use musicc_analysis::gene_sets::GeneSets;
 use musicc_core::{
     Table,
-    analysis::read_accuracy,
-    gene_sets::GeneSets,
     genome::{self, Labels},
     markers,
     metadata::Metadata,
+    score::reads,
     table,
 };
+use musicc_lab::spec::Spec;
 use musicc_map::{
     index::Index,
     input::{self, Reader, Run, Sample},
@@ -94,5 +94,5 @@ fn read_sheets(path: &Path) {
     _ = markers::read_lengths(path);
     _ = markers::read_features(path);
     _ = input::read_sheet(path);
-    _ = read_accuracy::grade(path, &[path.to_owned()]);
+    _ = reads::grade(path, &[path.to_owned()]);
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use musicc_cli::{experiment::Spec, lab::Lab};
+use musicc_lab::{lab::Lab, spec::Spec};
 
 use crate::support::{Scratch, Tsv, root};
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use musicc_core::{
-    Error, Result, Table,
+    Cause, Error, Result, Table,
     io::{AtomicFile, OutDir, Run, checksum, checksum_file, refuse_overwrite},
 };
 use serde::Serialize;
@@ -77,6 +77,11 @@ pub fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> R
     content(&mut out)
         .and_then(|()| out.flush())
         .map_err(|e| Error::io("standard output", "write", e))
+}
+
+/// Whether the reader of our output went away.
+pub fn is_closed_pipe(error: &Error) -> bool {
+    error.cause == Cause::Io(io::ErrorKind::BrokenPipe)
 }
 
 /// Parses a number from 0 to 1.

@@ -1,8 +1,8 @@
 //! KO tables, annotated genomes, normalization and statistics for functional metagenomics.
 //!
 //! [`table::read`] reads a [`Table`] in any usual format, [`method::registry`] lists the
-//! normalizations, [`analysis`] compares groups and methods, and [`genome`] reads annotated genomes.
-//! Nothing here prints: remarks come back as notes, and faults as an [`Error`].
+//! normalizations, [`score`] compares them with a truth, and [`genome`] reads annotated genomes.
+//! Nothing here prints: remarks come back as a [`Note`], and faults as an [`Error`].
 //!
 //! ```
 //! use musicc_core::method::{Evidence, registry};
@@ -21,19 +21,22 @@
 //! # Ok::<(), musicc_core::Error>(())
 //! ```
 
-pub mod analysis;
 mod error;
-pub mod gene_sets;
 pub mod genome;
 pub mod io;
 mod ko;
 pub mod markers;
 pub mod metadata;
 pub mod method;
+mod note;
+mod progress;
 pub mod random;
+pub mod score;
 pub mod stats;
 pub mod table;
 
-pub use error::{Error, Result};
+pub use error::{Cause, Error, Result};
 pub use ko::Ko;
+pub use note::{Note, Remedy, Topic};
+pub use progress::{Progress, Task, Watch};
 pub use table::{Table, Unit};

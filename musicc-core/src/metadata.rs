@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Error, Result,
+    Error, Note, Result, Topic,
     table::{Row, Sheet, is_missing, name_some},
 };
 
@@ -19,7 +19,7 @@ pub struct Metadata {
     /// Each sample's row in the sheet.
     rows: Vec<Option<usize>>,
     /// The samples that only one side has, for the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Metadata {
@@ -54,7 +54,11 @@ impl Metadata {
         }
         let (rows, mut notes) = assign(&sheet, id_column, &names)?;
         let unlisted = samples.iter().zip(&rows).filter(|(_, row)| row.is_none()).map(|(s, _)| s);
-        notes.extend(listed("samples of the table that the metadata lack", unlisted.collect()));
+        notes.extend(listed(
+            Topic::LeftOut,
+            "samples of the table that the metadata lack",
+            unlisted.collect(),
+        ));
         Ok(Self { path: path.to_owned(), sheet, id_column, rows, notes })
     }
 
@@ -128,7 +132,7 @@ fn assign(
     sheet: &Sheet,
     column: usize,
     names: &Names<'_>,
-) -> Result<(Vec<Option<usize>>, Vec<String>)> {
+) -> Result<(Vec<Option<usize>>, Vec<Note>)> {
     let mut rows: Vec<Option<usize>> = vec![None; names.exact.len()];
     let (mut foreign, mut respelled) = (Vec::new(), Vec::new());
     let is_exact = |at: usize| names.exact.contains_key(sheet.rows[at].cells[column].as_str());
@@ -150,14 +154,19 @@ fn assign(
         }
     }
     let notes = [
-        listed("samples matched without regard to letter case and punctuation", respelled),
-        listed("samples of the metadata that the table lacks", foreign),
+        listed(
+            Topic::Guessed,
+            "samples matched without regard to letter case and punctuation",
+            respelled,
+        ),
+        listed(Topic::LeftOut, "samples of the metadata that the table lacks", foreign),
     ];
     Ok((rows, notes.into_iter().flatten().collect()))
 }
 
-fn listed(what: &str, names: Vec<&String>) -> Option<String> {
-    (!names.is_empty()).then(|| format!("{what} ({}): {}", names.len(), name_some(names)))
+fn listed(topic: Topic, what: &str, names: Vec<&String>) -> Option<Note> {
+    (!names.is_empty())
+        .then(|| Note::new(topic, format!("{what} ({}): {}", names.len(), name_some(names))))
 }
 
 /// Finds a table's samples by name.

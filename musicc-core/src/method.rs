@@ -3,6 +3,7 @@
 pub mod counts;
 mod estimate;
 mod evidence;
+pub mod external;
 mod fit;
 pub mod genome_size;
 pub mod marker;

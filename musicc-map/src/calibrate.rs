@@ -20,7 +20,7 @@ mod trial;
 mod verdict;
 mod windows;
 
-use musicc_core::{Error, Ko, Result, markers};
+use musicc_core::{Error, Ko, Note, Result, Topic, markers};
 use serde::{Deserialize, Serialize};
 
 pub use estimate::Estimate;
@@ -106,12 +106,15 @@ impl Model {
     }
 
     /// What someone who has just built the index should know.
-    pub fn note(&self) -> Option<String> {
+    pub fn note(&self) -> Option<Note> {
         matches!(self.0, State::Unlearned).then(|| {
-            format!(
-                "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes \
+            Note::new(
+                Topic::Doubt,
+                format!(
+                    "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes \
                  that the others can find, too few to learn how many reads it misses; only \
                  samples close to it will get copy numbers. Add a broad set of genomes"
+                ),
             )
         })
     }

@@ -9,7 +9,7 @@ mod subjects;
 
 use std::path::Path;
 
-use musicc_core::Result;
+use musicc_core::{Note, Remedy, Result, Topic};
 
 pub use columns::Columns;
 pub use subjects::Subjects;
@@ -54,7 +54,7 @@ pub struct Counted {
     /// The sums. Reads that the files do not list are not in its totals.
     pub tally: Tally,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// Counts samples against one reference.
@@ -130,15 +130,23 @@ impl Counter<'_> {
             return Err(labels.mismatch(&path.display().to_string(), example));
         }
         if reader.example.is_none() {
-            counted.notes.push(format!("{} holds no hits", path.display()));
+            counted
+                .notes
+                .push(Note::new(Topic::Doubt, format!("{} holds no hits", path.display())));
         }
         if reader.weak_rows > 0 {
-            counted.notes.push(format!(
-                "{}: ignored {} hits with an e-value above {}; --evalue changes that",
-                path.display(),
-                reader.weak_rows,
-                self.settings.max_evalue
-            ));
+            counted.notes.push(
+                Note::new(
+                    Topic::LeftOut,
+                    format!(
+                        "{}: ignored {} hits with an e-value above {}",
+                        path.display(),
+                        reader.weak_rows,
+                        self.settings.max_evalue
+                    ),
+                )
+                .remedy(Remedy::Evalue),
+            );
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use musicc_core::{
-    Result,
+    Note, Result, Topic,
     genome::{Collection, Genome, flagellar, read_genomes},
     random,
 };
@@ -55,7 +55,7 @@ pub struct Panel {
     /// Whether they were generated.
     pub synthetic: bool,
     /// What was left out or inferred, for the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The files that were read.
     pub files: Vec<PathBuf>,
 }
@@ -79,7 +79,8 @@ impl Panel {
             None if members.iter().any(is_complete) => {
                 notes.extend(flagellar::keep_complete(&mut members, flagellar::DEFAULT_SHARE)?)
             }
-            None => notes.push("no genome is flagella-complete, so all are used".to_owned()),
+            None => notes
+                .push(Note::new(Topic::Guessed, "no genome is flagella-complete, so all are used")),
         }
         members.par_iter_mut().enumerate().for_each(|(index, genome)| {
             let length = (genome.length() as f64 * design.size_factor) as u64;

@@ -107,7 +107,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 fn fit(args: &Args, table: &Table) -> Result<Option<Fit>> {
     if !args.normalize && args.correct.is_none() {
-        console::notes(["without -n or -c, the table is only sorted"]);
+        console::remarks(["without -n or -c, the table is only sorted"]);
         return Ok(None);
     }
     // The original takes any table, so a drop-in can only warn.
@@ -131,7 +131,7 @@ fn fit(args: &Args, table: &Table) -> Result<Option<Fit>> {
         if args.out.as_os_str() == "-" {
             console::say(report);
         } else if let Err(error) = write_stdout(|out| writeln!(out, "{report}"))
-            && !error.is_closed_pipe()
+            && !crate::args::is_closed_pipe(&error)
         {
             return Err(error);
         }

@@ -130,7 +130,7 @@ fn count_samples(
     };
     let (profiles, notes): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     console::notes(notes.iter().flatten());
-    console::notes(["read totals cover only the reads that the hits list"]);
+    console::remarks(["read totals cover only the reads that the hits list"]);
     per_read.map(PerRead::commit).transpose()?;
     publish(&Tables::new(catalog, &profiles)?, out)
 }

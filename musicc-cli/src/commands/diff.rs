@@ -6,30 +6,30 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use itertools::Itertools;
-use musicc_core::{
-    Error, Table,
-    analysis::{
-        diff::{
-            Contrast, Options, Outcome, Request, Study, TestKind, complete_lengths, default_method,
-            default_test,
-        },
-        external::Normalizer,
+use musicc_analysis::{
+    diff::{
+        Contrast, Options, Outcome, Request, Study, TestKind, complete_lengths, default_method,
+        default_test,
     },
     gene_sets::Names,
+};
+use musicc_core::{
+    Error, Note, Table, Topic,
     io::{OutDir, Run, refuse_overwrite},
     metadata::Metadata,
+    method::external::Normalizer,
     stats::correction::Correction,
     table,
+};
+use musicc_report::{
+    Page,
+    diff::{Comparison, Recovery, describe},
 };
 
 use super::{external::Externals, normalize::Genes, pathways::Sums};
 use crate::{
     args::{OutputFile, Seed, Usage, identify, share},
-    console,
-    report::{
-        Page,
-        diff::{Comparison, Recovery, describe},
-    },
+    console, hint,
 };
 
 /// Find the features or pathways that differ between two groups
@@ -138,7 +138,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (study, notes) = read_study(args, &names, &mut methods)?;
     console::notes(&notes);
     if is_comparison {
-        return compare(args, &study, &methods, &names, notes);
+        return compare(args, &study, &methods, &names, hint::all(&notes));
     }
     let outcome = analyse(&study, &methods[0])?;
     let output = OutputFile { output: args.output.clone() };
@@ -150,7 +150,7 @@ fn read_study(
     args: &Args,
     names: &Names,
     methods: &mut Vec<Normalizer>,
-) -> anyhow::Result<(Study, Vec<String>)> {
+) -> anyhow::Result<(Study, Vec<Note>)> {
     let (mut lengths, settings) = args.genes.read()?;
     let mut loaded = table::read(&args.table)?;
     if methods.iter().any(Normalizer::uses_abundance) {
@@ -170,7 +170,10 @@ fn read_study(
     notes.extend(pathways.iter().flat_map(|pathways| pathways.notes.clone()));
     if methods.is_empty() {
         let (method, reason) = default_method(&table, &lengths, &settings)?;
-        notes.push(format!("the method is {}, because {reason}", method.name()));
+        notes.push(Note::new(
+            Topic::Guessed,
+            format!("the method is {}, because {reason}", method.name()),
+        ));
         methods.push(method);
     }
     let test = args.test.unwrap_or_else(|| default_test(&table, methods));
@@ -201,14 +204,14 @@ fn compare(
     let out = open_folder(args, study, methods)?;
     let (outcomes, failures): (Vec<Outcome>, Vec<String>) = methods
         .iter()
-        .map(|method| analyse(study, method).map_err(|e| format!("{e:#}")))
+        .map(|method| analyse(study, method).map_err(|e| console::explain(&e)))
         .partition_result();
     if outcomes.is_empty() {
         anyhow::bail!(failures.join("\n"));
     }
     for outcome in &outcomes {
         let name = outcome.method.name();
-        notes.extend(outcome.notes.iter().map(|note| format!("{name}: {note}")));
+        notes.extend(outcome.notes.iter().map(|note| hint::note(&note.of(name))));
         out.write(&format!("methods/{name}.tsv"), |out| {
             findings::write(out, study, outcome, names)
         })?;
@@ -222,7 +225,7 @@ fn compare(
                     "{} cannot use the controls of {source}: {cause}",
                     outcome.method.name()
                 );
-                console::notes([&note]);
+                console::remarks([&note]);
                 notes.push(note);
             };
             study.recovered(outcome, other).inspect_err(explain).ok()

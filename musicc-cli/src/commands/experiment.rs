@@ -3,15 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use musicc_core::table::Records;
+use musicc_core::{Watch, table::Records};
+use musicc_lab::{
+    experiment::{self, Options, Outcome, Stage},
+    lab::Lab,
+    spec::Spec,
+};
+use musicc_report as report;
+use musicc_report::Page;
 
 use super::simulate::options;
 use crate::{
     args::{OutputFolder, write_stdout},
     console,
-    experiment::{self, Options, Outcome, Spec, Stage},
-    lab::Lab,
-    report::{self, Page},
 };
 
 /// Simulate, map, normalize and score, and write a report
@@ -109,18 +113,29 @@ impl Jobs {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (spec, stage, dir) = (args.spec()?, args.jobs.stage(), &args.folder.output);
-    let options =
-        Options { force: args.folder.force, report: true, spec_file: args.spec.as_deref() };
+    let (entries, watcher) = (&[Page::FILE_NAME, Page::FIGURE_FOLDER], console::watcher());
+    let options = Options {
+        force: args.folder.force,
+        watch: Watch(&watcher),
+        entries,
+        spec_file: args.spec.as_deref(),
+    };
     if let Some(design) = &spec.lab {
         return run_lab(&Lab::new(&spec, design, options.spec_file)?, dir, options, stage);
     }
-    let Outcome { plan, evaluations } = experiment::run(&spec, dir, options, stage)?;
+    let outcome = experiment::run(&spec, dir, options, stage)?;
+    let page = (!outcome.evaluations.is_empty()).then(|| report::experiment::page(&outcome));
+    let Outcome { plan, evaluations, out } = outcome;
+    if let Some(page) = page {
+        page.write(&out)?;
+        out.finish()?;
+    }
     console::notes(&plan.notes);
     if stage == Stage::Plan {
         list_jobs("sample", plan.simulation.sample_names())?;
     }
     if let Some(requested) = evaluations.first() {
-        console::notes(requested.scores.iter().filter_map(|scored| {
+        console::remarks(requested.scores.iter().filter_map(|scored| {
             Some(format!("{}: {}", scored.method, scored.score.as_ref().err()?))
         }));
         let table = report::experiment::score_grid(&evaluations).plain_text();
@@ -137,8 +152,10 @@ fn run_lab(lab: &Lab, dir: &Path, options: Options<'_>, stage: Stage) -> anyhow:
     if stage == Stage::Plan {
         list_jobs("run", lab.jobs().into_iter().map(|job| job.name))?;
     }
-    let Some(results) = results else { return Ok(()) };
-    console::notes(results.notes());
+    let Some((results, out)) = results else { return Ok(()) };
+    report::lab::page(&results).write(&out)?;
+    out.finish()?;
+    console::remarks(results.notes());
     if let Some(grid) = report::lab::headline_grid(&results) {
         write_stdout(|out| out.write_all(grid.plain_text().as_bytes()))?;
     }

@@ -1,7 +1,7 @@
 //! The options with which `diff` and `resample` take a user's own methods.
 
 use itertools::Itertools;
-use musicc_core::analysis::external::{External, Normalizer};
+use musicc_core::method::external::{External, Normalizer};
 
 use crate::args::Usage;
 

@@ -7,11 +7,11 @@ use musicc_core::{
     io::AtomicFile,
 };
 use musicc_map::{calibrate::Model, index::Index};
+use musicc_report::thousands;
 
 use crate::{
     args::{OutputFile, check_outputs},
     console,
-    report::thousands,
 };
 
 /// Build a protein index from genomes or proteins

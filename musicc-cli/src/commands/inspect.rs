@@ -7,23 +7,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use itertools::Itertools;
+use musicc_analysis::{
+    gene_sets::GeneSets,
+    inspect::{Inspection, Ordination, Study},
+    pathways::{Options, Pathways},
+};
 use musicc_core::{
     Result,
-    analysis::{
-        inspect::{Inspection, Ordination, Study},
-        pathways::{Options, Pathways},
-    },
-    gene_sets::GeneSets,
     io::{Run, is_stdin, strip_compression_suffix},
     table,
 };
+use musicc_report::{Page, inspect};
 
 use self::properties::Properties;
 use super::normalize::Genes;
 use crate::{
     args::{OutputFolder, Seed, Usage, identify},
-    console,
-    report::{Page, inspect},
+    console, hint,
 };
 
 const MOST_TABLES: usize = 50;
@@ -72,9 +72,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let lengths = lengths.or_column(&mut loaded, &settings);
         let study = Study::new(name, loaded.table, &lengths, &settings, args.seed.seed)
             .with_context(|| path.display().to_string())?;
-        notes.extend(
-            loaded.notes.iter().chain(&study.notes).map(|note| format!("{}: {note}", study.name)),
-        );
+        notes.extend(loaded.notes.iter().chain(&study.notes).map(|note| note.of(&study.name)));
         studies.push(study);
     }
     let properties =
@@ -90,7 +88,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Inspection::new(studies, properties.groupings, properties.measures, ordination);
 
     let unit = if sets.is_some() { "gene sets" } else { "features" };
-    let report = write(args, &inspection, &inspect::page(&inspection, unit, &notes))?;
+    let report = write(args, &inspection, &inspect::page(&inspection, unit, &hint::all(&notes)))?;
     console::notes(&notes);
     console::say(format_args!(
         "Can relative abundance be trusted? {}",

@@ -204,7 +204,7 @@ impl Job<'_> {
         let path = self.out.claim(&self.plan.tally_name(planned))?;
         let tally = match self.finished(&path, planned) {
             Some(tally) => {
-                console::notes([format_args!("{} is already mapped", sample.name)]);
+                console::remarks([format_args!("{} is already mapped", sample.name)]);
                 tally
             }
             None => {

@@ -4,12 +4,12 @@ mod leave_out;
 
 use std::path::PathBuf;
 
+use musicc_analysis::markers::{
+    Class, Cooccurrence, Rules, families, write_clusters, write_families, write_features,
+    write_pairs,
+};
 use musicc_core::{
     Error, Result,
-    analysis::gene_families::{
-        Class, Cooccurrence, Rules, families, write_clusters, write_families, write_features,
-        write_pairs,
-    },
     genome::{Genome, read_genomes},
     io::{Run, checksum_file},
 };
@@ -129,9 +129,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         args.out.output.display()
     ));
     if of_class(Class::Marker).next().is_none() {
-        console::notes(["no KO is a marker; if the genomes are incomplete, lower --marker-share"]);
+        console::remarks([
+            "no KO is a marker; if the genomes are incomplete, lower --marker-share",
+        ]);
     } else if genomes.len() < FEW_GENOMES {
-        console::notes([
+        console::remarks([
             "with so few genomes, these markers may not be single-copy in other organisms",
         ]);
     }

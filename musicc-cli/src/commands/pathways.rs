@@ -5,18 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use musicc_analysis::{
+    gene_sets::{GeneSets, Names},
+    pathways::{Options, Pathways},
+};
 use musicc_core::{
     Result, Table,
-    analysis::pathways::{Options, Pathways},
-    gene_sets::{GeneSets, Names},
     io::AtomicFile,
     table::{self, Format, Records},
 };
+use musicc_report::diff::drivers;
 
 use crate::{
     args::{OutputFile, check_outputs, share},
     console,
-    report::diff::drivers,
 };
 
 /// Sum KOs over pathways or other sets
@@ -81,14 +83,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     console::notes(&pathways.notes);
     let sums = pathways.sum(&loaded.table)?;
     let missing = sums.values().iter().filter(|sum| sum.is_nan()).count();
-    console::notes(
+    console::remarks(
         (missing > 0).then(|| format!("sums that are NA because a member is: {missing}")),
     );
 
     if let Some(file) = details {
         file.fill(|out| write_details(out, &pathways, &loaded.table, &names))?;
     } else {
-        console::notes(["--details FILE lists each set's name, coverage and largest members"]);
+        console::remarks(["--details FILE lists each set's name, coverage and largest members"]);
     }
     let format = args.output.output.as_deref().map(Format::for_path).unwrap_or_default();
     Ok(args.output.write(inputs, |out| sums.write(out, format, "pathway"))?)

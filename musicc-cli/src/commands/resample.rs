@@ -5,20 +5,16 @@ mod tables;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use musicc_core::{
-    analysis::{
-        external::Normalizer,
-        resample::{Benchmark, Diagnostics, GroupSize, Plan, Recommendation, Scenario, Source},
-    },
-    io::Run,
-    table,
+use musicc_analysis::resample::{
+    Benchmark, Diagnostics, GroupSize, Plan, Recommendation, Scenario, Source,
 };
+use musicc_core::{io::Run, method::external::Normalizer, table};
+use musicc_report::{Page, resample::Summary};
 
 use super::{external::Externals, normalize::Genes};
 use crate::{
     args::{OutputFolder, Seed, identify},
-    console,
-    report::{Page, resample::Summary},
+    console, hint,
 };
 
 /// Find out which normalization suits a count table, by resampling it
@@ -67,8 +63,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         lengths = lengths.or_column(&mut loaded, &settings);
     }
     let source = Source::new(&loaded.table, &lengths, settings, &chosen)?;
-    let mut notes = [&loaded.notes[..], &source.notes].concat();
-    console::notes(&notes);
+    let mut notes = hint::all(loaded.notes.iter().chain(&source.notes));
+    console::remarks(&notes);
     let defaults = if args.methods.is_empty() { source.default_methods()? } else { Vec::new() };
     let methods = [&defaults[..], &chosen].concat();
     let samples = source.counts().samples().len();
@@ -118,7 +114,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     // A default method that does not suit the table is a finding; the user's own failing is an error.
     let (errors, findings): (Vec<_>, Vec<_>) =
         benchmark.failures.iter().partition(|(method, _)| method.is_external());
-    console::notes(findings.iter().map(|(_, message)| message));
+    console::remarks(findings.iter().map(|(_, message)| message));
     console::say(summary.overview().plain_text());
     summary.verdict().into_iter().for_each(console::say);
     console::say(format_args!("report: {}", report.display()));

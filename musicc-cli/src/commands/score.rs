@@ -5,16 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use itertools::Itertools;
 use musicc_core::{
-    Unit,
-    analysis::{
-        read_accuracy,
-        score::{Scored, Scorer, write_scores},
-    },
+    Note, Topic, Unit,
     io::strip_compression_suffix,
+    score::{Scored, Scorer, reads, write_scores},
     table::{self, Records, name_some},
 };
+use musicc_lab::experiment::Saved;
 
-use crate::{args::OutputFile, console, experiment::Saved};
+use crate::{args::OutputFile, console};
 
 /// Compare tables of estimated copy numbers with the truth
 ///
@@ -56,7 +54,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for (path, method) in args.tables.iter().zip(names(&args.tables)) {
         match saved.unit(path) {
             Some(Unit::LogRatio) => {
-                console::notes([format!("{method}: log ratios have no scores")])
+                console::remarks([format!("{method}: log ratios have no scores")])
             }
             unit => {
                 let unit = unit.unwrap_or(Unit::CopyNumber);
@@ -70,7 +68,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 fn grade_reads(args: &Args) -> anyhow::Result<()> {
-    let grades = args.tables.iter().map(|list| read_accuracy::grade(list, &args.read_truth));
+    let grades = args.tables.iter().map(|list| reads::grade(list, &args.read_truth));
     let grades: Vec<_> = grades.try_collect()?;
     Ok(args.output.write(args.tables.iter().chain(&args.read_truth), |out| {
         let header = ["method", "precision", "recall", "f1", "assigned", "owed"];
@@ -94,12 +92,18 @@ fn score(path: &Path, method: String, unit: Unit, scorer: &Scorer) -> anyhow::Re
         (name_some(left_out.map(|(sample, _)| sample)), "no estimates"),
         (name_some(unknown), "no truth"),
     ] {
-        notes.extend((!names.is_empty()).then(|| format!("left out, with {reason}: {names}")));
+        notes.extend(
+            (!names.is_empty())
+                .then(|| Note::new(Topic::LeftOut, format!("left out, with {reason}: {names}"))),
+        );
     }
     if !score.unitless && !(0.1..=10.0).contains(&score.slope_mean) {
-        notes.push("the slope is far from 1; if these are not copy numbers, add --unitless".into());
+        notes.push(Note::new(
+            Topic::Doubt,
+            "the slope is far from 1; if these are not copy numbers, add --unitless",
+        ));
     }
-    console::notes(notes.iter().map(|note| format!("{method}: {note}")));
+    console::notes(notes.iter().map(|note| note.of(&method)));
     Ok(Scored { method, score: Ok(score) })
 }
 

@@ -143,7 +143,7 @@ fn file_stems(samples: &[String]) -> Result<Vec<String>> {
         )));
     }
     let changed = samples.iter().zip(&stems).filter(|(name, stem)| name != stem);
-    console::notes(
+    console::remarks(
         changed.map(|(name, stem)| format!("the files of sample {name:?} are named {stem:?}")),
     );
     Ok(stems)

@@ -10,7 +10,7 @@ use super::{
     limits::Residues,
     source::{Labelled, Loaded, Source, partial_join},
 };
-use crate::{Error, Result, table::name_some};
+use crate::{Error, Note, Result, Topic, table::name_some};
 
 /// Genomes or proteomes, as read from files.
 #[derive(Debug, Clone)]
@@ -18,7 +18,7 @@ pub struct Collection<T> {
     /// The genomes or proteomes, sorted by their distinct names.
     pub members: Vec<T>,
     /// What was left out or inferred, for the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The files that they came from.
     pub files: Vec<PathBuf>,
 }
@@ -81,7 +81,7 @@ fn load<T: Send>(
 }
 
 /// Joins one file of labels to all proteomes.
-fn join_all(loaded: &mut [Loaded<Proteome>], labels: &Labels) -> Result<Option<String>> {
+fn join_all(loaded: &mut [Loaded<Proteome>], labels: &Labels) -> Result<Option<Note>> {
     let joins: Vec<_> = loaded.par_iter_mut().map(|loaded| loaded.join(labels)).collect();
     let mut owners: Vec<Option<(&Proteome, usize)>> = vec![None; labels.len()];
     for (Loaded { member, .. }, joined) in loaded.iter().zip(joins) {
@@ -120,7 +120,7 @@ fn collect<T: Labelled>(mut loaded: Vec<Loaded<T>>, input: &Path) -> Result<Coll
     let mut notes = Vec::new();
     let pseudogenes: usize = loaded.iter().map(|one| one.findings.pseudogenes).sum();
     if pseudogenes > 0 {
-        notes.push(format!("pseudogenes left out: {pseudogenes}"));
+        notes.push(Note::new(Topic::LeftOut, format!("pseudogenes left out: {pseudogenes}")));
     }
     let mut name_those = |remark: &str, applies: fn(&mut Loaded<T>) -> bool| {
         let names: Vec<_> = loaded
@@ -128,7 +128,7 @@ fn collect<T: Labelled>(mut loaded: Vec<Loaded<T>>, input: &Path) -> Result<Coll
             .filter_map(|one| applies(one).then(|| one.member.name().to_owned()))
             .collect();
         if !names.is_empty() {
-            notes.push(format!("{remark}: {}", name_some(names)));
+            notes.push(Note::new(Topic::Doubt, format!("{remark}: {}", name_some(names))));
         }
     };
     name_those("no gene has a KO, so these add only unlabelled genes", |one| {

@@ -1,7 +1,7 @@
 //! The flagellar assembly pathway, the invariant of the MUSiCC paper's simulation.
 
 use super::Genome;
-use crate::{Error, Ko, Result};
+use crate::{Error, Ko, Note, Result, Topic};
 
 /// The share of the pathway's KOs that makes a genome flagella-complete: 24 of the 39.
 ///
@@ -22,7 +22,7 @@ pub fn share(genome: &Genome) -> f64 {
 
 /// Drops the genomes that hold less than `least_share` of the pathway, and gives a note that names
 /// them. It fails if none would be left.
-pub fn keep_complete(genomes: &mut Vec<Genome>, least_share: f64) -> Result<Vec<String>> {
+pub fn keep_complete(genomes: &mut Vec<Genome>, least_share: f64) -> Result<Vec<Note>> {
     if !(0.0..=1.0).contains(&least_share) {
         return Err(Error::invalid(format!(
             "the flagellar share must be between 0 and 1, not {least_share}"
@@ -38,7 +38,10 @@ pub fn keep_complete(genomes: &mut Vec<Genome>, least_share: f64) -> Result<Vec<
         .extract_if(.., |genome| share(genome) < least_share)
         .map(|genome| format!("{} ({:.0}%)", genome.name, 100.0 * share(&genome)))
         .collect();
-    let note = format!("left out for holding less than {rule}: {}", left_out.join(", "));
+    let note = Note::new(
+        Topic::LeftOut,
+        format!("left out for holding less than {rule}: {}", left_out.join(", ")),
+    );
     Ok(if left_out.is_empty() { Vec::new() } else { vec![note] })
 }
 
@@ -64,7 +67,9 @@ mod tests {
     fn the_default_share_is_24_kos_and_the_rest_are_named() {
         let mut genomes = vec![holding(23), holding(24)];
         assert!(keep_complete(&mut genomes, 0.0).unwrap().is_empty());
-        assert!(keep_complete(&mut genomes, DEFAULT_SHARE).unwrap()[0].contains("has23 (59%)"));
+        assert!(
+            keep_complete(&mut genomes, DEFAULT_SHARE).unwrap()[0].text.contains("has23 (59%)")
+        );
         assert_eq!(genomes, [holding(24)]);
         assert!(keep_complete(&mut genomes, 1.0).is_err());
     }

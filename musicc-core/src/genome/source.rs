@@ -11,7 +11,7 @@ use super::{
     labels::{Labels, add_kos},
     limits::Residues,
 };
-use crate::{Error, Ko, Result};
+use crate::{Error, Ko, Note, Result, Topic};
 
 /// The files of one genome or set of proteins.
 #[derive(Debug, Default)]
@@ -34,7 +34,7 @@ pub(super) struct Loaded<T> {
     pub aliases: Vec<Vec<String>>,
     pub findings: Findings,
     pub files: Vec<PathBuf>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// A genome or proteome: genes with ids and KOs.
@@ -183,7 +183,9 @@ impl Source {
         if given.is_empty() && !loaded.member.has_labels() && !unjoined.is_empty() {
             return Err(unjoined.swap_remove(0));
         }
-        loaded.notes.extend(unjoined.iter().map(|fault| format!("not used: {fault}")));
+        loaded.notes.extend(
+            unjoined.iter().map(|fault| Note::new(Topic::LeftOut, format!("not used: {fault}"))),
+        );
         Ok(())
     }
 }
@@ -204,12 +206,15 @@ impl<T: Labelled> Loaded<T> {
 }
 
 /// A note if more than a tenth of the labelled genes were not found; a few are pseudogenes.
-pub(super) fn partial_join(labels: &Labels, joined: usize) -> Option<String> {
+pub(super) fn partial_join(labels: &Labels, joined: usize) -> Option<Note> {
     (10 * joined < 9 * labels.len()).then(|| {
-        format!(
-            "{}: only {joined} of its {} labelled genes are in the reference",
-            labels.path().display(),
-            labels.len()
+        Note::new(
+            Topic::Doubt,
+            format!(
+                "{}: only {joined} of its {} labelled genes are in the reference",
+                labels.path().display(),
+                labels.len()
+            ),
         )
     })
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
 
-use crate::{Error, Ko, Result, Table, stats::summary::median};
+use crate::{Cause, Error, Ko, Note, Remedy, Result, Table, Topic, stats::summary::median};
 
 /// The markers that a table holds.
 ///
@@ -31,13 +31,12 @@ impl Located {
         }
         let (rows, total, needed) = (located.rows.len(), located.total, located.needed());
         let best = located.detected.iter().max().unwrap_or(&0);
-        Err(Error::invalid(format!(
+        Err(Error::new(Cause::TooFewMarkers, format!(
             "too few marker genes: the table has {rows} of the {total} markers and its best sample \
              detects {best}, but a sample needs {needed}. Its ids are {}. Use the whole, unfiltered \
-             KO or COG table, name your own markers with --markers, or choose a count method such \
-             as tmm",
+             KO or COG table, name your own markers, or choose a count method such as tmm",
             describe_ids(table.features())
-        )))
+        )).remedy(Remedy::Markers))
     }
 
     /// Like [`find`](Self::find), but accepts a table with no usable sample.
@@ -85,16 +84,19 @@ impl Located {
     }
 
     /// Names the samples that are not usable, if there are any.
-    pub fn note(&self, samples: &[String]) -> Option<String> {
+    pub fn note(&self, samples: &[String]) -> Option<Note> {
         let unusable = (0..samples.len())
             .filter(|&sample| !self.is_usable(sample))
             .map(|sample| format!("{} ({})", samples[sample], self.detected[sample]))
             .join(", ");
         (!unusable.is_empty()).then(|| {
-            format!(
-                "samples that detect fewer than {} of the {} markers are NA: {unusable}",
-                self.needed(),
-                self.total
+            Note::new(
+                Topic::Missing,
+                format!(
+                    "samples that detect fewer than {} of the {} markers are NA: {unusable}",
+                    self.needed(),
+                    self.total
+                ),
             )
         })
     }

@@ -4,7 +4,7 @@ use ndarray::Zip;
 use rand::RngExt;
 
 use super::{Adjustment, Evidence, Family, Fit, Method, Need};
-use crate::{Result, Table, Unit, random};
+use crate::{Note, Result, Table, Unit, random};
 
 /// A method's result.
 #[derive(Debug, Clone)]
@@ -14,7 +14,7 @@ pub struct Estimate {
     /// Each sample's divisor, if the method has one.
     pub factors: Option<Vec<f64>>,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Method {

@@ -4,7 +4,7 @@ use std::{fmt::Debug, sync::Arc};
 
 use ndarray::{Array2, ArrayView1, ArrayViewMut2, Zip};
 
-use crate::Table;
+use crate::{Note, Table};
 
 /// A fitted method.
 #[derive(Debug, Clone)]
@@ -14,7 +14,7 @@ pub struct Fit {
     /// How the values change.
     pub adjustment: Adjustment,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// How a method changes values.

@@ -12,7 +12,7 @@ mod gaas;
 mod raes;
 
 use super::{Evidence, Fit, Method, Need, relative};
-use crate::{Error, Result, table::name_some};
+use crate::{Error, Note, Result, Topic, table::name_some};
 
 pub(super) const METHODS: &[&Method] = &[
     &ags_true::METHOD,
@@ -76,11 +76,13 @@ impl Estimator {
         }
         let mut fit = Fit::scaling(factors);
         if !unusable.is_empty() {
-            fit.notes
-                .push(format!("samples without a genome size are NA: {}", name_some(unusable)));
+            fit.notes.push(Note::new(
+                Topic::Missing,
+                format!("samples without a genome size are NA: {}", name_some(unusable)),
+            ));
         }
         if !self.is_calibrated {
-            fit.notes.push("its constants were fitted to another aligner, so its genome sizes are proportional to the true ones, not calibrated".to_owned());
+            fit.notes.push(Note::new(Topic::Doubt, "its constants were fitted to another aligner, so its genome sizes are proportional to the true ones, not calibrated"));
         }
         Ok(fit)
     }
@@ -98,7 +100,7 @@ mod tests {
 
     /// A 2 Mb genome under 100,000 reads has 50 reads on each kilobase. K02950 (400 bases) and
     /// K02967 (800) are markers of both sets, and K00001 (1,000) has two copies. Sample b is empty.
-    fn fitted(name: &str) -> (Vec<f64>, Vec<String>) {
+    fn fitted(name: &str) -> (Vec<f64>, Vec<Note>) {
         let table = |values, unit| {
             let features = ["K00001", "K02950", "K02967"].map(String::from).to_vec();
             Table::new(features, vec!["a".into(), "b".into()], values, unit).unwrap()
@@ -131,7 +133,10 @@ mod tests {
             {
                 let (values, notes) = fitted(&name);
                 assert!((values[0] / expected - 1.0).abs() < 1e-7, "{name}: {values:?}");
-                assert!(values[1].is_nan() && notes[0].ends_with("NA: b"), "{name}: {notes:?}");
+                assert!(
+                    values[1].is_nan() && notes[0].text.ends_with("NA: b"),
+                    "{name}: {notes:?}"
+                );
             }
         }
     }

@@ -12,13 +12,14 @@ mod musicc_2015;
 mod musicc_generic;
 mod objection;
 mod original;
-pub(crate) mod regression;
+mod regression;
 
 pub use checks::Checks;
 pub use input::Input;
 pub use lengths::Lengths;
 pub use musicc::{Diagnosis, HeldOut};
 pub use original::{Mode, Original, Performance};
+pub use regression::combine;
 
 use super::{Evidence, Method, Need};
 use crate::{

@@ -3,7 +3,7 @@
 //! This is the compositional baseline of Manor & Borenstein (2015), Genome Biology 16:53.
 
 use super::{Evidence, Family, Fit, Method, Need};
-use crate::{Error, Result, Unit};
+use crate::{Error, Note, Result, Topic, Unit};
 
 pub(super) const METHOD: Method = Method {
     name: "relative",
@@ -25,7 +25,10 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let mut notes = Vec::new();
     for (sum, sample) in sums.iter_mut().zip(table.samples()).filter(|(sum, _)| **sum <= 0.0) {
         *sum = f64::NAN;
-        notes.push(format!("sample {sample} holds no abundance, so it is NA"));
+        notes.push(Note::new(
+            Topic::Missing,
+            format!("sample {sample} holds no abundance, so it is NA"),
+        ));
     }
     if notes.len() == sums.len() {
         return Err(Error::invalid("no sample holds any abundance; check the table"));

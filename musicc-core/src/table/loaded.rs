@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Format, Strata, Table, Unit, write};
+use crate::Note;
 
 /// A table, with what else its file held and what the reader has to say about it.
 #[derive(Debug, Clone)]
@@ -10,7 +11,7 @@ pub struct Loaded {
     /// The features and samples that may enter sums, in the file's order.
     pub table: Table,
     /// What was left out or merged, for the user.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The name of the feature column.
     pub corner: String,
     /// Each feature's gene length in bases, if the file has a `Length` column.

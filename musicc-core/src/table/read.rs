@@ -13,6 +13,8 @@ mod row;
 
 use std::path::Path;
 
+use crate::Note;
+
 pub use id::feature_id;
 
 use super::{
@@ -46,7 +48,7 @@ struct Grid {
     taxa: Option<Vec<String>>,
     /// Each row's gene length, if a column gives it.
     lengths: Option<Vec<f64>>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 /// Why a number cannot be an abundance.

@@ -14,6 +14,8 @@ use std::{
     path::Path,
 };
 
+use crate::Note;
+
 pub(super) use cells::Cells;
 pub(super) use layout::CORNERS;
 pub(super) use lines::{Block, Line, Lines};
@@ -70,7 +72,7 @@ fn peek(path: &Path, mut source: io::Source) -> Result<(Vec<u8>, io::Source)> {
 pub(super) struct Text<'a> {
     pub lines: Lines<'a>,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl<'a> Text<'a> {

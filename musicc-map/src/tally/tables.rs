@@ -6,7 +6,7 @@ use std::{
 };
 
 use musicc_core::{
-    Ko, Result, Table, Unit,
+    Ko, Note, Result, Table, Topic, Unit,
     io::OutDir,
     table::{Records, name_some},
 };
@@ -102,14 +102,17 @@ impl Tables {
     }
 
     /// Names the samples whose copy numbers are missing or call for care, and says why.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         let mut samples: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for summary in self.summaries.iter().filter(|s| s.estimate.verdict.calls_for_care()) {
             samples.entry(summary.estimate.verdict).or_default().push(&summary.sample);
         }
         let notes = samples.into_iter().map(|(verdict, names)| {
             let what = if verdict.gives_copy_numbers() { "uncertain" } else { "no" };
-            format!("{what} copy numbers for {}: {}", name_some(names), verdict.reason())
+            Note::new(
+                Topic::Doubt,
+                format!("{what} copy numbers for {}: {}", name_some(names), verdict.reason()),
+            )
         });
         notes.collect()
     }

@@ -3,13 +3,12 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use musicc_core::{
-    analysis::diff::{Level, Outcome, Study, ranking},
+use musicc_analysis::{
+    diff::{Level, Outcome, Study, ranking},
     gene_sets::Names,
-    table::Records,
 };
-
-use crate::report::diff::drivers_of_change;
+use musicc_core::table::Records;
+use musicc_report::diff::drivers_of_change;
 
 #[rustfmt::skip]
 const COLUMNS: [&str; 11] = [

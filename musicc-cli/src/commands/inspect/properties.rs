@@ -3,12 +3,8 @@
 use std::{collections::HashMap, path::PathBuf};
 
 use itertools::Itertools;
-use musicc_core::{
-    Error, Result,
-    analysis::inspect::{Grouping, Measure, Study},
-    metadata::Metadata,
-    table::name_some,
-};
+use musicc_analysis::inspect::{Grouping, Measure, Study};
+use musicc_core::{Error, Note, Result, Topic, metadata::Metadata, table::name_some};
 
 /// The most columns of each kind. More would leave partial correlations few samples.
 const MOST_COLUMNS: usize = 12;
@@ -23,7 +19,7 @@ pub struct Properties {
     /// The first one colours the report.
     pub groupings: Vec<Grouping>,
     pub measures: Vec<Measure>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// A metadata file, with the place in it of each of a run of the pooled samples.
@@ -88,18 +84,18 @@ impl Properties {
             match found.add(&parts, column, most_levels) {
                 Ok(true) => {}
                 Ok(false) => unused.push(column),
-                Err(fault) if chosen.is_empty() => {
-                    found.notes.push(format!("{fault}; {column} was not used"))
-                }
+                Err(fault) if chosen.is_empty() => found
+                    .notes
+                    .push(Note::new(Topic::LeftOut, format!("{fault}; {column} was not used"))),
                 Err(fault) => return Err(fault),
             }
         }
         if !unused.is_empty() {
-            found.notes.push(format!(
+            found.notes.push(Note::new(Topic::LeftOut, format!(
                 "metadata columns not used, for having one value, too many labels, or a place after the first \
                  {MOST_COLUMNS} of their kind (see --columns): {}",
                 name_some(unused)
-            ));
+            )));
         }
         Ok(found)
     }

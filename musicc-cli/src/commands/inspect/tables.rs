@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use musicc_core::{analysis::inspect::Inspection, table::Records};
+use musicc_analysis::inspect::Inspection;
+use musicc_core::table::Records;
 
 type Writer = fn(&mut dyn Write, &Inspection) -> io::Result<()>;
 

@@ -1,9 +1,7 @@
 //! Maps reads cut from each genome's genes to the other genomes.
 
-use musicc_core::{
-    analysis::gene_families::{Recovery, RecoveryHit},
-    genome::Genome,
-};
+use musicc_analysis::markers::{Recovery, RecoveryHit};
+use musicc_core::genome::Genome;
 use musicc_map::{
     index::Index,
     search::{Hit, Searcher, Settings},

@@ -3,12 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::{Itertools, chain, iproduct};
-use musicc_core::{
-    Result, Table,
-    analysis::resample::{Benchmark, Measure, Recommendation, Setting},
-    io::OutDir,
-    table::Records,
-};
+use musicc_analysis::resample::{Benchmark, Measure, Recommendation, Setting};
+use musicc_core::{Result, Table, io::OutDir, table::Records};
 
 /// The names of the tables.
 pub const FILES: [&str; 4] = ["results.tsv", "draws.tsv", "paired.tsv", "factors.tsv"];

@@ -8,7 +8,7 @@ use ndarray::{ArrayViewMut2, aview1};
 
 use super::{matrix::Matrix, method};
 use crate::{
-    Result, Unit,
+    Note, Result, Topic, Unit,
     method::{Evidence, Fit, Method, Transform},
 };
 
@@ -21,9 +21,9 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
         counts.table.values().fold(0_usize, |zeros, &count| zeros + usize::from(count == 0.0));
     let mut fit = Fit::transforming(Centre);
     if zeros > 0 {
-        fit.notes.push(format!(
+        fit.notes.push(Note::new(Topic::Missing, format!(
             "zeros have no logarithm and clr adds no pseudocount, so each sample is centred on its other counts; cells that became NA: {zeros}"
-        ));
+        )));
     }
     Ok(fit)
 }

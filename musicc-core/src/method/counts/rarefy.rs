@@ -11,7 +11,7 @@ use super::{
     trim::first_least,
 };
 use crate::{
-    Error, Result,
+    Error, Note, Result, Topic,
     method::{Evidence, Fit, Method, Need, Transform},
     random,
 };
@@ -44,7 +44,10 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let smallest = first_least(counts.totals.iter().copied());
     let depth = counts.totals[smallest];
     let mut fit = Fit::transforming(Draw { rows: counts.rows, depth, seed: evidence.seed });
-    fit.notes.push(format!("rarefied to the {depth} reads of sample {}", samples[smallest]));
+    fit.notes.push(Note::new(
+        Topic::Method,
+        format!("rarefied to the {depth} reads of sample {}", samples[smallest]),
+    ));
     Ok(fit)
 }
 

@@ -5,7 +5,7 @@
 
 use super::{matrix::Matrix, method, ratios::median_ratios};
 use crate::{
-    Error, Result,
+    Error, Note, Result, Topic,
     method::{Evidence, Fit, Method},
 };
 
@@ -23,9 +23,9 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     }
     let mut fit = counts.scaling(median_ratios(&counts));
     if 20 * complete < features {
-        fit.notes.push(format!(
+        fit.notes.push(Note::new(Topic::Doubt, format!(
             "rle rests on the {complete} of {features} features that have no zero; poscounts uses them all"
-        ));
+        )));
     }
     Ok(fit)
 }

@@ -5,7 +5,7 @@ use ndarray::{ArrayView2, Axis};
 
 use super::{correction::Correction, design::Design};
 use crate::{
-    markers,
+    Note, Topic, markers,
     stats::summary::{cov, mean, median},
 };
 
@@ -70,11 +70,15 @@ impl Checks {
     }
 
     /// The checks as a note, if any could be made.
-    pub(super) fn note(&self) -> Option<String> {
+    pub(super) fn note(&self) -> Option<Note> {
         let shares =
             self.named().map(|(name, share)| format!("{name} {:.0}%", 100.0 * share)).join(", ");
-        (!shares.is_empty())
-            .then(|| format!("variation removed among genes that the model never saw: {shares}"))
+        (!shares.is_empty()).then(|| {
+            Note::new(
+                Topic::Method,
+                format!("variation removed among genes that the model never saw: {shares}"),
+            )
+        })
     }
 }
 

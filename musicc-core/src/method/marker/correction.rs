@@ -6,7 +6,10 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1, ArrayViewMut2, Zip};
 
 use super::{design::Design, regression::combine};
-use crate::method::{Adjustment, Fit, Transform};
+use crate::{
+    Note, Topic,
+    method::{Adjustment, Fit, Transform},
+};
 
 /// What the linear model predicts.
 #[derive(Debug, Clone, Copy)]
@@ -71,10 +74,10 @@ impl Correction {
         let mut notes = Vec::from_iter(design.markers.note(design.table.samples()));
         let without = self.genes.iter().filter(|gene| gene.is_none()).count();
         if without > 0 {
-            notes.push(format!(
+            notes.push(Note::new(Topic::Method, format!(
                 "{without} of {} genes have no features and went uncorrected for gene-specific bias",
                 self.genes.len()
-            ));
+            )));
         }
         let rule = Scaled { correction: self, factors: factors.clone() };
         Fit { factors: Some(factors), adjustment: Adjustment::Transform(Arc::new(rule)), notes }

@@ -4,7 +4,7 @@ use ndarray::{Array2, Axis};
 
 use super::Settings;
 use crate::{
-    Error, Ko, Result, Table,
+    Error, Ko, Remedy, Result, Table,
     markers::{Features, Located},
     stats::summary::mean,
 };
@@ -39,10 +39,11 @@ impl<'a> Design<'a> {
         const FEWEST: usize = 20;
         match self.marker_genes.len() {
             FEWEST.. => Ok(()),
-            found => Err(Error::invalid(format!(
+            found => Err(Error::unsuitable(format!(
                 "a correction needs gene features for {FEWEST} markers, and {found} have them; the \
-                 built-in features cover KOs only, and --features takes others"
-            ))),
+                 built-in features cover KOs only"
+            ))
+            .remedy(Remedy::Features)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Lengths, Settings, lengths::divide_rows, objection::objection};
 use crate::{
-    Error, Result, Table, Unit,
+    Error, Note, Result, Table, Topic, Unit,
     method::{Evidence, Family, Fit, Method, Need},
 };
 
@@ -17,7 +17,7 @@ pub struct Input {
     kilobases: Option<Vec<f64>>,
     settings: Settings,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Input {
@@ -49,7 +49,7 @@ impl Input {
                 Some(reason) if by_markers && reason.binding => {
                     return Err(Error::invalid(reason.text));
                 }
-                reason => notes.extend(reason.map(|reason| reason.text)),
+                reason => notes.extend(reason.map(|reason| Note::new(Topic::Doubt, reason.text))),
             }
         }
         let (counts, mut abundance) = match (needed(Need::Counts), needed(Need::Abundance)) {
@@ -109,9 +109,12 @@ impl Input {
     }
 }
 
-fn unknown_lengths(kilobases: &[f64]) -> Option<String> {
+fn unknown_lengths(kilobases: &[f64]) -> Option<Note> {
     let unknown = kilobases.iter().filter(|length| length.is_nan()).count();
     (unknown > 0).then(|| {
-        format!("{unknown} of {} features have no known length and are NA", kilobases.len())
+        Note::new(
+            Topic::Missing,
+            format!("{unknown} of {} features have no known length and are NA", kilobases.len()),
+        )
     })
 }

@@ -6,7 +6,7 @@ use ndarray::{ArrayView1, Axis, Zip};
 
 use super::Settings;
 use crate::{
-    Error, Result, Table,
+    Error, Note, Result, Table, Topic,
     markers::{self, GeneLengths, LengthCheck, Located, Verdict},
     table::Loaded,
 };
@@ -49,8 +49,11 @@ impl Lengths {
             return Self::Unstated;
         }
         loaded.notes.push(
-            "values are divided by the table's Length column; --lengths none turns that off"
-                .to_owned(),
+            Note::new(
+                Topic::Guessed,
+                "values are divided by the table's Length column; --lengths none turns that off",
+            )
+            .to_owned(),
         );
         own
     }

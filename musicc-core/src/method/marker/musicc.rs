@@ -12,7 +12,7 @@ use ndarray::Array2;
 use self::model::Model;
 use super::{Checks, Settings, design::Design, inter};
 use crate::{
-    Result, Table, Unit,
+    Note, Result, Table, Topic, Unit,
     method::{Evidence, Family, Fit, Method, Need},
 };
 
@@ -66,9 +66,9 @@ impl HeldOut {
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let (table, settings) = super::unpack(evidence)?;
     let design = Design::new(table, settings)?;
-    let uncorrected = |reason| {
+    let uncorrected = |reason: String| {
         let mut fit = inter::scaling(table, &design.markers);
-        fit.notes.push(reason);
+        fit.notes.push(Note::new(Topic::Method, reason));
         Ok(fit)
     };
     if let Err(reason) = design.require_features() {
@@ -85,7 +85,7 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let correction = model.correction();
     let checks = Checks::new(&design, &correction);
     let mut fit = correction.normalizing(&design);
-    fit.notes.push(held_out.describe());
+    fit.notes.push(Note::new(Topic::Method, held_out.describe()));
     fit.notes.extend(checks.note());
     Ok(fit)
 }

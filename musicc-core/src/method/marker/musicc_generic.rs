@@ -11,7 +11,7 @@ use super::{
     regression::column_means,
 };
 use crate::{
-    Error, Result, Unit,
+    Error, Remedy, Result, Unit,
     markers::Features,
     method::{Family, Method, Need},
 };
@@ -28,10 +28,11 @@ pub(super) const METHOD: Method = Method {
 pub(super) fn models(design: &Design<'_>) -> Result<Models> {
     let published = Features::embedded(include_str!("../../../data/hmp-models.tsv"));
     if design.features.properties() != &published.properties()[1..] {
-        return Err(Error::invalid(
-            "the fixed model of musicc-generic fits only the published gene properties; leave out \
-             --features, or use musicc",
-        ));
+        return Err(Error::unsuitable(
+            "the fixed model of musicc-generic fits only the published gene properties; use those, \
+             or use musicc",
+        )
+        .remedy(Remedy::Features));
     }
     let mean = column_means(published.values());
     Ok(Models {

@@ -14,7 +14,7 @@ use super::{
     row::{Label, RowParser, is_remark},
 };
 use crate::{
-    Error, Result,
+    Error, Note, Result, Topic,
     table::{
         limits, name_some,
         text::{Block, Decimal, Text, is_numeric, plain},
@@ -65,15 +65,20 @@ pub(super) fn read(path: &Path, text: Text<'_>) -> Result<Grid> {
         .filter(|name| !name.is_empty())
         .collect();
     if !annotations.is_empty() {
-        notes.push(format!("left out columns that hold no abundances: {}", name_some(annotations)));
+        notes.push(Note::new(
+            Topic::LeftOut,
+            format!("left out columns that hold no abundances: {}", name_some(annotations)),
+        ));
     }
     let missing: usize = labels.iter().map(|(_, label)| label.missing).sum();
     if missing > 0 {
-        notes
-            .push(format!("cells that are empty or NA, and count as missing, not as 0: {missing}"));
+        notes.push(Note::new(
+            Topic::Missing,
+            format!("cells that are empty or NA, and count as missing, not as 0: {missing}"),
+        ));
     }
     if columns.is_transposed {
-        notes.push("read one sample from each row".to_owned());
+        notes.push(Note::new(Topic::Guessed, "read one sample from each row"));
         return transpose(path, labels, names, &values, notes);
     }
     let has = |role| columns.with(role).next().is_some();
@@ -159,11 +164,14 @@ fn drop_remarks(
     labels: &mut Vec<(u64, Label)>,
     values: &mut Vec<f64>,
     width: usize,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) {
     let lines: Vec<_> = labels.iter().filter(|(_, l)| l.is_remark).map(|(line, _)| line).collect();
     if !lines.is_empty() {
-        notes.push(format!("left out lines that hold only text: {}", name_some(lines)));
+        notes.push(Note::new(
+            Topic::LeftOut,
+            format!("left out lines that hold only text: {}", name_some(lines)),
+        ));
         retain(values, |index| !labels[index / width].1.is_remark);
         labels.retain(|(_, label)| !label.is_remark);
     }
@@ -182,7 +190,10 @@ fn drop_total_column(grid: &mut Grid) {
     }
     if gap <= 0.01 * total {
         let name = grid.samples.remove(column);
-        grid.notes.push(format!("left out the column {name}, which is the sum of the samples"));
+        grid.notes.push(Note::new(
+            Topic::LeftOut,
+            format!("left out the column {name}, which is the sum of the samples"),
+        ));
         retain(&mut grid.values, |index| index % width != column);
     }
 }
@@ -198,7 +209,7 @@ fn transpose(
     rows: Vec<(u64, Label)>,
     ids: Vec<String>,
     values: &[f64],
-    mut notes: Vec<String>,
+    mut notes: Vec<Note>,
 ) -> Result<Grid> {
     let (mut seen, mut kept) = (FxHashMap::default(), Vec::new());
     for (index, (line, Label { id: name, .. })) in rows.iter().enumerate() {
@@ -208,7 +219,10 @@ fn transpose(
             let fault = duplicate(name, format!("lines {earlier} and {line}"));
             return Err(Error::at_line(path, *line, fault));
         } else if ["total", "sum", "grandtotal"].contains(&&*plain(name)) {
-            notes.push(format!("left out the row {name}, which is no sample"));
+            notes.push(Note::new(
+                Topic::LeftOut,
+                format!("left out the row {name}, which is no sample"),
+            ));
         } else {
             kept.push(index);
         }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Grid, id};
 use crate::{
-    Error, Result,
+    Error, Note, Result, Topic,
     table::{Loaded, Strata, Table, Unit, name_some, strata::Stratum},
 };
 
@@ -70,22 +70,32 @@ pub(super) fn assemble(path: &Path, grid: Grid) -> Result<Loaded> {
 
     if !left_out.is_empty() {
         let names = name_some(left_out.iter().unique());
-        notes.push(format!("left out rows that are totals or no features: {names}"));
+        notes.push(Note::new(
+            Topic::LeftOut,
+            format!("left out rows that are totals or no features: {names}"),
+        ));
     }
     let repeated: Vec<_> = features.iter().filter(|f| f.2 > 1).map(|f| &f.0).collect();
     if !repeated.is_empty() {
-        notes.push(format!("summed the duplicate rows of {}", name_some(repeated)));
+        notes.push(Note::new(
+            Topic::Changed,
+            format!("summed the duplicate rows of {}", name_some(repeated)),
+        ));
     }
     if !parts.is_empty() {
-        notes.push(format!(
-            "rows that divide a feature by taxon, and are not counted twice: {}",
-            parts.len()
+        notes.push(Note::new(
+            Topic::Guessed,
+            format!(
+                "rows that divide a feature by taxon, and are not counted twice: {}",
+                parts.len()
+            ),
         ));
     }
     let unsummed = features.iter().filter(|feature| feature.2 == 0).count();
     if unsummed > 0 {
-        notes.push(format!(
-            "features that have no total row, and are the sum of their taxa: {unsummed}"
+        notes.push(Note::new(
+            Topic::Changed,
+            format!("features that have no total row, and are the sum of their taxa: {unsummed}"),
         ));
     }
     let strata = Strata::new(parts, values.view_mut(), |row| features[row].2 > 0);
@@ -93,7 +103,7 @@ pub(super) fn assemble(path: &Path, grid: Grid) -> Result<Loaded> {
     let names = features.into_iter().map(|feature| feature.0).collect();
     let table = Table::new(names, samples, values, Unit::Unknown)
         .map_err(|e| Error::in_file(path, e.to_string()))?;
-    notes.extend(check_sums(path, &table)?);
+    notes.extend(check_sums(path, &table)?.map(|text| Note::new(Topic::Doubt, text)));
     Ok(Loaded { table, notes, corner, lengths, strata })
 }
 

@@ -10,7 +10,7 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::decode;
 use crate::{
-    Error, Result,
+    Error, Note, Result, Topic,
     io::{Source, read_limited},
     table::{
         name_some,
@@ -26,7 +26,7 @@ const SHEET_SIZE: (u32, u32) = (1 << 20, 1 << 14);
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
 /// The first visible sheet that has two columns, or else the first that has anything.
-pub(super) fn to_tsv(path: &Path, source: Source, notes: &mut Vec<String>) -> Result<Vec<u8>> {
+pub(super) fn to_tsv(path: &Path, source: Source, notes: &mut Vec<Note>) -> Result<Vec<u8>> {
     let bytes = read_limited(source, path, MAX_FILE_BYTES)?;
     decode(path, "xlsx", || {
         let mut workbook = Workbook::new(Cursor::new(bytes))?;
@@ -47,7 +47,10 @@ pub(super) fn to_tsv(path: &Path, source: Source, notes: &mut Vec<String>) -> Re
         let Some((name, text)) = chosen else { return Ok(Vec::new()) };
         if names.len() > 1 {
             let others = name_some(names.iter().filter(|&other| other != name));
-            notes.push(format!("read the sheet {name}, and not {others}"));
+            notes.push(Note::new(
+                Topic::Guessed,
+                format!("read the sheet {name}, and not {others}"),
+            ));
         }
         Ok(text)
     })

@@ -1,0 +1,157 @@
+//! The resampling benchmark of Pereira et al. (2018), BMC Genomics 19:274.
+//!
+//! Two groups are drawn from one table, so they differ only by chance. Some genes are then thinned
+//! in one group, and each method is judged by how well the GLM finds them after it.
+
+mod diagnostics;
+mod draw;
+mod measures;
+mod plan;
+mod recommend;
+mod source;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+pub use diagnostics::Diagnostics;
+pub use measures::{FDR_LEVEL, Measure, Measures, QQ_POINTS};
+pub use plan::{GroupSize, Plan, Scenario, Setting};
+pub use recommend::{FDR_MARGIN, Recommendation, TPR_MARGIN};
+pub use source::Source;
+
+use draw::Draw;
+use musicc_core::{
+    Error, Result,
+    method::external::Normalizer,
+    stats::{
+        student::{Estimate, paired_difference},
+        summary::{mean, median},
+    },
+};
+
+/// One method's part in a benchmark.
+#[derive(Debug, Clone)]
+pub struct Contender {
+    /// The method.
+    pub method: Normalizer,
+    /// Its measures by setting and then iteration; `None` where it failed.
+    pub draws: Vec<Vec<Option<Measures>>>,
+    /// What it does to the whole table, if it can normalize that.
+    pub diagnostics: Option<Diagnostics>,
+}
+
+impl Contender {
+    /// A measure in each iteration of a setting; NaN where the method failed.
+    pub fn values(&self, setting: usize, measure: Measure) -> Vec<f64> {
+        self.draws[setting]
+            .iter()
+            .map(|draw| draw.as_ref().map_or(f64::NAN, |d| d.get(measure)))
+            .collect()
+    }
+
+    /// A measure's median over the iterations of a setting.
+    pub fn median(&self, setting: usize, measure: Measure) -> f64 {
+        median(&mut known(self.values(setting, measure)))
+    }
+
+    /// A measure's mean over some settings, in each iteration. Iterations are independent, but the
+    /// settings of one iteration share their samples.
+    pub fn pooled(&self, settings: &[usize], measure: Measure) -> Vec<f64> {
+        let values = settings.iter().map(|&setting| self.values(setting, measure)).collect_vec();
+        let iterations = 0..self.draws[0].len();
+        iterations.map(|i| mean(&values.iter().map(|setting| setting[i]).collect_vec())).collect()
+    }
+
+    /// A measure's mean over some settings and their iterations.
+    pub fn mean(&self, settings: &[usize], measure: Measure) -> f64 {
+        mean(&known(self.pooled(settings, measure)))
+    }
+
+    /// This method's measure less the `other`'s, on the same draws of some settings.
+    pub fn minus(&self, other: &Self, settings: &[usize], measure: Measure) -> Estimate {
+        paired_difference(&self.pooled(settings, measure), &other.pooled(settings, measure))
+    }
+
+    /// The number of draws in which it failed.
+    pub fn failures(&self) -> usize {
+        self.draws.iter().flatten().filter(|draw| draw.is_none()).count()
+    }
+}
+
+fn known(mut values: Vec<f64>) -> Vec<f64> {
+    values.retain(|value| !value.is_nan());
+    values
+}
+
+/// A finished benchmark.
+#[derive(Debug, Clone)]
+pub struct Benchmark {
+    /// Every combination of group size, scenario and fold change.
+    pub settings: Vec<Setting>,
+    /// The methods that worked in some draw.
+    pub contenders: Vec<Contender>,
+    /// Each method that failed, in all draws or in some, with the first cause.
+    pub failures: Vec<(Normalizer, String)>,
+}
+
+impl Benchmark {
+    /// Runs the `plan`, calling `progress` after each draw. Fails only if no method works.
+    pub fn run(
+        source: &Source,
+        plan: &Plan,
+        methods: &[Normalizer],
+        progress: impl Fn() + Sync,
+    ) -> Result<Self> {
+        plan.check(source.counts().samples().len())?;
+        let mut failures = Vec::new();
+        let mut contenders = Vec::new();
+        let whole: Vec<_> =
+            methods.par_iter().map(|m| Diagnostics::of(source, m, plan.seed)).collect();
+        for (method, diagnostics) in methods.iter().cloned().zip(whole) {
+            match diagnostics {
+                // A broken command is not run hundreds of times more.
+                Err(cause) if method.is_external() => {
+                    let message = format!("{} is left out: {cause}", method.name());
+                    failures.push((method, message));
+                }
+                _ => contenders.push(Contender {
+                    method,
+                    draws: Vec::new(),
+                    diagnostics: diagnostics.ok(),
+                }),
+            }
+        }
+
+        let settings = plan.settings();
+        let jobs = settings.iter().cartesian_product(0..plan.iterations).collect_vec();
+        let judge = |&(setting, iteration): &(&Setting, usize)| {
+            let draw = Draw::new(source, *setting, plan.seed, iteration)?;
+            let measures =
+                contenders.iter().map(|contender| draw.judge(&contender.method)).collect_vec();
+            progress();
+            Ok(measures)
+        };
+        let results: Vec<Vec<Result<Measures>>> =
+            jobs.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?;
+
+        for (at, contender) in contenders.iter_mut().enumerate() {
+            let draws = |setting: &[Vec<Result<Measures>>]| {
+                setting.iter().map(|draw| draw[at].as_ref().ok().copied()).collect()
+            };
+            contender.draws = results.chunks(plan.iterations).map(draws).collect();
+            if let Some(cause) = results.iter().find_map(|draw| draw[at].as_ref().err()) {
+                let (name, count) = (contender.method.name(), contender.failures());
+                let message = format!(
+                    "{name} failed in {count} of {} draws, first with: {cause}",
+                    jobs.len()
+                );
+                failures.push((contender.method.clone(), message));
+            }
+        }
+        contenders.retain(|contender| contender.failures() < jobs.len());
+        if contenders.is_empty() {
+            return Err(Error::invalid(failures.iter().map(|(_, message)| message).join("\n")));
+        }
+        Ok(Self { settings, contenders, failures })
+    }
+}

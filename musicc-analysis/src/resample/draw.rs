@@ -1,0 +1,111 @@
+//! One artificial data set, and each method's tests of it.
+
+use itertools::{Itertools, izip};
+use musicc_core::{
+    Error, Result, Table,
+    method::{Adjustment, external::Normalizer},
+    random,
+    stats::{binomial, oglm, student, summary::mean},
+};
+use rand::{RngExt, seq::SliceRandom};
+
+use super::{Measures, Setting, Source};
+
+/// Two groups of samples, the first group first, in which some genes have been thinned.
+pub(super) struct Draw<'a> {
+    source: &'a Source,
+    counts: Table,
+    first_group: usize,
+    /// The group in which each gene was thinned, if any.
+    thinned: Vec<Option<usize>>,
+    fold: f64,
+    /// The seed for the methods.
+    seed: u64,
+}
+
+impl<'a> Draw<'a> {
+    /// An iteration has the same samples in every scenario and at every fold change.
+    pub fn new(source: &'a Source, setting: Setting, seed: u64, iteration: usize) -> Result<Self> {
+        let Setting { group_size, scenario, fold } = setting;
+        let (genes, samples) = source.counts().values().dim();
+        let unit = [group_size.0.into(), group_size.1.into(), iteration as u64, scenario as u64];
+        let mut columns = (0..samples).collect_vec();
+        let mut stream = random::stream(seed, "resample groups", &unit[..3]);
+        let (columns, _) = columns.partial_shuffle(&mut stream, group_size.total());
+        let mut counts = source.counts().select(&(0..genes).collect_vec(), columns)?;
+
+        let mut stream = random::stream(seed, "resample effects", &unit);
+        let (changed_share, second_share) = scenario.shares();
+        let mut rows = source.changeable().to_vec();
+        let (rows, _) =
+            rows.partial_shuffle(&mut stream, (changed_share * genes as f64).round() as usize);
+        let in_second = (second_share * rows.len() as f64).round() as usize;
+        let first_group = usize::from(group_size.0);
+        let (mut thinned, mut values) = (vec![None; genes], counts.values_mut());
+        for (at, &row) in rows.iter().enumerate() {
+            let group = usize::from(at < in_second);
+            thinned[row] = Some(group);
+            for column in [0..first_group, first_group..group_size.total()][group].clone() {
+                let count = &mut values[[row, column]];
+                *count = binomial::draw(&mut stream, *count as u64, 1.0 / fold) as f64;
+            }
+        }
+        Ok(Self { source, counts, first_group, thinned, fold, seed: stream.random() })
+    }
+
+    /// Normalizes the counts, tests each gene, and compares the tests with what was changed.
+    pub fn judge(&self, method: &Normalizer) -> Result<Measures> {
+        let (fit, abundance) = self.source.fit(method, &self.counts, self.seed)?;
+        let factors = fit.factors.clone().unwrap_or_else(|| vec![1.0; self.counts.samples().len()]);
+        let tests = if matches!(fit.adjustment, Adjustment::Scale) {
+            self.glm(&self.counts, &factors)
+        } else {
+            let mut table = abundance.unwrap_or_else(|| self.counts.clone());
+            fit.apply(&mut table);
+            if table.values().fold(false, |negative, &value| negative | (value < 0.0)) {
+                self.t_tests(&table)
+            } else {
+                let mut values = table.values_mut();
+                values *= &ndarray::aview1(&factors);
+                self.glm(&table, &factors)
+            }
+        };
+        if tests.iter().all(|gene| gene.test.p.is_nan()) {
+            return Err(Error::invalid("it left no gene that could be tested"));
+        }
+        Ok(Measures::new(&tests, &self.thinned, self.fold))
+    }
+
+    fn glm(&self, counts: &Table, factors: &[f64]) -> Vec<oglm::Fit> {
+        let model = oglm::TwoGroups::new(factors, self.first_group);
+        let values = counts.values();
+        let values = values.as_standard_layout();
+        let cells = values.as_slice().expect("the layout is standard");
+        let is_complete = |values: &[f64]| !values.iter().fold(false, |any, v| any | v.is_nan());
+        let has_factors = is_complete(factors);
+        let fit = |row: &[f64]| {
+            if has_factors && is_complete(row) {
+                return model.fit(row);
+            }
+            let known = izip!(0.., row, factors).filter(|(_, y, factor)| !(*y + *factor).is_nan());
+            let (places, counts, factors): (Vec<usize>, Vec<f64>, Vec<f64>) =
+                known.map(|(at, y, f)| (at, *y, *f)).multiunzip();
+            oglm::TwoGroups::new(&factors, places.partition_point(|&at| at < self.first_group))
+                .fit(&counts)
+        };
+        cells.chunks_exact(factors.len()).map(fit).collect()
+    }
+
+    /// Log ratios are no counts, so they get Student's t test instead.
+    fn t_tests(&self, logs: &Table) -> Vec<oglm::Fit> {
+        let test = |row: ndarray::ArrayView1<'_, f64>| {
+            let (first, second) = row.split_at(ndarray::Axis(0), self.first_group);
+            let [first, second] = [first, second].map(|group| super::known(group.to_vec()));
+            oglm::Fit {
+                fold_change: libm::exp(mean(&second) - mean(&first)),
+                test: student::t_test(&second, &first),
+            }
+        };
+        logs.values().rows().into_iter().map(test).collect()
+    }
+}

@@ -1,0 +1,146 @@
+//! How well one method's tests of one draw find the changed genes.
+
+use itertools::Itertools;
+use musicc_core::stats::{correction::Correction, oglm, summary::median};
+
+/// The estimated false discovery rate at which the true one is measured.
+pub const FDR_LEVEL: f64 = 0.05;
+const FPR_LEVEL: f64 = 0.01;
+const TPR_LEVEL: f64 = 0.5;
+
+/// The shares at which the unchanged genes' p-values are kept for quantile–quantile plots.
+pub const QQ_POINTS: [f64; 15] =
+    [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99];
+
+/// One number that describes a draw.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    /// The share of the changed genes that is found, at a false positive rate of 0.01.
+    Tpr,
+    /// The share of the unchanged genes that is found, at a true positive rate of 0.5.
+    Fpr,
+    /// The share of unchanged genes among those with q below 0.05; 0 if there are none.
+    TrueFdr(Correction),
+    /// The changed genes' median estimated fold change ÷ the true one − 1.
+    EffectBias,
+    /// The share of the unchanged genes' p-values that is below 0.05.
+    NullShare,
+}
+
+impl Measure {
+    /// The true FDR under Benjamini–Hochberg, as in the paper.
+    pub const TRUE_FDR: Self = Self::TrueFdr(Correction::Bh);
+
+    /// Every measure.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        [Self::Tpr, Self::Fpr]
+            .into_iter()
+            .chain(Correction::ALL.map(Self::TrueFdr))
+            .chain([Self::EffectBias, Self::NullShare])
+    }
+
+    /// The name of its column.
+    pub fn name(self) -> String {
+        match self {
+            Self::Tpr => "tpr".to_owned(),
+            Self::Fpr => "fpr".to_owned(),
+            Self::TRUE_FDR => "true_fdr".to_owned(),
+            Self::TrueFdr(correction) => format!("true_fdr_{}", correction.name()),
+            Self::EffectBias => "effect_bias".to_owned(),
+            Self::NullShare => "null_p_below_0.05".to_owned(),
+        }
+    }
+}
+
+/// All measures of one method in one draw.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Measures {
+    tpr: f64,
+    fpr: f64,
+    true_fdr: [f64; Correction::ALL.len()],
+    effect_bias: f64,
+    null_share: f64,
+    /// The unchanged genes' p-values at [`QQ_POINTS`].
+    pub null_quantiles: [f64; QQ_POINTS.len()],
+}
+
+impl Measures {
+    /// Genes without a test rank last, and among equal p-values the unchanged genes rank first.
+    pub(super) fn new(tests: &[oglm::Fit], thinned: &[Option<usize>], fold: f64) -> Self {
+        // Positive numbers sort as their bits do, so the flag can ride in the lowest one.
+        let key = |(gene, group): (&oglm::Fit, &Option<usize>)| {
+            gene.test.p.min(2.0).to_bits() << 1 | u64::from(group.is_some())
+        };
+        let mut keys = tests.iter().zip(thinned).map(key).collect_vec();
+        keys.sort_unstable();
+        let (p, is_changed) = (|key: &u64| f64::from_bits(key >> 1), |key: &u64| key & 1 == 1);
+        let tested = keys.iter().map(p).take_while(|&p| p <= 1.0).collect_vec();
+        let null = keys[..tested.len()].iter().filter(|key| !is_changed(key)).map(p).collect_vec();
+        let changed = thinned.iter().flatten().count();
+        let unchanged = keys.len() - changed;
+
+        // How many genes of the other kind rank before the gene of one kind with this index.
+        let others_before = |kind: bool, index: usize| {
+            let place = keys.iter().positions(|key| is_changed(key) == kind).nth(index);
+            place.map_or(f64::NAN, |place| (place - index) as f64)
+        };
+        let half = ((TPR_LEVEL * changed as f64).ceil() as usize).saturating_sub(1);
+        let true_fdr = |correction: Correction| {
+            let found = &keys[..correction.discoveries(&tested, FDR_LEVEL)];
+            found.iter().filter(|key| !is_changed(key)).count() as f64 / found.len().max(1) as f64
+        };
+        let estimated = tests.iter().zip(thinned).filter_map(|(gene, group)| {
+            group.map(|group| if group == 0 { gene.fold_change } else { 1.0 / gene.fold_change })
+        });
+        let quantile = |share: f64| {
+            null.get((share * null.len() as f64) as usize).copied().unwrap_or(f64::NAN)
+        };
+        Self {
+            tpr: others_before(false, (FPR_LEVEL * unchanged as f64) as usize) / changed as f64,
+            fpr: others_before(true, half) / unchanged as f64,
+            true_fdr: Correction::ALL.map(true_fdr),
+            effect_bias: median(&mut super::known(estimated.collect())) / fold - 1.0,
+            null_share: null.partition_point(|&p| p < 0.05) as f64 / null.len() as f64,
+            null_quantiles: QQ_POINTS.map(quantile),
+        }
+    }
+
+    /// One of the measures.
+    pub fn get(&self, measure: Measure) -> f64 {
+        match measure {
+            Measure::Tpr => self.tpr,
+            Measure::Fpr => self.fpr,
+            Measure::TrueFdr(correction) => self.true_fdr[correction as usize],
+            Measure::EffectBias => self.effect_bias,
+            Measure::NullShare => self.null_share,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use musicc_core::stats::Test;
+
+    use super::*;
+
+    #[test]
+    fn measures_match_a_ranking_worked_by_hand() {
+        // In order of p: changed, unchanged, changed, unchanged, unchanged, changed, then 197
+        // unchanged genes with p = 0.9 and a changed one without a test.
+        let mut p = vec![1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 0.3];
+        p.extend([0.9; 197].into_iter().chain([f64::NAN]));
+        let tests =
+            p.iter().map(|&p| oglm::Fit { fold_change: 0.5, test: Test { statistic: 0.0, p } });
+        let thinned =
+            (0..204).map(|gene| [0, 2, 5, 203].contains(&gene).then_some(1)).collect_vec();
+        let measures = Measures::new(&tests.collect_vec(), &thinned, 4.0);
+        let found = [
+            Measure::Tpr,
+            Measure::Fpr,
+            Measure::TRUE_FDR,
+            Measure::EffectBias,
+            Measure::NullShare,
+        ];
+        assert_eq!(found.map(|measure| measures.get(measure)), [0.5, 0.005, 0.6, -0.5, 0.015]);
+    }
+}

@@ -1,0 +1,56 @@
+//! Which method to use on a table.
+
+use itertools::Itertools;
+use musicc_core::stats::student::Estimate;
+
+use super::{Benchmark, Contender, Measure};
+
+/// A method is passed over if its mean true FDR is this far above the lowest.
+pub const FDR_MARGIN: f64 = 0.05;
+/// A difference in mean TPR that is smaller than this does not matter in practice.
+pub const TPR_MARGIN: f64 = 0.01;
+
+/// The method with the highest mean TPR, among those whose true FDR is near the lowest.
+#[derive(Debug, Clone)]
+pub struct Recommendation {
+    /// The settings that it rests on: those in which genes change.
+    pub settings: Vec<usize>,
+    /// All contenders, the recommended one first and those that were passed over last.
+    pub ranking: Vec<usize>,
+    /// How many of them were not passed over.
+    pub eligible: usize,
+    /// The first one's lead in TPR over each eligible one after it.
+    pub leads: Vec<Estimate>,
+}
+
+impl Recommendation {
+    /// Ranks the methods. One that failed in some draw is passed over, unless all did. `None` if no
+    /// setting changes any gene.
+    pub fn of(benchmark: &Benchmark) -> Option<Self> {
+        let settings =
+            benchmark.settings.iter().positions(|setting| setting.fold > 1.0).collect_vec();
+        let all = &benchmark.contenders;
+        let tpr = all.iter().map(|c| c.mean(&settings, Measure::Tpr)).collect_vec();
+        let fdr = all.iter().map(|c| c.mean(&settings, Measure::TRUE_FDR)).collect_vec();
+        let fewest_failures = all.iter().map(Contender::failures).min()?;
+        let is_sound = |at: &usize| all[*at].failures() == fewest_failures && !tpr[*at].is_nan();
+        let lowest = (0..all.len()).filter(is_sound).map(|at| fdr[at]).min_by(f64::total_cmp)?;
+        let (mut ranking, passed_over): (Vec<usize>, Vec<usize>) = (0..all.len())
+            .sorted_by(|&a, &b| tpr[b].total_cmp(&tpr[a]))
+            .partition(|at| is_sound(at) && fdr[*at] <= lowest + FDR_MARGIN);
+        let lead = |&other: &usize| all[ranking[0]].minus(&all[other], &settings, Measure::Tpr);
+        let (eligible, leads) = (ranking.len(), ranking[1..].iter().map(lead).collect());
+        ranking.extend(passed_over);
+        Some(Self { settings, ranking, eligible, leads })
+    }
+
+    /// The eligible contenders that the first does not beat, both surely and by enough to matter.
+    pub fn as_good(&self) -> Vec<usize> {
+        let is_beaten = |lead: &Estimate| lead.low > 0.0 && lead.mean >= TPR_MARGIN;
+        self.leads
+            .iter()
+            .positions(|lead| !is_beaten(lead))
+            .map(|at| self.ranking[at + 1])
+            .collect()
+    }
+}

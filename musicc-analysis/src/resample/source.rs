@@ -1,0 +1,193 @@
+//! The table that groups are drawn from.
+
+use itertools::Itertools;
+use musicc_core::{
+    Error, Ko, Note, Remedy, Result, Table, Topic, Unit,
+    markers::Verdict,
+    method::{
+        Evidence, Fit,
+        external::Normalizer,
+        marker::{Lengths, Settings},
+    },
+    table::name_some,
+};
+use ndarray::{ArrayView1, Axis};
+
+use crate::{
+    diff::{complete_lengths, holds_counts},
+    pathways::prevalence,
+};
+
+/// The paper's filter drops genes with more than 75% zeros or a mean count below 3.
+const MIN_PREVALENCE: f64 = 0.25;
+const MIN_MEAN: f64 = 3.0;
+/// With fewer genes, a tenth of them cannot be shared between the groups.
+const MIN_GENES: usize = 20;
+/// Above this, not every whole number has an `f64`.
+const MAX_COUNT: f64 = 9e15;
+
+const PAPER_METHODS: [&str; 9] =
+    ["tmm", "rle", "css", "rcss", "quantile", "uq", "median", "total", "rarefy"];
+const MARKER_METHODS: [&str; 2] = ["inter", "musicc"];
+
+/// Whole counts after the paper's gene filter.
+#[derive(Debug, Clone)]
+pub struct Source {
+    counts: Table,
+    /// The rows that may be thinned.
+    changeable: Vec<usize>,
+    kilobases: Option<Vec<f64>>,
+    settings: Settings,
+    /// What the user should know.
+    pub notes: Vec<Note>,
+}
+
+impl Source {
+    /// Filters a count table for the `chosen` methods; none stands for [`Self::default_methods`].
+    ///
+    /// Markers never change in a KO table, nor in any table on which a marker method runs.
+    pub fn new(
+        table: &Table,
+        lengths: &Lengths,
+        settings: Settings,
+        chosen: &[Normalizer],
+    ) -> Result<Self> {
+        let (counts, mut notes) = filter(table)?;
+        let markers = match settings.locate(&counts) {
+            Err(cause) if chosen.iter().any(Normalizer::uses_markers) => return Err(cause),
+            Ok(located) if has_kos(&counts) || chosen.iter().any(Normalizer::uses_markers) => {
+                located.rows
+            }
+            _ => Vec::new(),
+        };
+        let is_corrected =
+            || settings.check_lengths(&counts).is_ok_and(|c| c.verdict == Verdict::Corrected);
+        let lengths = match lengths {
+            Lengths::Unstated if !markers.is_empty() && !is_corrected() => {
+                notes.push(
+                    Note::new(
+                        Topic::Guessed,
+                        "marker methods get the counts divided by mean gene lengths",
+                    )
+                    .remedy(Remedy::Lengths),
+                );
+                &Lengths::Builtin
+            }
+            stated => stated,
+        };
+        if !markers.is_empty() {
+            notes.push(Note::new(
+                Topic::Method,
+                format!("the {} marker genes are never among the changed genes", markers.len()),
+            ));
+        }
+        let kilobases =
+            complete_lengths(&counts, lengths, &settings)?.0.kilobases(&counts, &settings)?;
+        let changeable =
+            (0..counts.features().len()).filter(|row| !markers.contains(row)).collect_vec();
+        if changeable.len() < MIN_GENES {
+            return Err(Error::invalid(format!(
+                "only {} genes could be changed, but {MIN_GENES} are needed; use a fuller table. Genes \
+                 with more than 75% zeros or a mean count below {MIN_MEAN} are filtered out",
+                changeable.len()
+            )));
+        }
+        Ok(Self { counts, changeable, kilobases, settings, notes })
+    }
+
+    /// The filtered counts.
+    pub fn counts(&self) -> &Table {
+        &self.counts
+    }
+
+    /// The paper's nine methods and, if the table has KO markers, `inter` and `musicc`.
+    pub fn default_methods(&self) -> Result<Vec<Normalizer>> {
+        let has_markers = self.changeable.len() < self.counts.features().len();
+        let markers = MARKER_METHODS.iter().filter(|_| has_markers);
+        PAPER_METHODS.iter().chain(markers).map(|name| Normalizer::find(name)).collect()
+    }
+
+    pub(super) fn changeable(&self) -> &[usize] {
+        &self.changeable
+    }
+
+    /// Fits a method to `counts`, which have the rows of the source. Also gives the length-corrected
+    /// copy that the fit applies to, if it does not apply to the counts.
+    pub(super) fn fit(
+        &self,
+        method: &Normalizer,
+        counts: &Table,
+        seed: u64,
+    ) -> Result<(Fit, Option<Table>)> {
+        let abundance = method.uses_abundance().then(|| {
+            let mut abundance = counts.clone().with_unit(Unit::Abundance);
+            if let Some(kilobases) = &self.kilobases {
+                let mut values = abundance.values_mut();
+                values /= &ArrayView1::from(kilobases).insert_axis(Axis(1));
+            }
+            abundance
+        });
+        let evidence = Evidence {
+            counts: Some(counts),
+            abundance: abundance.as_ref(),
+            marker_settings: Some(&self.settings),
+            seed,
+            ..Evidence::default()
+        };
+        let fit = match method {
+            Normalizer::Builtin(method) => (method.fit)(&evidence)?,
+            Normalizer::External(method) => method.fit(&evidence)?,
+            Normalizer::AsIs => Fit::scaling(vec![1.0; counts.samples().len()]),
+        };
+        Ok((fit, abundance))
+    }
+}
+
+fn has_kos(table: &Table) -> bool {
+    2 * table.features().iter().filter_map(|id| Ko::parse(id)).count() > table.features().len()
+}
+
+/// The table without empty samples and rare or incomplete genes, rounded to whole counts.
+fn filter(table: &Table) -> Result<(Table, Vec<Note>)> {
+    let values = table.values();
+    if !holds_counts(table) || values.iter().any(|&value| value > MAX_COUNT) {
+        return Err(Error::invalid(
+            "the values are not read counts, and only reads can be thinned; give the counts from \
+             before any normalization or correction for gene length",
+        ));
+    }
+    let (columns, empty): (Vec<usize>, Vec<usize>) = (0..values.ncols())
+        .partition(|&column| values.column(column).iter().any(|&count| count > 0.0));
+    let passes = |row: ArrayView1<'_, f64>| {
+        let counts = columns.iter().map(|&column| row[column]).collect_vec();
+        prevalence(&counts) >= MIN_PREVALENCE
+            && counts.iter().sum::<f64>() >= MIN_MEAN * counts.len() as f64
+    };
+    let rows = values.rows().into_iter().positions(passes).collect_vec();
+    let mut counts = table.select(&rows, &columns)?.with_unit(Unit::Counts);
+    let mut notes = vec![Note::new(
+        Topic::LeftOut,
+        format!(
+            "{} of {} genes pass the filter: at most 75% zeros, a mean count of {MIN_MEAN} or more, and no NA",
+            rows.len(),
+            values.nrows()
+        ),
+    )];
+    if !empty.is_empty() {
+        notes.push(Note::new(
+            Topic::LeftOut,
+            format!(
+                "empty samples are left out: {}",
+                name_some(empty.iter().map(|&at| &table.samples()[at]))
+            ),
+        ));
+    }
+    if counts.values().iter().any(|count| count.fract() != 0.0) {
+        counts.values_mut().mapv_inplace(f64::round_ties_even);
+        notes.push(Note::new(
+            Topic::Changed,
+            "fractions of reads are rounded, halves to the even number",
+        ));
+    }
+    Ok((counts, notes))
+}

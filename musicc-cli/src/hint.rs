@@ -1,0 +1,42 @@
+//! The options that stand for the libraries' remedies.
+
+use std::fmt::Display;
+
+use musicc_core::{Note, Remedy};
+
+fn hint(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::Force => "--force replaces it",
+        Remedy::Lengths => {
+            "--lengths FILE gives ids and lengths in bases, --lengths builtin uses mean KO lengths, \
+             and --lengths none takes the table as it is"
+        }
+        Remedy::Markers => "--markers names the markers, and --method the method",
+        Remedy::Features => "--features gives other gene features",
+        Remedy::Method => "--method chooses it",
+        Remedy::RankTest => "--test wilcoxon is one",
+        Remedy::Levels => "--case and --control name the levels",
+        Remedy::Block => "--block names it",
+        Remedy::MinCoverage => "--min-coverage 0 keeps them",
+        Remedy::GroupSize => "--group-size sets them",
+        Remedy::Columns => "--columns names the columns",
+        Remedy::Proteins => "--proteins gives the proteins",
+        Remedy::Evalue => "--evalue changes that",
+        Remedy::Jobs => "--job N runs one, and without --merge all are run",
+    }
+}
+
+/// A message, followed by the options that bear on it.
+pub fn with(message: impl Display, remedy: Option<Remedy>) -> String {
+    remedy.map_or_else(|| message.to_string(), |remedy| format!("{message}; {}", hint(remedy)))
+}
+
+/// A note as users read it.
+pub fn note(note: &Note) -> String {
+    with(note, note.remedy)
+}
+
+/// Notes as users read them.
+pub fn all<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<String> {
+    notes.into_iter().map(note).collect()
+}

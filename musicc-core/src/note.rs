@@ -1,0 +1,99 @@
+//! What the libraries have to say about a result that they did give.
+
+use std::fmt;
+
+use crate::Error;
+
+/// A remark on a result. Programs match on the [`topic`](Self::topic); people read the text.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Note {
+    /// What it is about.
+    pub topic: Topic,
+    /// The remark in words.
+    pub text: String,
+    /// The choice of the caller's that would change it.
+    pub remedy: Option<Remedy>,
+}
+
+/// What a note is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Topic {
+    /// Something was not stated, and was inferred from the input.
+    Guessed,
+    /// A part of the input is not in the result.
+    LeftOut,
+    /// Values were summed, rounded or renamed.
+    Changed,
+    /// A part of the result is NA.
+    Missing,
+    /// How a method went about its work, and how well that did.
+    Method,
+    /// The result may be wrong.
+    Doubt,
+    /// One part of the work failed, and the rest went on.
+    Failed,
+}
+
+/// A choice of the caller's that bears on an error or a note. Each front end has its own words for
+/// it, such as the name of an option.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Remedy {
+    /// Replace what the output folder holds.
+    Force,
+    /// Give gene lengths, use the built-in ones, or take the table as it is.
+    Lengths,
+    /// Name the marker genes.
+    Markers,
+    /// Give other gene features, or use the published ones.
+    Features,
+    /// Choose the normalization.
+    Method,
+    /// Use the rank test.
+    RankTest,
+    /// Name the levels of the cases and the controls.
+    Levels,
+    /// Treat a column as blocks.
+    Block,
+    /// Ask for less coverage of a set.
+    MinCoverage,
+    /// Draw smaller groups.
+    GroupSize,
+    /// Name the columns of the hits.
+    Columns,
+    /// Give the proteins that were searched.
+    Proteins,
+    /// Choose the largest e-value.
+    Evalue,
+    /// Run the missing jobs.
+    Jobs,
+}
+
+impl Note {
+    /// A note that no choice bears on.
+    pub fn new(topic: Topic, text: impl Into<String>) -> Self {
+        Self { topic, text: text.into(), remedy: None }
+    }
+
+    /// The same note, with the choice that would change it.
+    pub fn remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
+    }
+
+    /// The same note, after the name of what it is about.
+    pub fn of(&self, subject: impl fmt::Display) -> Self {
+        Self { text: format!("{subject}: {self}"), ..*self }
+    }
+}
+
+impl From<Error> for Note {
+    fn from(error: Error) -> Self {
+        Self { topic: Topic::Failed, text: error.to_string(), remedy: error.remedy }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

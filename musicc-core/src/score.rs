@@ -1,0 +1,262 @@
+//! How close estimated copy numbers are to the truth.
+//!
+//! With estimates e and true copy numbers t of the KOs that the reference holds:
+//!
+//! - a sample's *slope* is Σ e·t ÷ Σ t², least squares through the origin;
+//! - its *pathway ratio* is Σ e ÷ Σ t over all KOs of flagellar assembly;
+//! - the *relative error* of a cell with t ≥ 0.25 is |e ÷ t − 1|.
+//!
+//! The first two follow Figure 9 of Manor & Borenstein (2015), Genome Biology 16:53.
+
+pub mod reads;
+mod sheet;
+pub mod subsets;
+
+use ndarray::ArrayView1;
+use rustc_hash::FxHashMap;
+
+pub use sheet::{Scored, write_scores};
+
+use crate::{
+    Error, Ko, Result, Table, Unit,
+    genome::flagellar,
+    stats::summary::{cov, mean, median},
+    table::name_some,
+};
+
+/// Rarer genes get too few reads for their relative error to say much about a method.
+pub const MIN_TRUTH: f64 = 0.25;
+
+type Column<'a> = ArrayView1<'a, f64>;
+
+/// The truth, ready to score tables against.
+#[derive(Debug, Clone)]
+pub struct Scorer {
+    truth: Table,
+    /// Whether the reference holds each row's KO.
+    held: Vec<bool>,
+}
+
+/// One table's measures. Each is NaN where it is undefined.
+#[derive(Debug, Clone)]
+pub struct Score {
+    /// The slope of each sample of the truth.
+    pub slopes: Vec<f64>,
+    /// The pathway ratio of each sample of the truth.
+    pub pathway_ratios: Vec<f64>,
+    /// The mean of the slopes.
+    pub slope_mean: f64,
+    /// Their standard deviation ÷ mean.
+    pub slope_cov: f64,
+    /// The mean of the pathway ratios.
+    pub pathway_mean: f64,
+    /// Their standard deviation ÷ mean.
+    pub pathway_cov: f64,
+    /// The median relative error, after dividing by [`scale`](Self::scale).
+    pub median_rel_error: f64,
+    /// Whether the table has no unit.
+    pub unitless: bool,
+    /// The share of a sample's estimates that lies on KOs it truly lacks, averaged over samples.
+    pub absent_share: f64,
+    /// The share of a sample's truth that lies on KOs the reference lacks, averaged over samples.
+    pub lacking_share: f64,
+    /// How many samples have estimates.
+    pub samples: usize,
+}
+
+impl Score {
+    /// The constant that brings the table to copies per genome: its mean slope if it has no unit.
+    pub fn scale(&self) -> f64 {
+        if self.unitless { self.slope_mean } else { 1.0 }
+    }
+}
+
+impl Scorer {
+    /// A scorer over the features that the reference `holds`.
+    pub fn new(truth: Table, holds: impl Fn(&str) -> bool) -> Result<Self> {
+        if let Some(((row, column), _)) =
+            truth.values().indexed_iter().find(|(_, t)| !t.is_finite() || **t < 0.0)
+        {
+            return Err(Error::invalid(format!(
+                "the truth has no copy number for {} in sample {}; write 0 for an absent gene",
+                truth.features()[row],
+                truth.samples()[column]
+            )));
+        }
+        let held = truth.features().iter().map(|feature| holds(feature)).collect();
+        Ok(Self { truth, held })
+    }
+
+    /// The true copy numbers.
+    pub fn truth(&self) -> &Table {
+        &self.truth
+    }
+
+    /// The (truth, estimate) of each KO that the reference holds, for each sample of the truth.
+    ///
+    /// Names are matched. A missing row or value is zero; a sample with no value at all has no pairs.
+    pub fn pairs(&self, table: &Table) -> Vec<Vec<(f64, f64)>> {
+        let (rows, values, truth) = (table.rows(), table.values(), self.truth.values());
+        let held = self.truth.features().iter().enumerate().filter(|&(row, _)| self.held[row]);
+        let rows: Vec<_> =
+            held.map(|(row, name)| (row, rows.get(name.as_str()).copied())).collect();
+        let pairs = |sample: usize, column: usize| {
+            let estimate =
+                |row: Option<usize>| row.map_or(0.0, |row| or_zero(values[[row, column]]));
+            rows.iter().map(|&(row, own)| (truth[[row, sample]], estimate(own))).collect()
+        };
+        let columns = self.columns(table).into_iter().enumerate();
+        columns.map(|(sample, column)| column.map_or_else(Vec::new, |c| pairs(sample, c))).collect()
+    }
+
+    /// The table's column for each sample of the truth, if it has values there.
+    fn columns(&self, table: &Table) -> Vec<Option<usize>> {
+        let columns: FxHashMap<_, _> = table.samples().iter().zip(0..).collect();
+        let has_values =
+            |&column: &usize| table.values().column(column).iter().any(|v| !v.is_nan());
+        self.truth.samples().iter().map(|s| columns.get(s).copied().filter(has_values)).collect()
+    }
+
+    /// Scores a table. Unless its unit is [`Unit::CopyNumber`], it counts as having none.
+    pub fn score(&self, table: &Table) -> Result<Score> {
+        let columns = self.columns(table);
+        self.check(table, &columns)?;
+        let pairs = self.pairs(table);
+        let slope = |pairs: &Vec<(f64, f64)>| {
+            pairs.iter().map(|(t, e)| t * e).sum::<f64>()
+                / pairs.iter().map(|(t, _)| t * t).sum::<f64>()
+        };
+        let slopes: Vec<f64> = pairs.iter().map(slope).collect();
+        let (values, truths) = (table.values(), self.truth.values());
+        let per_sample = |measure: &dyn Fn(Column<'_>, Column<'_>) -> f64| -> Vec<f64> {
+            let measure = |(column, truth): (&Option<usize>, _)| {
+                column.map(|c| measure(values.column(c), truth)).filter(|v| v.is_finite())
+            };
+            columns.iter().zip(truths.columns()).map(|s| measure(s).unwrap_or(f64::NAN)).collect()
+        };
+        let [pathway, true_pathway] = [table, &self.truth].map(pathway_rows);
+        let pathway_ratios = per_sample(&|estimates, truth| {
+            sum(estimates, |row| pathway[row]) / sum(truth, |row| true_pathway[row])
+        });
+        let rows = self.truth.rows();
+        let true_rows: Vec<_> = table.features().iter().map(|f| rows.get(f.as_str())).collect();
+        let absent = per_sample(&|estimates, truth| {
+            let is_absent = |row: usize| true_rows[row].is_none_or(|&row| truth[row] == 0.0);
+            sum(estimates, is_absent) / sum(estimates, |_| true)
+        });
+        let lacking =
+            per_sample(&|_, truth| sum(truth, |row| !self.held[row]) / sum(truth, |_| true));
+        let mut score = Score {
+            slope_mean: mean(&known(&slopes)),
+            slope_cov: cov(&known(&slopes)),
+            pathway_mean: mean(&known(&pathway_ratios)),
+            pathway_cov: cov(&known(&pathway_ratios)),
+            slopes,
+            pathway_ratios,
+            median_rel_error: f64::NAN,
+            unitless: table.unit() != Unit::CopyNumber,
+            absent_share: mean(&known(&absent)),
+            lacking_share: mean(&known(&lacking)),
+            samples: columns.iter().flatten().count(),
+        };
+        let common = pairs.iter().flatten().filter(|(t, _)| *t >= MIN_TRUTH);
+        let errors: Vec<f64> = common.map(|(t, e)| (e / score.scale() / t - 1.0).abs()).collect();
+        score.median_rel_error = median(&mut known(&errors));
+        Ok(score)
+    }
+
+    fn check(&self, table: &Table, columns: &[Option<usize>]) -> Result<()> {
+        let rows = self.truth.rows();
+        let mismatch = |kind: &str, found: &[String], wanted: &[String]| {
+            let (found, wanted) = (name_some(found), name_some(wanted));
+            format!("none of its {kind} ({found}) is in the truth ({wanted}); use the same names")
+        };
+        let problem = if table.unit() == Unit::LogRatio {
+            "log ratios cannot be compared with copy numbers".to_owned()
+        } else if table.values().iter().all(|value| value.is_nan()) {
+            "it has no value for any sample".to_owned()
+        } else if columns.iter().all(Option::is_none) {
+            mismatch("samples", table.samples(), self.truth.samples())
+        } else if !table.features().iter().any(|feature| rows.contains_key(feature.as_str())) {
+            mismatch("features", table.features(), self.truth.features())
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(problem))
+    }
+}
+
+/// The values that are not missing.
+pub fn known(values: &[f64]) -> Vec<f64> {
+    values.iter().copied().filter(|value| !value.is_nan()).collect()
+}
+
+fn or_zero(value: f64) -> f64 {
+    if value.is_nan() { 0.0 } else { value }
+}
+
+fn sum(column: Column<'_>, counts: impl Fn(usize) -> bool) -> f64 {
+    let counted = column.iter().enumerate().filter(|&(row, _)| counts(row));
+    counted.fold(0.0, |sum, (_, &value)| sum + or_zero(value))
+}
+
+/// Whether each row belongs to flagellar assembly.
+fn pathway_rows(table: &Table) -> Vec<bool> {
+    let kos = flagellar::kos();
+    table
+        .features()
+        .iter()
+        .map(|name| Ko::parse(name).is_some_and(|ko| kos.contains(&ko)))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, array};
+
+    use super::*;
+
+    fn table(features: &[&str], samples: &[&str], values: Array2<f64>) -> Table {
+        let names = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+        Table::new(names(features), names(samples), values, Unit::CopyNumber).unwrap()
+    }
+
+    fn scorer() -> Scorer {
+        let values = array![[1.0, 1.0], [2.0, 0.0], [0.2, 2.0], [0.8, 1.0]];
+        let truth = table(&["K02386", "K00001", "K00002", "K00003"], &["a", "b"], values);
+        Scorer::new(truth, |ko| ko != "K00003").unwrap()
+    }
+
+    #[test]
+    fn measures_match_values_worked_by_hand() {
+        // Rows and columns are in another order, K00002 is missing and K00009 is not true.
+        let values = array![[1.0, 2.0], [3.0, 1.0], [0.0, 1.0]];
+        let estimate = table(&["K00001", "K02386", "K00009"], &["b", "a"], values);
+        let score = scorer().score(&estimate).unwrap();
+        assert_eq!(score.slopes, [5.0 / 5.04, 3.0 / 5.0]);
+        assert_eq!(score.pathway_ratios, [1.0, 3.0]);
+        assert_eq!(score.pathway_cov, 2.0_f64.sqrt() / 2.0);
+        // The errors are 0 and 0 in a, and 2 and 1 in b.
+        assert_eq!(score.median_rel_error, 0.5);
+        assert_eq!(score.absent_share, 0.25);
+        assert_eq!(score.lacking_share, (0.2 + 0.25) / 2.0);
+    }
+
+    #[test]
+    fn one_constant_rescues_a_table_without_a_unit() {
+        let mut estimate = scorer().truth;
+        estimate.values_mut().mapv_inplace(|value| 4.0 * value);
+        assert_eq!(scorer().score(&estimate).unwrap().median_rel_error, 3.0);
+        let score = scorer().score(&estimate.with_unit(Unit::Unitless)).unwrap();
+        assert_eq!((score.slope_mean, score.median_rel_error), (4.0, 0.0));
+    }
+
+    #[test]
+    fn a_sample_without_values_is_left_out() {
+        let mut estimate = scorer().truth;
+        estimate.values_mut().column_mut(0).fill(f64::NAN);
+        let score = scorer().score(&estimate).unwrap();
+        assert_eq!((score.samples, score.slope_mean, score.median_rel_error), (1, 1.0, 0.0));
+        assert!(score.slope_cov.is_nan());
+    }
+}

@@ -1,0 +1,151 @@
+//! The `[lab]` table of a spec.
+
+use std::{fs, path::Path};
+
+use itertools::Itertools;
+use musicc_core::{Error, Result};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::analysis::Analysis;
+use crate::spec::Spec;
+
+const MAX_RUNS: usize = 10_000;
+/// The tables of a spec whose keys can be swept.
+const SWEPT_TABLES: [&str; 5] = ["panel", "community", "sequencing", "reference", "mapper"];
+const PATH_KEYS: [&str; 3] = ["panel.genomes", "community.abundances", "reference.path"];
+
+/// What makes many experiments of one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Design {
+    /// Replicates of each point, with the spec's seed and those that follow it.
+    pub seeds: usize,
+    /// How the values of several swept keys make points.
+    pub combine: Combine,
+    /// The method that the others are compared with, seed by seed. By default `inter`, or the first.
+    pub baseline: Option<String>,
+    /// The level of false discoveries at which cases are tested against controls.
+    pub fdr: f64,
+    /// What to measure besides the scores.
+    pub analyses: Vec<Analysis>,
+    /// The values of each swept key, such as `sequencing.reads`.
+    pub sweep: Table,
+}
+
+/// How the values of several swept keys make points.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Combine {
+    /// Every combination.
+    Grid,
+    /// One key at a time, with the others as the spec has them.
+    Each,
+}
+
+impl Default for Design {
+    fn default() -> Self {
+        Self {
+            seeds: 3,
+            combine: Combine::Grid,
+            baseline: None,
+            fdr: 0.05,
+            analyses: Vec::new(),
+            sweep: Table::new(),
+        }
+    }
+}
+
+impl Design {
+    /// The checked design in its one spelling: keys dotted, and paths made absolute from `folder`.
+    pub(super) fn resolve(&self, base: &Spec, folder: &Path) -> Result<Self> {
+        if !(self.fdr > 0.0 && self.fdr < 1.0) {
+            return Err(Error::invalid(format!(
+                "`lab.fdr` is {}; give a share between 0 and 1",
+                self.fdr
+            )));
+        }
+        let mut sweep = Table::new();
+        flatten("", &self.sweep, folder, &mut sweep)?;
+        let analyses = self.analyses.iter().copied().unique().collect();
+        let design = Self { sweep, analyses, baseline: Some(self.baseline(base)?), ..self.clone() };
+        let counts = design.swept().map(|(_, values)| values.len());
+        let points = match self.combine {
+            Combine::Grid => counts.fold(1, usize::saturating_mul),
+            Combine::Each => counts.sum::<usize>().max(1),
+        };
+        if !(1..=MAX_RUNS).contains(&points.saturating_mul(self.seeds)) {
+            return Err(Error::invalid(format!(
+                "{points} sweep points × {} `lab.seeds` must make from 1 to {MAX_RUNS} runs",
+                self.seeds
+            )));
+        }
+        Ok(design)
+    }
+
+    /// Each swept key of a resolved design, with its values.
+    pub(super) fn swept(&self) -> impl Iterator<Item = (&str, &[Value])> {
+        self.sweep.iter().filter_map(|(key, values)| Some((key.as_str(), &values.as_array()?[..])))
+    }
+
+    fn baseline(&self, base: &Spec) -> Result<String> {
+        let of_mappers = base.external_mapper.iter().flat_map(|mapper| {
+            mapper.methods.iter().map(|method| format!("{method}@{}", mapper.name))
+        });
+        let external = base.external.iter().map(|method| method.name.clone());
+        let methods = base.methods.iter().cloned().chain(external).chain(of_mappers).collect_vec();
+        let find = |name: &str| methods.iter().find(|method| method.eq_ignore_ascii_case(name));
+        let found =
+            self.baseline.as_deref().map_or_else(|| find("inter").or(methods.first()), find);
+        found.cloned().ok_or_else(|| {
+            Error::invalid(format!(
+                "`lab.baseline` is {:?}, which is not run; choose from {}",
+                self.baseline.as_deref().unwrap_or_default(),
+                methods.join(", ")
+            ))
+        })
+    }
+}
+
+/// Adds the lists of `table` to `flat` by their dotted keys. TOML nests a dotted key unless it is
+/// quoted, and both spellings mean the same here.
+fn flatten(prefix: &str, table: &Table, folder: &Path, flat: &mut Table) -> Result<()> {
+    for (name, value) in table {
+        let key = format!("{prefix}{name}");
+        let fault =
+            |cause: &str| Err(Error::invalid(format!("`lab.sweep` cannot vary `{key}`: {cause}")));
+        let values = match value {
+            Value::Table(inner) => {
+                flatten(&format!("{key}."), inner, folder, flat)?;
+                continue;
+            }
+            Value::Array(values)
+                if !values.is_empty() && !values.iter().any(|v| v.is_array() || v.is_table()) =>
+            {
+                values
+            }
+            _ => return fault("give a list of single values, such as [1, 2]"),
+        };
+        if !key.split_once('.').is_some_and(|(table, _)| SWEPT_TABLES.contains(&table)) {
+            return fault(&format!(
+                "name a key of {} in full, such as `sequencing.reads`",
+                SWEPT_TABLES.join(", ")
+            ));
+        }
+        let absolute = |value: &Value| match value.as_str().filter(|_| PATH_KEYS.contains(&&*key)) {
+            Some(path) => {
+                let path = folder.join(path);
+                let path = fs::canonicalize(&path).map_err(|e| Error::io(&path, "open", e))?;
+                Ok(Value::from(path.display().to_string()))
+            }
+            None => Ok(value.clone()),
+        };
+        if flat
+            .insert(key.clone(), Value::Array(values.iter().map(absolute).collect::<Result<_>>()?))
+            .is_some()
+        {
+            return fault("it is listed twice");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! Expands swept keys into ordinary specs.
+
+use itertools::Itertools;
+use musicc_core::{Error, Result, table::number};
+use musicc_sim::Distribution;
+use toml::Value;
+
+use super::{Combine, Design};
+use crate::spec::Spec;
+
+/// The points of a lab. Without swept keys there is one.
+#[derive(Debug)]
+pub struct Sweep {
+    /// The swept keys, dotted.
+    pub keys: Vec<String>,
+    /// The distinct points.
+    pub points: Vec<Point>,
+    /// The points as lines along one key, for plots.
+    pub series: Vec<Series>,
+}
+
+/// One combination of the swept keys' values.
+#[derive(Debug)]
+pub struct Point {
+    /// The resolved spec.
+    pub spec: Spec,
+    /// The value of each swept key; `NA` for one that is left to its default.
+    pub values: Vec<String>,
+}
+
+/// Points that differ in one key.
+#[derive(Debug)]
+pub struct Series {
+    /// The key's index.
+    pub key: usize,
+    /// The points' indexes, in the order of the key's list.
+    pub points: Vec<usize>,
+}
+
+type Setting<'a> = (&'a str, &'a Value);
+
+impl Sweep {
+    pub(super) fn new(base: &Spec, design: &Design) -> Result<Self> {
+        let lists: Vec<Vec<Setting<'_>>> = design
+            .swept()
+            .map(|(key, values)| values.iter().map(|value| (key, value)).collect())
+            .collect();
+        let keys = design.swept().map(|(key, _)| key.to_owned()).collect();
+        let mut sweep = Self { keys, points: Vec::new(), series: Vec::new() };
+        // Each line runs along one key, with some of the others fixed.
+        let lines: Vec<(usize, Vec<Setting<'_>>)> =
+            match (design.combine, lists.iter().position_max_by_key(|list| list.len())) {
+                (Combine::Grid, Some(longest)) => {
+                    let others = lists.iter().enumerate().filter(|&(key, _)| key != longest);
+                    others
+                        .map(|(_, list)| list.iter().copied())
+                        .multi_cartesian_product()
+                        .map(|fixed| (longest, fixed))
+                        .collect()
+                }
+                _ => (0..lists.len()).map(|key| (key, Vec::new())).collect(),
+            };
+        if lines.is_empty() {
+            sweep.add(base, &[])?;
+        }
+        for (key, fixed) in lines {
+            let points = lists[key]
+                .iter()
+                .map(|&setting| sweep.add(base, &[&fixed[..], &[setting]].concat()));
+            let points = points.process_results(|points| points.unique().collect())?;
+            sweep.series.push(Series { key, points });
+        }
+        for key in &sweep.keys {
+            let needs: Option<Vec<_>> =
+                sweep.points.iter().map(|point| unmet_need(key, &point.spec)).collect();
+            if let Some(needs) = needs {
+                return Err(Error::invalid(format!(
+                    "sweeping `{key}` would change nothing: it {}",
+                    needs[0]
+                )));
+            }
+        }
+        Ok(sweep)
+    }
+
+    /// A point's values, each as `key = value`.
+    pub fn settings(&self, point: usize) -> impl Iterator<Item = String> {
+        self.keys
+            .iter()
+            .zip(&self.points[point].values)
+            .map(|(key, value)| format!("{key} = {value}"))
+    }
+
+    /// The index of the point with these settings, which is added if it is new.
+    fn add(&mut self, base: &Spec, settings: &[Setting<'_>]) -> Result<usize> {
+        let fault = |cause: &dyn std::fmt::Display| {
+            let settings =
+                settings.iter().map(|(key, value)| format!("{key} = {value}")).join(", ");
+            let cause = cause.to_string().replace("unknown field", "unknown key");
+            Error::invalid(format!(
+                "`lab.sweep` at {settings}: {}",
+                cause.split_whitespace().join(" ")
+            ))
+        };
+        // A TOML value cannot hold the largest seeds, and each run sets its own.
+        let mut tree = Value::try_from(Spec { seed: 0, ..base.clone() }).map_err(|e| fault(&e))?;
+        for &(key, value) in settings {
+            *slot(&mut tree, key).ok_or_else(|| fault(&"unknown key"))? = value.clone();
+        }
+        let spec = tree
+            .clone()
+            .try_into::<Spec>()
+            .map_err(|e| fault(&e))?
+            .resolve()
+            .map_err(|e| fault(&e))?;
+        if let Some(known) = self.points.iter().position(|point| point.spec == spec) {
+            return Ok(known);
+        }
+        let values = self.keys.iter().map(|key| {
+            match key.split('.').try_fold(&tree, |table, name| table.get(name)) {
+                Some(Value::String(text)) => text.clone(),
+                Some(&Value::Float(value)) => number(value),
+                other => other.map_or_else(|| "NA".to_owned(), Value::to_string),
+            }
+        });
+        self.points.push(Point { spec, values: values.collect() });
+        Ok(self.points.len() - 1)
+    }
+}
+
+/// The place of a dotted key, with any missing tables made. None if it leads through a value.
+fn slot<'a>(tree: &'a mut Value, key: &str) -> Option<&'a mut Value> {
+    key.split('.').try_fold(tree, |table, name| {
+        Some(table.as_table_mut()?.entry(name).or_insert_with(|| toml::Table::new().into()))
+    })
+}
+
+/// What `spec` lacks for `key` to have any effect.
+fn unmet_need(key: &str, spec: &Spec) -> Option<&'static str> {
+    let Spec { panel, community, sequencing, reference, .. } = spec;
+    let is_synthetic = panel.genomes.is_none();
+    let (is_met, need) = match key {
+        "reference.compare" => (false, "is not used in a lab; sweep `reference.held_out`"),
+        "reference.divergence" | "panel.synthetic.divergence_spread" => (
+            is_synthetic && reference.held_out,
+            "needs a synthetic panel and `reference.held_out = true`",
+        ),
+        "community.samples"
+        | "community.richness"
+        | "community.min_richness"
+        | "community.distribution"
+        | "community.fold"
+        | "community.sigma"
+            if community.abundances.is_some() =>
+        {
+            (false, "is replaced by `community.abundances`")
+        }
+        "community.fold" => {
+            (community.distribution == Distribution::LogUniform, "needs log-uniform abundances")
+        }
+        "community.sigma" => (
+            community.distribution == Distribution::LogNormal,
+            "needs `community.distribution = \"log-normal\"`",
+        ),
+        "sequencing.insert_size" | "sequencing.insert_sd" => {
+            (sequencing.paired, "needs `sequencing.paired = true`")
+        }
+        _ => (is_synthetic || !key.starts_with("panel.synthetic."), "needs a synthetic panel"),
+    };
+    (!is_met).then_some(need)
+}

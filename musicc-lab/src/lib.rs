@@ -1,0 +1,5 @@
+//! Experiments and sweeps that score normalization methods against simulated truth.
+
+pub mod experiment;
+pub mod lab;
+pub mod spec;

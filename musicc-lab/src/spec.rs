@@ -1,0 +1,234 @@
+//! `spec.toml`: everything that decides an experiment's results.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use itertools::Itertools;
+use musicc_core::{
+    Error, Result,
+    io::read_text,
+    method::{external::External, registry},
+};
+use musicc_sim::{CommunityDesign, DEFAULT_DIVERGENCE, MAX_DIVERGENCE, PanelDesign, Sequencing};
+use serde::{Deserialize, Serialize};
+
+use crate::experiment::ExternalMapper;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// An experiment. The default is that of Figure 9 in the MUSiCC paper, on synthetic genomes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spec {
+    /// The version of this format.
+    pub format_version: u32,
+    /// The seed of all random draws.
+    pub seed: u64,
+    /// The built-in methods to score; all of them if empty.
+    pub methods: Vec<String>,
+    /// The folder that external commands run in. By default it is the spec's own.
+    pub working_folder: Option<PathBuf>,
+    /// The genomes that samples are drawn from.
+    pub panel: PanelDesign,
+    /// How each sample's genomes and their shares are drawn.
+    pub community: CommunityDesign,
+    /// How reads are made.
+    pub sequencing: Sequencing,
+    /// What reads are mapped to.
+    pub reference: ReferenceDesign,
+    /// How they are mapped.
+    pub mapper: MapperDesign,
+    /// The user's own methods.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub external: Vec<External>,
+    /// The user's own mappers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub external_mapper: Vec<ExternalMapper>,
+    /// Sweeps and replicates, which make many experiments of this one.
+    pub lab: Option<crate::lab::Design>,
+}
+
+/// The reference. By default it is the panel itself.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReferenceDesign {
+    /// A folder of genomes, or an index.
+    pub path: Option<PathBuf>,
+    /// Without `path`, use a reference that lacks each sample's genomes.
+    pub held_out: bool,
+    /// The mean share of residues at which synthetic relatives differ from the panel.
+    pub divergence: f64,
+    /// Also run the opposite setting (held out, or in the reference), to show both.
+    pub compare: bool,
+}
+
+/// The built-in mapper.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MapperDesign {
+    /// Use the slower search that finds more distant homologs.
+    pub sensitive: bool,
+}
+
+impl Default for Spec {
+    fn default() -> Self {
+        Self {
+            format_version: Self::FORMAT_VERSION,
+            seed: 1,
+            methods: Vec::new(),
+            panel: PanelDesign::default(),
+            community: CommunityDesign::default(),
+            sequencing: Sequencing::default(),
+            reference: ReferenceDesign::default(),
+            mapper: MapperDesign::default(),
+            working_folder: None,
+            external: Vec::new(),
+            external_mapper: Vec::new(),
+            lab: None,
+        }
+    }
+}
+
+impl Default for ReferenceDesign {
+    fn default() -> Self {
+        Self { path: None, held_out: false, divergence: DEFAULT_DIVERGENCE, compare: true }
+    }
+}
+
+impl Spec {
+    /// The spec's name in an output folder.
+    pub const FILE_NAME: &str = "spec.toml";
+    /// The format that this release reads and writes.
+    pub const FORMAT_VERSION: u32 = 1;
+
+    /// Reads a spec. Relative paths in it start at its own folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut spec = Self::parse(&read_text(path, MAX_BYTES)?, path)?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        spec.settle_working_folder();
+        spec.paths().for_each(|path| *path = folder.join(&*path));
+        Ok(spec)
+    }
+
+    /// Parses the `text` of the file at `path`, which is only named in errors.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: Option<u32>,
+        }
+        let fault = |error: toml::de::Error| {
+            let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+            let line = 1 + before.filter(|&byte| byte == b'\n').count() as u64;
+            Error::at_line(path, line, error.message().replace("unknown field", "unknown key"))
+        };
+        // The version comes first, since a newer format may well have unknown keys.
+        match toml::from_str::<Versioned>(text).map_err(fault)?.format_version {
+            None | Some(Self::FORMAT_VERSION) => toml::from_str(text).map_err(fault),
+            Some(other) => Err(Error::in_file(
+                path,
+                format!(
+                    "`format_version` is {other}, but this release reads version {}; upgrade musicc",
+                    Self::FORMAT_VERSION
+                ),
+            )),
+        }
+    }
+
+    /// The spec as TOML, with every default spelled out.
+    pub fn to_toml(&self) -> Result<String> {
+        toml::to_string(self).map_err(|e| Error::invalid(format!("cannot record the spec: {e}")))
+    }
+
+    /// The checked spec in its one spelling, with methods listed and paths absolute, so that it
+    /// means the same from any folder.
+    pub fn resolve(&self) -> Result<Self> {
+        let mut spec = self.clone();
+        self.panel.validate()?;
+        self.community.validate()?;
+        self.sequencing.validate()?;
+        if !(0.0..=MAX_DIVERGENCE).contains(&self.reference.divergence) {
+            return Err(Error::invalid(format!(
+                "`divergence` is {}; give a share from 0 to {MAX_DIVERGENCE}",
+                self.reference.divergence
+            )));
+        }
+        if self.reference.held_out && self.reference.path.is_some() {
+            return Err(Error::invalid(
+                "`held_out` makes a reference from the panel, so it cannot go with a reference \
+                 `path`; remove one of them",
+            ));
+        }
+        self.check_externals()?;
+        spec.settle_working_folder();
+        for path in spec.paths() {
+            *path = fs::canonicalize(&*path).map_err(|e| Error::io(&*path, "open", e))?;
+        }
+        spec.methods = match &self.methods[..] {
+            [] => registry::all().map(|method| method.name.to_owned()).collect(),
+            names => registered(names)?,
+        };
+        for mapper in &mut spec.external_mapper {
+            mapper.methods = registered(&mapper.methods)?;
+        }
+        Ok(spec)
+    }
+
+    fn check_externals(&self) -> Result<()> {
+        self.external.iter().try_for_each(External::check)?;
+        self.external_mapper.iter().try_for_each(ExternalMapper::check)?;
+        let methods = self.external.iter().map(|method| &method.name);
+        let names = methods.chain(self.external_mapper.iter().map(|mapper| &mapper.name));
+        // Names become file names, which some systems compare without case.
+        match names.duplicates_by(|name| name.to_lowercase()).next() {
+            Some(name) => {
+                Err(Error::invalid(format!("two external commands are named {name:?}; rename one")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn settle_working_folder(&mut self) {
+        if !self.external.is_empty() || !self.external_mapper.is_empty() {
+            self.working_folder.get_or_insert_with(|| ".".into());
+        }
+    }
+
+    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let Self { working_folder, panel, community, reference, .. } = self;
+        [working_folder, &mut panel.genomes, &mut community.abundances, &mut reference.path]
+            .into_iter()
+            .flatten()
+    }
+}
+
+/// The methods as the registry spells them, each once.
+fn registered(names: &[String]) -> Result<Vec<String>> {
+    let methods = names.iter().map(|name| registry::find(name));
+    methods
+        .process_results(|methods| methods.map(|method| method.name.to_owned()).unique().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Spec> {
+        Spec::parse(text, Path::new("a.toml"))
+    }
+
+    #[test]
+    fn a_spec_reads_back_as_written() {
+        let spec = Spec { seed: u64::MAX, ..Spec::default() }.resolve().unwrap();
+        assert_eq!(parse(&spec.to_toml().unwrap()).unwrap(), spec);
+        assert_eq!(parse("").unwrap(), Spec::default());
+    }
+
+    #[test]
+    fn unknown_keys_and_versions_are_refused() {
+        let message = parse("seed = 2\n[sequencing]\ndepth = 5\n").unwrap_err().to_string();
+        assert!(message.starts_with("a.toml:3: unknown key `depth`"), "{message}");
+        assert!(parse("format_version = 2\nnew = 1").unwrap_err().to_string().contains("upgrade"));
+    }
+}

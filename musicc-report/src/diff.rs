@@ -1,0 +1,257 @@
+//! What `musicc diff` says about its findings, and its report on several methods.
+
+mod figures;
+mod words;
+
+use itertools::Itertools;
+use musicc_analysis::{
+    diff::{Finding, Level, Outcome, Overlap, Study, enrichment, overlaps},
+    gene_sets::Names,
+};
+use musicc_core::{stats::student::paired_difference, table::name_some};
+
+pub use words::{describe, drivers, drivers_of_change};
+
+use super::{Grid, Page, fixed, percent, resample::interval, significant, thousands};
+
+/// The most rows in a table or figure of the report. The TSV files hold them all.
+const SHOWN: usize = 30;
+/// The most pathways listed for each set of findings.
+const ENRICHED_SHOWN: usize = 5;
+
+/// What the methods recover with the controls of one other study.
+pub struct Recovery {
+    /// The other study's file name.
+    pub source: String,
+    /// Each method's count, unless it failed.
+    pub counts: Vec<Option<usize>>,
+}
+
+/// Several methods' findings in one study.
+pub struct Comparison<'a> {
+    pub study: &'a Study,
+    pub outcomes: &'a [Outcome],
+    pub names: &'a Names,
+    /// The rows to plot against the share of samples; the most significant if none.
+    pub trend: Vec<usize>,
+    pub recoveries: Vec<Recovery>,
+    pub notes: Vec<String>,
+}
+
+impl Comparison<'_> {
+    pub fn page(&self) -> Page {
+        let mut page = Page::new(
+            "Which findings depend on the normalization?",
+            words::contrast(self.study, &self.outcomes[0]),
+        );
+        let features = self.overlaps(|outcome| &outcome.features);
+        let pathways = self.study.pathways.as_ref().map(|_| self.overlaps(Outcome::main));
+        if let Some(pathways) = &pathways {
+            page.verdict(self.agreement(pathways, "pathways"));
+        }
+        page.verdict(self.agreement(&features, "features"));
+        page.verdict(format!("Test: {}.", words::test(self.study, &self.outcomes[0])));
+        page.section("The methods side by side").table(self.overview());
+
+        if !features.is_empty() {
+            page.section("Features that only some methods find")
+                .figure(figures::overlaps(self, &features));
+        }
+        if self.outcomes.len() > 1 {
+            page.figure(figures::fold_changes(self));
+        }
+        if let Some(grid) = self.enriched() {
+            page.section("Pathways among the features that a method finds and another misses")
+                .table(grid);
+        }
+        let top = self.top_rows();
+        if !top.is_empty() {
+            page.section(format!("The strongest {}", words::units(self.study)));
+            page.figure(figures::significance(self, &top)).table(self.strongest(&top));
+        }
+        let trend = if self.trend.is_empty() { &top[..top.len().min(3)] } else { &self.trend };
+        if !trend.is_empty() {
+            page.section("With fewer samples").figure(figures::trends(self, trend));
+        }
+        if !self.recoveries.is_empty() {
+            page.section("With controls from another study")
+                .figure(figures::recovery(self))
+                .table(self.recovery());
+        }
+        if !self.notes.is_empty() {
+            page.section("Notes").list(&self.notes);
+        }
+        page
+    }
+
+    fn overlaps(&self, level: impl Fn(&Outcome) -> &Level) -> Vec<Overlap> {
+        overlaps(
+            &self.outcomes.iter().map(|o| &level(o).findings[..]).collect_vec(),
+            self.study.fdr,
+        )
+    }
+
+    fn agreement(&self, overlaps: &[Overlap], units: &str) -> String {
+        let any: usize = overlaps.iter().map(|overlap| overlap.rows.len()).sum();
+        let by_all = overlaps.iter().find(|overlap| overlap.methods.len() == self.outcomes.len());
+        let shared = by_all.map_or(0, |overlap| overlap.rows.len());
+        if any == 0 {
+            return format!("No method finds {units} that differ.");
+        }
+        format!(
+            "Of the {} {units} that some method finds, {} ({}) depend on the normalization; every method finds the other {}.",
+            thousands(any as u64),
+            thousands((any - shared) as u64),
+            percent((any - shared) as f64 / any as f64, 0),
+            thousands(shared as u64)
+        )
+    }
+
+    fn overview(&self) -> Grid {
+        let (fdr, [control, case]) = (self.study.fdr, &self.study.contrast.levels);
+        let changes =
+            |o: &Outcome| o.features.findings.iter().map(|f| f.log2_fold_change).collect_vec();
+        let row = |outcome: &Outcome| {
+            let found = |sign: f64| {
+                outcome.features.count(|f| f.q < fdr && sign * f.log2_fold_change > 0.0)
+            };
+            let mut counts =
+                vec![outcome.features.count(|f| !f.p.is_nan()), found(1.0), found(-1.0)];
+            counts.extend(
+                outcome
+                    .pathways
+                    .iter()
+                    .flat_map(|p| [p.count(|f| f.q < fdr), p.count(|f| f.is_associated(fdr))]),
+            );
+            let shift = paired_difference(&changes(outcome), &changes(&self.outcomes[0]));
+            let shift = if std::ptr::eq(outcome, &self.outcomes[0]) {
+                String::new()
+            } else {
+                interval(&shift)
+            };
+            let counts = counts.into_iter().map(|count| thousands(count as u64));
+            itertools::chain!([outcome.method.name().to_owned()], counts, [shift])
+        };
+        let mut header = vec![
+            "Method".to_owned(),
+            "Features tested".to_owned(),
+            format!("Higher in {case}"),
+            format!("Higher in {control}"),
+        ];
+        header.extend(
+            self.study
+                .pathways
+                .iter()
+                .flat_map(|_| ["Pathways found", "Associated"].map(String::from)),
+        );
+        header.push("Shift in log₂ fold change".to_owned());
+        Grid::new(header).rows(self.outcomes.iter().map(row)).caption(format!(
+            "Findings have q < {fdr}; associated ones also have a higher median in {case}. The shift is the mean \
+             difference from the first method, paired by feature. Its 95% interval treats features as independent."
+        ))
+    }
+
+    /// The pathways that are over-represented among each method's disputed findings.
+    fn enriched(&self) -> Option<Grid> {
+        let (pathways, fdr) = (self.study.pathways.as_ref()?, self.study.fdr);
+        let is_missed =
+            |row: usize| !self.outcomes.iter().all(|o| o.features.findings[row].q < fdr);
+        let mut rows = Vec::new();
+        for outcome in self.outcomes {
+            let findings = &outcome.features.findings;
+            let disputed = (0..findings.len())
+                .filter(|&row| findings[row].q < fdr && is_missed(row))
+                .collect_vec();
+            let tested = findings.iter().map(|finding| !finding.p.is_nan()).collect_vec();
+            let found = enrichment(&disputed, &tested, pathways).into_iter();
+            for hit in found.filter(|hit| hit.hits as f64 > hit.expected).take(ENRICHED_SHOWN) {
+                let members = pathways.kept[hit.pathway].rows.iter().map(|&(row, _)| row);
+                let members = members.filter(|row| disputed.binary_search(row).is_ok());
+                rows.push([
+                    outcome.method.name().to_owned(),
+                    self.label(hit.pathway),
+                    format!("{} of {}", hit.hits, disputed.len()),
+                    fixed(hit.expected, 1),
+                    significant(hit.p, 2),
+                    significant(hit.q, 2),
+                    name_some(members.map(|row| &self.study.table.features()[row])),
+                ]);
+            }
+        }
+        let caption = "Hypergeometric tests against all tested features; q is Benjamini–Hochberg's over the pathways. \
+                       Ribosomal genes here suggest an artefact, as every genome has one copy of them.";
+        let header = ["Found by", "Pathway", "Features", "Expected", "p", "q", "Members"];
+        (!rows.is_empty()).then(|| Grid::new(header).rows(rows).caption(caption))
+    }
+
+    /// The tested rows with the least p-value under any method.
+    fn top_rows(&self) -> Vec<usize> {
+        let least =
+            |row: usize| self.findings(row).map(|finding| finding.p).fold(f64::NAN, f64::min);
+        let rows = (0..self.outcomes[0].main().findings.len()).map(|row| (least(row), row));
+        let tested = rows.filter(|(p, _)| !p.is_nan()).sorted_by(|a, b| a.0.total_cmp(&b.0));
+        tested.take(SHOWN).map(|(_, row)| row).collect()
+    }
+
+    /// Each method's finding for a pathway or, without sets, a feature.
+    fn findings(&self, row: usize) -> impl Iterator<Item = &Finding> {
+        self.outcomes.iter().map(move |outcome| &outcome.main().findings[row])
+    }
+
+    fn label(&self, row: usize) -> String {
+        let id = &self.outcomes[0].main().data.table.features()[row];
+        let name = self.study.pathways.as_ref().map(|pathways| &*pathways.kept[row].name);
+        words::labelled(id, name.or(self.names.get(id)))
+    }
+
+    fn strongest(&self, rows: &[usize]) -> Grid {
+        let (fdr, sets) = (self.study.fdr, self.study.pathways.as_ref());
+        let cell = |f: &Finding| {
+            let mark = if f.is_associated(fdr) { " *" } else { "" };
+            format!("{} ({}){mark}", fixed(f.log2_fold_change, 2), significant(f.q, 2))
+        };
+        let row = |&row: &usize| {
+            let set = sets.map(|sets| &sets.kept[row]).into_iter();
+            let about = set.flat_map(|set| {
+                [
+                    format!("{} of {}", set.present, set.size),
+                    drivers_of_change(set, &self.outcomes[0], &Names::default()),
+                ]
+            });
+            itertools::chain!([self.label(row)], self.findings(row).map(cell), about)
+        };
+        let methods = self.outcomes.iter().map(|outcome| outcome.method.name());
+        let first = if sets.is_some() { "Pathway" } else { "Feature" };
+        let header =
+            itertools::chain!([first], methods, sets.iter().flat_map(|_| ["Present", "Drivers"]));
+        let drivers = sets.map_or("", |_| " Drivers are the members with the largest shares of the change under the first method.");
+        Grid::new(header).rows(rows.iter().map(row)).caption(format!(
+            "log₂ fold change (q) under each method; * marks what is associated with {}.{drivers}",
+            self.study.contrast.levels[1]
+        ))
+    }
+
+    fn associated(&self, outcome: &Outcome) -> usize {
+        outcome.main().count(|finding| finding.is_associated(self.study.fdr))
+    }
+
+    fn recovery(&self) -> Grid {
+        let row = |recovery: &Recovery| {
+            let cell = |(count, outcome): (&Option<usize>, _)| {
+                count.map_or("failed".to_owned(), |count| {
+                    format!("{count} of {}", self.associated(outcome))
+                })
+            };
+            [recovery.source.clone()]
+                .into_iter()
+                .chain(recovery.counts.iter().zip(self.outcomes).map(cell))
+                .collect_vec()
+        };
+        Grid::new(
+            ["Controls"]
+                .into_iter()
+                .chain(self.outcomes.iter().map(|outcome| outcome.method.name())),
+        )
+        .rows(self.recoveries.iter().map(row))
+    }
+}

@@ -1,0 +1,105 @@
+//! Estimates against the truth, as in the MUSiCC paper's Figures 9A, 9B and S6.
+
+use itertools::Itertools;
+use musicc_core::{
+    method::{Family, registry},
+    stats::summary::quantile,
+};
+use musicc_lab::experiment::{Evaluation, Plan};
+
+use super::{CALIBRATED, INTER, RELATIVE, label};
+use crate::{Axis, Colour, Figure, Layer, Page, Panel, fixed};
+
+const HOW_TO_READ: &str = "Each dot is one KO in one sample, and each line is a sample's slope; \
+    samples are coloured from the smallest average genome (purple) to the largest (yellow). The \
+    dashed line is the truth. Methods without a unit (*) are divided by their mean slope. Dense \
+    regions are thinned, so the dots overstate the spread; the few highest copy numbers lie \
+    beyond the axes.";
+
+/// The three methods that tell the story, in every setting.
+pub fn add_overview(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
+    let methods = [RELATIVE, INTER, CALIBRATED].into_iter();
+    let methods =
+        methods.filter(|&m| evaluations.iter().any(|e| e.score(m).is_some())).collect_vec();
+    let panels = evaluations.iter().cartesian_product(&methods).map(|(evaluation, method)| {
+        panel(plan, evaluation, method, &format!("{}: ", label(evaluation)))
+    });
+    if !methods.is_empty() {
+        let caption = format!("Estimated against true copy number. {HOW_TO_READ}");
+        page.figure(Figure::new("overview", caption, panels).columns(methods.len().max(2)));
+    }
+}
+
+/// Every method in the requested setting, by family.
+pub fn add_all(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
+    let Some(evaluation) = evaluations.first() else { return };
+    page.section("Every method");
+    page.text(format!("Reads were mapped to {}. {HOW_TO_READ}", evaluation.reference));
+    let groups: [(_, _, &[_]); 4] = [
+        (
+            "markers",
+            "Relative abundance and marker genes.",
+            &[Some(Family::Plain), Some(Family::Marker)],
+        ),
+        (
+            "genome-size",
+            "Average genome size, applied to relative abundance or (-depth) to depth.",
+            &[Some(Family::GenomeSize)],
+        ),
+        (
+            "counts",
+            "Count methods, fitted on the counts and applied to length-corrected abundance.",
+            &[Some(Family::Counts)],
+        ),
+        ("external", "External methods and mappers.", &[None]),
+    ];
+    for (name, caption, families) in groups {
+        let scored = evaluation.scores.iter().filter(|scored| scored.score.is_ok());
+        let panels = scored
+            .filter(|s| families.contains(&registry::find(&s.method).ok().map(|m| m.family)))
+            .map(|scored| panel(plan, evaluation, &scored.method, ""))
+            .collect_vec();
+        if !panels.is_empty() {
+            page.figure(Figure::new(&format!("estimates-{name}"), caption, panels).columns(4));
+        }
+    }
+}
+
+fn panel(plan: &Plan, evaluation: &Evaluation, method: &str, prefix: &str) -> Panel {
+    let truths = evaluation.scorer.truth().values();
+    let mut present = truths.iter().copied().filter(|&truth| truth > 0.0).collect_vec();
+    let end = quantile(&mut present, 0.995).ceil().max(2.0);
+    let x = if plan.panel.synthetic { "True copies (synthetic)" } else { "True copies per genome" };
+    let panel =
+        Panel::new(Axis::linear(x).range(0.0, end), Axis::linear("Estimate").range(0.0, 1.3 * end));
+    let (Some(table), Some(score)) = (evaluation.estimate(method), evaluation.score(method)) else {
+        return panel.title(format!("{prefix}{method}")).note("no estimates");
+    };
+    let sizes = evaluation.simulation.genome_sizes();
+    let colour = |sample: usize| {
+        let smaller = sizes.iter().filter(|&&size| size < sizes[sample]).count();
+        Colour::gradient(smaller as f64 / (sizes.len() - 1).max(1) as f64)
+    };
+    let dots = evaluation.scorer.pairs(table).into_iter().enumerate().map(|(sample, pairs)| {
+        let points = pairs.into_iter().map(|(truth, estimate)| (truth, estimate / score.scale()));
+        Layer::points(points).colour(colour(sample)).size(0.85)
+    });
+    let lines = score.slopes.iter().enumerate().map(|(sample, slope)| {
+        Layer::line([(0.0, 0.0), (end, end * slope / score.scale())])
+            .colour(colour(sample))
+            .size(0.5)
+    });
+    let cov = format!("CoV {}", fixed(score.slope_cov, 3));
+    let (mark, note) = if score.unitless {
+        (" *", format!("slope {cov}"))
+    } else {
+        ("", format!("slope {}, {cov}", fixed(score.slope_mean, 2)))
+    };
+    let truth = Layer::diagonal().colour(Colour::INK);
+    panel
+        .title(format!("{prefix}{method}{mark}"))
+        .note(note)
+        .layers(dots)
+        .layers(lines)
+        .layer(truth)
+}

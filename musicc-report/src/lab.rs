@@ -1,0 +1,178 @@
+//! The report of a lab.
+
+mod marker_bias;
+mod topic;
+mod trends;
+
+use itertools::Itertools;
+use musicc_core::stats::student::Estimate;
+use musicc_lab::lab::{Results, analysis::TRUTH};
+use topic::{TOPICS, Topic};
+
+use super::{Grid, Page, fixed, thousands};
+
+/// More methods than this crowd a plot of lines.
+const MAX_SHOWN: usize = 7;
+/// The built-in methods to show first when there are too many.
+const PREFERRED: [&str; 6] = ["calibrated", "inter", "musicc", "relative", "ags-true-depth", "tmm"];
+
+pub fn page(results: &Results<'_>) -> Page {
+    let lab = results.lab;
+    let (points, seeds) = (lab.sweep.points.len(), lab.design.seeds);
+    let is_synthetic = lab.sweep.points.iter().all(|point| point.spec.panel.genomes.is_none());
+    let subtitle = format!(
+        "{} × {} on {} genomes, with known truth",
+        count(points, "sweep point"),
+        count(seeds, "seed"),
+        if is_synthetic { "synthetic" } else { "annotated" }
+    );
+    let mut page = Page::new("musicc lab", subtitle);
+    marker_bias::add(&mut page, results);
+    for topic in topics(results) {
+        page.verdict(verdict(results, topic)).section(topic.heading).text(topic.explanation);
+        trends::figures(results, topic).for_each(|figure| _ = page.figure(figure));
+        page.table(grid(results, topic));
+    }
+    if !results.failed().is_empty() {
+        page.verdict(format!(
+            "These external commands failed; the notes say why: {}.",
+            results.failed().join(", ")
+        ));
+    }
+    let references =
+        results.findings.iter().map(|findings| &findings.reference).unique().join("; ");
+    let (community, sequencing) = (&lab.base.community, &lab.base.sequencing);
+    let samples = if community.abundances.is_some() {
+        "the given samples".to_owned()
+    } else {
+        count(community.samples, "sample")
+    };
+    page.section("Design")
+        .text(format!(
+            "Unless swept, each run has {samples} of {} {} of {} bases. Reads are mapped to {references}.",
+            thousands(sequencing.reads), if sequencing.paired { "pairs" } else { "reads" }, sequencing.read_length
+        ))
+        .text("Every method sees the same reads at a seed, so differences between methods are paired. Intervals are 95% t intervals over seeds. results.tsv and summary.tsv hold all methods, and spec.toml repeats the lab.")
+        .list(results.notes());
+    page
+}
+
+/// The table of the report's first topic, for the terminal.
+pub fn headline_grid(results: &Results<'_>) -> Option<Grid> {
+    marker_bias::grid(results).or_else(|| topics(results).next().map(|topic| grid(results, topic)))
+}
+
+fn topics<'a>(results: &'a Results<'_>) -> impl Iterator<Item = &'static Topic> + 'a {
+    TOPICS
+        .iter()
+        .filter(|topic| topic.plots.iter().any(|plot| !results.methods(plot.measure).is_empty()))
+}
+
+/// The topic's methods. Over a sweep, only the baseline, the user's own and the preferred ones.
+fn shown<'a>(results: &'a Results<'_>, topic: &Topic) -> Vec<&'a str> {
+    let all =
+        topic.plots.iter().flat_map(|plot| results.methods(plot.measure)).unique().collect_vec();
+    if results.lab.sweep.points.len() == 1 {
+        return all;
+    }
+    let is_built_in = |method: &str| results.lab.base.methods.iter().any(|name| name == method);
+    let rank = |&method: &&str| {
+        let preference =
+            PREFERRED.iter().position(|&name| name == method).unwrap_or(PREFERRED.len());
+        (method != results.baseline(), is_built_in(method), preference)
+    };
+    let kept = all
+        .iter()
+        .copied()
+        .sorted_by_key(rank)
+        .take(MAX_SHOWN + usize::from(all.contains(&TRUTH)))
+        .collect_vec();
+    all.into_iter().filter(|method| kept.contains(method)).collect()
+}
+
+/// Says which method does best on the topic's main measure, and whether the seeds bear that out.
+fn verdict(results: &Results<'_>, topic: &Topic) -> String {
+    let (plot, baseline, points) =
+        (&topic.plots[0], results.baseline(), results.lab.sweep.points.len());
+    let ranked =
+        results.methods(plot.measure).into_iter().filter(|&method| method != TRUTH).map(|method| {
+            let summaries =
+                (0..points).map(|point| results.summary(point, method, plot.measure)).collect_vec();
+            let mean =
+                summaries.iter().map(|summary| summary.level.mean).sum::<f64>() / points as f64;
+            (method, mean, summaries)
+        });
+    let ranked = ranked
+        .filter(|(_, mean, _)| !mean.is_nan())
+        .sorted_by(|a, b| a.1.total_cmp(&b.1))
+        .collect_vec();
+    let (Some((best, mean, summaries)), Some((worst, worst_mean, _))) =
+        (ranked.first(), ranked.last())
+    else {
+        return format!("{}: no method has a result at every point.", topic.heading);
+    };
+    let average = if points > 1 { " on average over the sweep" } else { "" };
+    let mut text = format!(
+        "{}: {best} does best{average} ({} {})",
+        topic.heading,
+        plot.title[..1].to_lowercase() + &plot.title[1..],
+        fixed(*mean, 3)
+    );
+    if worst != best {
+        text += &format!(" and {worst} worst ({})", fixed(*worst_mean, 3));
+    }
+    if *best != baseline && results.lab.design.seeds > 1 {
+        let clear = summaries.iter().filter(|s| s.difference.high < 0.0).count();
+        text += &match (points, clear) {
+            (1, 1) => format!(". The seeds show that {best} beats {baseline}"),
+            (_, 0) => format!(". The seeds do not show that {best} beats {baseline}"),
+            _ => format!(
+                ". The seeds show that {best} beats {baseline} at {clear} of {points} points"
+            ),
+        };
+    }
+    text + "."
+}
+
+fn grid(results: &Results<'_>, topic: &Topic) -> Grid {
+    let (sweep, methods, main) = (&results.lab.sweep, shown(results, topic), &topic.plots[0]);
+    let titles = topic.plots.iter().map(|plot| plot.title.to_owned());
+    let point_header = (!sweep.keys.is_empty()).then(|| "Point".to_owned());
+    let header = point_header
+        .into_iter()
+        .chain(["Method".to_owned()])
+        .chain(titles)
+        .chain([format!("{} minus {}'s", main.title, results.baseline())]);
+    let rows = itertools::iproduct!(0..sweep.points.len(), methods.iter().enumerate()).map(
+        |(point, (place, &method))| {
+            let label = (!sweep.keys.is_empty())
+                .then(|| if place == 0 { trends::label(results, point) } else { String::new() });
+            let levels = topic
+                .plots
+                .iter()
+                .map(|plot| with_margin(results.summary(point, method, plot.measure).level));
+            let difference = (method != results.baseline())
+                .then(|| with_margin(results.summary(point, method, main.measure).difference));
+            label
+                .into_iter()
+                .chain([method.to_owned()])
+                .chain(levels)
+                .chain([difference.unwrap_or_default()])
+                .collect_vec()
+        },
+    );
+    Grid::new(header).rows(rows).caption("Means over seeds ± the half-width of their 95% intervals. The last column is paired by seed.")
+}
+
+fn with_margin(estimate: Estimate) -> String {
+    match estimate.high - estimate.mean {
+        margin if margin.is_finite() => {
+            format!("{} ± {}", fixed(estimate.mean, 3), fixed(margin, 3))
+        }
+        _ => fixed(estimate.mean, 3),
+    }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

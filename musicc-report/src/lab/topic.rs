@@ -1,0 +1,65 @@
+//! The sections of a lab's report that compare methods.
+
+use musicc_lab::lab::analysis::Measure;
+
+pub(super) struct Topic {
+    /// How its figures' file names start.
+    pub name: &'static str,
+    pub heading: &'static str,
+    pub explanation: &'static str,
+    /// The first is an error, and decides the verdict.
+    pub plots: &'static [Plot],
+}
+
+pub(super) struct Plot {
+    pub measure: Measure,
+    pub title: &'static str,
+}
+
+const fn plot(measure: Measure, title: &'static str) -> Plot {
+    Plot { measure, title }
+}
+
+/// In the order of the report: what a spec had to ask for comes first.
+pub(super) static TOPICS: [Topic; 4] = [
+    Topic {
+        name: "case-control",
+        heading: "Cases against controls",
+        explanation: "The genomes of cases differ from those of controls in the planted KOs alone. Each table gets Wilcoxon tests and Benjamini and Hochberg's correction. The true FDR is the share of discoveries that were not planted, power the share of planted KOs that were found, and the false-positive rate the share of null KOs with p < 0.05. The true copy numbers show what a perfect method would give.",
+        plots: &[
+            plot(Measure::TrueFdr, "True FDR"),
+            plot(Measure::Power, "Power"),
+            plot(Measure::FalsePositiveRate, "False-positive rate"),
+        ],
+    },
+    Topic {
+        name: "specific-genes",
+        heading: "Genes specific to one genome",
+        explanation: "A gene that only one genome of a sample holds must follow that genome's share of the cells. The fold error is the mean |log2| of the gene's fold change between two samples ÷ the genome's. In stool samples, the MUSiCC paper found that marker normalization raises the correlation and lowers the error and its spread.",
+        plots: &[
+            plot(Measure::SpecificFoldError, "Fold error"),
+            plot(Measure::SpecificFoldSd, "Spread of the fold error"),
+            plot(Measure::SpecificGeneR, "Correlation with the genome"),
+        ],
+    },
+    Topic {
+        name: "gene-correlation",
+        heading: "Correlations between genes",
+        explanation: "A normalization that leaves a sample's scale wrong makes unrelated genes vary together. The correlation error is the mean distance of gene–gene correlations from those of the true copy numbers. The MUSiCC paper, which had no truth, measured how well they agree with the genes' co-occurrence in genomes, and found that marker normalization raises the agreement.",
+        plots: &[
+            plot(Measure::CorrelationError, "Correlation error"),
+            plot(Measure::CooccurrenceR, "Agreement with co-occurrence"),
+        ],
+    },
+    Topic {
+        name: "accuracy",
+        heading: "Copy numbers",
+        explanation: "The median error is that of single KOs. The slope is that of estimate on true copy number; it should be 1, and is shown for methods whose unit is copies per genome. The two coefficients of variation (CoV) show how much the slope and the flagellar pathway differ between samples, which they should not.",
+        plots: &[
+            plot(Measure::MedianRelError, "Median error"),
+            plot(Measure::SlopeMean, "Slope"),
+            plot(Measure::SlopeCov, "Slope CoV"),
+            plot(Measure::PathwayCov, "Pathway CoV"),
+        ],
+    },
+];

@@ -1,0 +1,151 @@
+//! Plots of measures with their intervals: along each swept key, or by method if there is none.
+
+use itertools::Itertools;
+use musicc_lab::lab::{
+    Combine, Results, Series,
+    analysis::{Measure, TRUTH},
+};
+
+use super::{
+    shown,
+    topic::{Plot, Topic},
+};
+use crate::{Axis, Colour, Figure, Layer, Panel};
+
+/// Further lines of a large grid are only in the tables.
+const MAX_FIGURES: usize = 12;
+/// Methods stand this share of the axis apart, so that their intervals do not hide each other.
+const DODGE: f64 = 0.015;
+const INTERVALS: &str = "Means over seeds, with 95% intervals.";
+
+pub(super) fn figures<'a>(
+    results: &'a Results<'_>,
+    topic: &'a Topic,
+) -> impl Iterator<Item = Figure> + 'a {
+    let (sweep, methods) = (&results.lab.sweep, shown(results, topic));
+    let lone = sweep.series.is_empty().then(|| {
+        let panels = topic.plots.iter().map(|plot| by_method(results, plot, &methods));
+        Figure::new(topic.name, format!("{}. {INTERVALS}", topic.heading), panels)
+    });
+    let lines = sweep.series.iter().take(MAX_FIGURES).enumerate().map(move |(number, series)| {
+        let fixed = sweep
+            .settings(series.points[0])
+            .enumerate()
+            .filter(|&(key, _)| key != series.key && results.lab.design.combine == Combine::Grid);
+        let fixed = fixed.map(|(_, setting)| format!(", at {setting}")).join("");
+        let caption = format!(
+            "{} against {}{fixed}. {INTERVALS} Methods are set slightly apart sideways.",
+            topic.heading, sweep.keys[series.key]
+        );
+        let panels = topic.plots.iter().map(|plot| along(results, series, plot, &methods));
+        Figure::new(&format!("{}-{}", topic.name, number + 1), caption, panels)
+            .columns(topic.plots.len())
+            .height(220.0)
+    });
+    lone.into_iter().chain(lines)
+}
+
+/// A point in few words. When keys are swept one at a time, only its own keys are named.
+pub(super) fn label(results: &Results<'_>, point: usize) -> String {
+    let sweep = &results.lab.sweep;
+    let is_named = |key: usize| {
+        results.lab.design.combine == Combine::Grid
+            || sweep.series.iter().any(|series| series.key == key && series.points.contains(&point))
+    };
+    let settings = sweep
+        .keys
+        .iter()
+        .zip(&sweep.points[point].values)
+        .enumerate()
+        .filter(|&(key, _)| is_named(key));
+    settings
+        .map(|(_, (key, value))| {
+            format!("{} {value}", key.split_once('.').map_or(&**key, |(_, name)| name))
+        })
+        .join(", ")
+}
+
+/// The value that a measure should have, unless that is zero or unknown.
+fn target(results: &Results<'_>, measure: Measure) -> Option<f64> {
+    match measure {
+        Measure::SlopeMean => Some(1.0),
+        Measure::TrueFdr => Some(results.lab.design.fdr),
+        Measure::FalsePositiveRate => Some(0.05),
+        _ => None,
+    }
+}
+
+/// A mean and its interval at `x`, cut off at the values that the measure can take.
+fn interval(
+    results: &Results<'_>,
+    point: usize,
+    method: &str,
+    measure: Measure,
+    x: f64,
+) -> (f64, f64, f64, f64) {
+    let (least, most) = match measure {
+        Measure::Power | Measure::TrueFdr | Measure::FalsePositiveRate => (0.0, 1.0),
+        Measure::SpecificGeneR | Measure::CooccurrenceR => (-1.0, 1.0),
+        _ => (0.0, f64::INFINITY),
+    };
+    let level = results.summary(point, method, measure).level;
+    let end = |end: f64| if end.is_nan() { level.mean } else { end.clamp(least, most) };
+    (x, level.mean, end(level.low), end(level.high))
+}
+
+fn by_method(results: &Results<'_>, plot: &Plot, methods: &[&str]) -> Panel {
+    let intervals = methods
+        .iter()
+        .enumerate()
+        .map(|(row, method)| interval(results, 0, method, plot.measure, row as f64));
+    Panel::new(Axis::linear(plot.title), Axis::categories("", methods))
+        .layers(target(results, plot.measure).map(Layer::vertical_rule))
+        .layer(Layer::intervals(intervals).horizontal().colour(Colour::series(0)))
+}
+
+fn along(results: &Results<'_>, series: &Series, plot: &Plot, methods: &[&str]) -> Panel {
+    let sweep = &results.lab.sweep;
+    let (key, values) = (
+        &sweep.keys[series.key],
+        series.points.iter().map(|&point| &sweep.points[point].values[series.key]),
+    );
+    let (axis, places, is_log) =
+        match values.clone().map(|value| value.parse::<f64>().ok()).collect::<Option<Vec<_>>>() {
+            Some(numbers) => {
+                let (least, most) =
+                    numbers.iter().copied().minmax().into_option().unwrap_or_default();
+                let is_log = least > 0.0 && most >= 20.0 * least;
+                (if is_log { Axis::log(key) } else { Axis::linear(key) }, numbers, is_log)
+            }
+            None => {
+                let names = values.map(|value| value.rsplit('/').next().unwrap_or(value));
+                (
+                    Axis::categories(key, names),
+                    (0..series.points.len()).map(|place| place as f64).collect(),
+                    false,
+                )
+            }
+        };
+    let (first, last) = places.iter().copied().minmax().into_option().unwrap_or_default();
+    let dodged = |x: f64, place: usize| {
+        let shift = DODGE * (place as f64 - (methods.len() - 1) as f64 / 2.0);
+        if is_log { x * libm::pow(last / first, shift) } else { x + shift * (last - first) }
+    };
+    let layers = methods.iter().enumerate().flat_map(|(place, &method)| {
+        let colour = if method == TRUTH { Colour::INK } else { Colour::series(place) };
+        let intervals =
+            series.points.iter().zip(&places).map(|(&point, &x)| {
+                interval(results, point, method, plot.measure, dodged(x, place))
+            });
+        let intervals = intervals.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
+        [
+            Layer::line(intervals.iter().map(|&(x, mean, ..)| (x, mean)))
+                .colour(colour)
+                .label(method),
+            Layer::intervals(intervals).colour(colour),
+        ]
+    });
+    Panel::new(axis, Axis::linear(plot.title))
+        .layers(target(results, plot.measure).map(Layer::horizontal_rule))
+        .layers(layers)
+}

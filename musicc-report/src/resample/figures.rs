@@ -1,0 +1,114 @@
+//! Figures 1 to 5, S3 and S4 of Pereira et al. (2018), for the user's table.
+
+use itertools::Itertools;
+use musicc_analysis::resample::{
+    Benchmark, Contender, Diagnostics, FDR_LEVEL, Measure, QQ_POINTS, Setting,
+};
+use musicc_core::stats::summary::quantile;
+
+use crate::{Axis, Colour, Figure, Layer, Panel};
+
+fn title(setting: &Setting) -> String {
+    format!("{}, {:#}, fold {}", setting.scenario, setting.group_size, setting.fold)
+}
+
+/// One measure's spread over the draws, in a panel for each of some settings.
+pub fn boxes(benchmark: &Benchmark, settings: &[usize], measure: Measure) -> Figure {
+    let (axis, rule, caption) = match measure {
+        Measure::Tpr => (
+            "TPR",
+            None,
+            "The true positive rate at a false positive rate of 0.01; higher is better (the paper's Figures 1, 2 and 3a).",
+        ),
+        Measure::Fpr => (
+            "FPR",
+            None,
+            "The false positive rate at a true positive rate of 0.5; lower is better (the paper's Figure 3b).",
+        ),
+        Measure::EffectBias => (
+            "Estimated ÷ true fold − 1",
+            Some(0.0),
+            "The bias of the changed genes' median fold change (the paper's Figure S4).",
+        ),
+        _ => (
+            "True FDR",
+            Some(FDR_LEVEL),
+            "The true false discovery rate where Benjamini–Hochberg promises the dashed line (the paper's Figure 5).",
+        ),
+    };
+    let panel = |&at: &usize| {
+        let names = benchmark.contenders.iter().map(|contender| contender.method.name());
+        let boxes = benchmark.contenders.iter().enumerate().map(|(place, contender)| {
+            Layer::boxplot(place as f64, 0.7, contender.values(at, measure))
+                .horizontal()
+                .size(0.5)
+                .colour(Colour::series(place))
+        });
+        Panel::new(Axis::linear(axis).include(0.0), Axis::categories("", names))
+            .title(title(&benchmark.settings[at]))
+            .layers(rule.map(Layer::vertical_rule))
+            .layers(boxes)
+    };
+    let scenarios = settings.iter().map(|&at| benchmark.settings[at].scenario).unique().count();
+    let figure =
+        Figure::new(&measure.name(), caption, settings.iter().map(panel)).columns(scenarios.max(2));
+    // Small groups have false positive rates many times those of large ones.
+    if measure == Measure::Fpr { figure } else { figure.share_x() }
+}
+
+/// Quantile–quantile plots of the unchanged genes' p-values, in the mildest and harshest scenario.
+pub fn quantiles(benchmark: &Benchmark) -> Figure {
+    let settings = &benchmark.settings;
+    let alike = (0..settings.len()).filter(|&at| settings[at].group_size == settings[0].group_size);
+    let harshness = |&at: &usize| {
+        (settings[at].fold > 1.0, settings[at].scenario as usize, settings[at].fold.to_bits())
+    };
+    let shown = alike
+        .minmax_by_key(harshness)
+        .into_option()
+        .into_iter()
+        .flat_map(|(a, b)| [a, b])
+        .dedup()
+        .collect_vec();
+    let panel = |contender: &Contender| {
+        let axis = |title| Axis::linear(title).range(0.0, 1.0);
+        let mut panel =
+            Panel::new(axis("Uniform"), axis("Observed p")).title(contender.method.name());
+        for (series, &at) in shown.iter().enumerate() {
+            let spread = QQ_POINTS.iter().enumerate().map(|(point, &expected)| {
+                let draws = contender.draws[at].iter().flatten();
+                let mut observed = draws.map(|draw| draw.null_quantiles[point]).collect_vec();
+                (expected, [0.05, 0.5, 0.95].map(|share| quantile(&mut observed, share)))
+            });
+            let (spread, colour) = (spread.collect_vec(), Colour::series(series));
+            panel = panel
+                .layer(
+                    Layer::band(spread.iter().map(|&(x, [low, _, high])| (x, low, high)))
+                        .colour(colour),
+                )
+                .layer(
+                    Layer::line(spread.iter().map(|&(x, [_, y, _])| (x, y)))
+                        .colour(colour)
+                        .label(title(&settings[at])),
+                );
+        }
+        panel.layer(Layer::diagonal())
+    };
+    let caption = "The unchanged genes' p-values against the uniform distribution: the median draw, and a \
+                   band of 90% of the draws. Below the diagonal, p-values are too small (the paper's Figure 4).";
+    Figure::new("null_p", caption, benchmark.contenders.iter().map(panel)).columns(5)
+}
+
+/// The mean correlation between genes, before and after each method.
+pub fn gene_correlation(raw: &Diagnostics, fitted: &[(&str, &Diagnostics)]) -> Figure {
+    let bars = || [("raw counts", raw)].into_iter().chain(fitted.iter().copied());
+    let heights = bars().enumerate().map(|(at, (_, d))| (at as f64, d.gene_correlation));
+    let panel = Panel::new(
+        Axis::linear("Mean correlation between genes"),
+        Axis::categories("", bars().map(|(name, _)| name)),
+    )
+    .layer(Layer::bars(heights).horizontal());
+    let caption = "The mean Pearson correlation over all pairs of genes. Depth that a method leaves in, or \
+                   noise that it adds to a whole sample, raises it (the paper's Figure S3).";
+    Figure::new("gene_correlation", caption, [panel]).columns(2)
+}
