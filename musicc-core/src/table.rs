@@ -18,7 +18,7 @@ pub use sheet::{Row, Sheet};
 pub use strata::Strata;
 pub use text::is_missing;
 pub use unit::Unit;
-pub use write::{Format, Records, number};
+pub use write::{Cell, Columns, Format, Records, number};
 
 use crate::{Error, Result};
 

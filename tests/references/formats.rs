@@ -54,7 +54,7 @@ fn every_genome_format_gives_the_proteins_it_was_made_from() {
         let [genome] = &read.members[..] else { panic!("{folder}: not one genome") };
         assert_eq!((genome.name.as_str(), genome.length()), ("toy", 2400), "{folder}");
         assert_eq!(content(&genome.proteome()), expected(), "{folder}");
-        let notes = read.notes.join("\n");
+        let notes = itertools::join(&read.notes, "\n");
         assert_eq!(notes.contains("pseudogenes left out: 1"), folder != "prodigal", "{notes}");
         assert_eq!(notes.contains("genetic code 4"), folder == "unstated-code", "{notes}");
     }
@@ -104,7 +104,7 @@ fn labels_go_to_the_genome_that_they_are_named_after() {
     assert_eq!(names(&read), ["bin.1", "bin.1.2", "mags_bin.10", "more_bin.10"]);
     let first = read.members.iter().map(|proteome| format!("{:?}", proteome.proteins[0].kos));
     assert_eq!(first.collect::<Vec<_>>(), ["[K00011]", "[K00012]", "[]", "[K00001]"]);
-    assert!(read.notes[0].ends_with("mags_bin.10"), "{:?}", read.notes);
+    assert!(read.notes[0].text.ends_with("mags_bin.10"), "{:?}", read.notes);
 }
 
 #[test]

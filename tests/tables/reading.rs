@@ -95,7 +95,7 @@ fn duplicates_are_summed_and_missing_cells_stay_missing() {
     let values = loaded.table.values().mapv(|value| if value.is_nan() { -1.0 } else { value });
     assert_eq!(values, array![[5.0, -1.0], [1.0, 2.0], [-1.0, 3.0]]);
     assert_mentions(
-        &loaded.notes.join("\n"),
+        &itertools::join(&loaded.notes, "\n"),
         &["duplicate rows of K00002", "missing, not as 0: 2"],
     );
 }

@@ -74,5 +74,5 @@ fn every_table_is_read_and_then_normalized_or_refused() {
 #[ignore = "needs the real data"]
 fn a_row_that_outweighs_the_table_is_pointed_out() {
     let loaded = table::read(Path::new(&shared("table-formats/macaque_gut_ko.xlsx"))).unwrap();
-    assert_mentions(&loaded.notes.concat(), &["alone holds 49%"]);
+    assert_mentions(&itertools::join(&loaded.notes, ""), &["alone holds 49%"]);
 }

@@ -2,6 +2,7 @@
 
 mod biom;
 mod cell;
+mod columns;
 mod records;
 
 use std::{
@@ -15,6 +16,7 @@ use ndarray::{ArrayView1, CowArray, Ix1};
 
 pub use cell::number;
 pub(super) use cell::{MISSING, is_formula, push_number, push_text};
+pub use columns::{Cell, Columns};
 pub use records::Records;
 
 use super::{Strata, Table};
