@@ -9,7 +9,7 @@ use musicc_core::{
     method::{Evidence, registry},
     table,
 };
-use musicc_map::{index::Index, mapper::Mapper, search::Settings};
+use musicc_map::{calibrate, mapper::Mapper, search::Settings};
 use musicc_sim::{CommunityDesign, Sequencing, Simulation, Synthetic, SyntheticDesign};
 
 fn timed<T>(call: &str, grows_in: &str, work: impl FnOnce() -> T) -> T {
@@ -44,7 +44,7 @@ fn sequences(genomes: usize, reads: u64) -> Result<()> {
         Synthetic::new(&design, 7).map(|panel| panel.genomes())
     })?;
     let proteomes: Vec<_> = genomes.iter().map(|genome| genome.proteome()).collect();
-    let index = timed("`Index::build`", "genomes", || Index::build(&proteomes))?;
+    let index = timed("`calibrate::index`", "genomes", || calibrate::index(&proteomes))?;
     let sequencing = Sequencing { reads, ..Sequencing::default() };
     let simulation = Simulation::new(genomes.into(), &CommunityDesign::default(), &sequencing, 7)?;
     let sample = simulation.sample(0);

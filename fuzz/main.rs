@@ -20,6 +20,7 @@ use musicc_core::{
 };
 use musicc_lab::spec::Spec;
 use musicc_map::{
+    calibrate,
     index::Index,
     input::{self, Reader, Run, Sample},
     mapper::Mapper,
@@ -33,7 +34,7 @@ static TABLE: LazyLock<Table> =
     LazyLock::new(|| table::read(Path::new("fixtures/study/counts.tsv")).unwrap().table);
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let proteomes = genome::read_proteomes(&["fixtures/references/bakta".into()], &[]).unwrap();
-    Index::build(&proteomes.members).unwrap()
+    calibrate::index(&proteomes.members).unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -54,7 +55,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "genbank" => _ = genome::read_proteomes(&[file("genome.gbk")], &[]),
         "proteins" => {
             _ = genome::read_proteomes(&[file("genome.faa")], &[])
-                .map(|read| Index::build(&read.members))
+                .map(|read| calibrate::index(&read.members))
         }
         "labels" => _ = Labels::read(&file("labels.tsv")),
         "reads" => {

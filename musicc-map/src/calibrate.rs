@@ -20,11 +20,11 @@ mod trial;
 mod verdict;
 mod windows;
 
-use musicc_core::{Error, Ko, Note, Result, Topic, markers};
+use musicc_core::{Error, Ko, Note, Result, Topic, genome::Proteome, markers};
 use serde::{Deserialize, Serialize};
 
-pub use estimate::Estimate;
 pub(crate) use estimate::Observed;
+pub use estimate::{Aligner, Estimate};
 pub(crate) use identity::{BINS as IDENTITY_BINS, bin as identity_bin};
 pub(crate) use interval::CopyNumber;
 pub use verdict::{Method, Verdict};
@@ -60,9 +60,14 @@ struct Learned {
     families: Vec<Family>,
 }
 
+/// Indexes the proteins, labelled or not, and learns the calibration.
+pub fn index(proteomes: &[Proteome]) -> Result<Index> {
+    Index::build_with(proteomes, learn)
+}
+
 /// Learns from the index alone, and gives its calibration section: a version byte, then JSON. The
 /// section is empty if there is nothing to learn from.
-pub fn learn(index: &Index) -> Vec<u8> {
+fn learn(index: &Index) -> Vec<u8> {
     let markers = marker_rows(index.kos());
     let reference = trial::Reference::new(index, &markers);
     let mut trials = reference.trials();

@@ -44,17 +44,13 @@ struct Entry {
 }
 
 impl Index {
-    /// Indexes the proteins, labelled or not, on all cores, and learns the calibration.
+    /// Indexes the proteins, labelled or not, on all cores. The index has no calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
-        Self::build_with(proteomes, crate::calibrate::learn)
-    }
-
-    /// Like [`build`](Self::build), for uses that need no calibrated copy numbers.
-    pub fn build_uncalibrated(proteomes: &[Proteome]) -> Result<Self> {
         Self::build_with(proteomes, |_| Vec::new())
     }
 
-    fn build_with(proteomes: &[Proteome], learn: fn(&Self) -> Vec<u8>) -> Result<Self> {
+    /// The same, with the calibration that `learn` makes of the index.
+    pub(crate) fn build_with(proteomes: &[Proteome], learn: fn(&Self) -> Vec<u8>) -> Result<Self> {
         let (storage, catalog) = build::build(proteomes)?;
         let mut index = Self { storage, catalog, calibration: Vec::new(), checksum: 0 };
         index.calibration = learn(&index);
@@ -77,8 +73,8 @@ impl Index {
         self.checksum
     }
 
-    /// What [`crate::calibrate`] learned from the reference.
-    pub fn calibration(&self) -> &[u8] {
+    /// What was learned from the reference, as it is stored.
+    pub(crate) fn calibration(&self) -> &[u8] {
         &self.calibration
     }
 

@@ -18,25 +18,12 @@ pub use summary::Summary;
 pub use tables::Tables;
 pub use weight::Weight;
 
+pub use crate::calibrate::Aligner;
 use crate::{
     calibrate::{IDENTITY_BINS, identity_bin},
     index::Index,
     kernels::prefetch,
 };
-
-/// What found the hits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Aligner {
-    /// musicc's search.
-    Own {
-        /// Whether it was the sensitive one.
-        sensitive: bool,
-        /// Whether it used the default e-value.
-        default_cutoff: bool,
-    },
-    /// Another program.
-    Other,
-}
 
 /// A protein that a read hit.
 #[derive(Debug, Clone, Copy)]

@@ -6,7 +6,7 @@ use musicc_core::{
     genome::{read_proteomes, write_proteins},
     io::AtomicFile,
 };
-use musicc_map::{calibrate::Model, index::Index};
+use musicc_map::calibrate::{self, Model};
 use musicc_report::thousands;
 
 use crate::{
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     console::notes(&reference.notes);
     let output = OutputFile { output: Some(args.output.clone()) };
     check_outputs(&output, ("--write-proteins", args.write_proteins.as_deref()), &reference.files)?;
-    let index = Index::build(&reference.members)?;
+    let index = calibrate::index(&reference.members)?;
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {
         AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &reference.members))?;

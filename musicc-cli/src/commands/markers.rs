@@ -107,8 +107,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let of_class = |class| families.iter().filter(move |family| family.class(&rules) == class);
     let cooccurrence = Cooccurrence::new(&families, &rules);
     let clusters = cooccurrence.clusters();
-    let index =
-        Index::build_uncalibrated(&genomes.par_iter().map(Genome::proteome).collect::<Vec<_>>())?;
+    let index = Index::build(&genomes.par_iter().map(Genome::proteome).collect::<Vec<_>>())?;
     let recovery = leave_out::recovery(&index, genomes, read_length.into());
 
     let [markers_file, semi_file, families_file, features_file, pairs_file, clusters_file] = FILES;

@@ -3,7 +3,9 @@
 use std::{borrow::Cow, collections::HashMap, path::Path, sync::Arc};
 
 use musicc_core::{Result, genome::Genome};
-use musicc_map::{alphabet, dna, index::Index, mapper::Mapper, search::Settings, tally::Catalog};
+use musicc_map::{
+    alphabet, calibrate, dna, index::Index, mapper::Mapper, search::Settings, tally::Catalog,
+};
 use musicc_sim::{Simulation, Synthetic};
 use rayon::prelude::*;
 
@@ -36,7 +38,7 @@ impl<'a> Reference<'a> {
         };
         let indexed = |genomes: Cow<'a, [Genome]>| {
             let proteomes: Vec<_> = genomes.par_iter().map(Genome::proteome).collect();
-            Index::build(&proteomes).map(|index| (Arc::new(index), Some(genomes)))
+            calibrate::index(&proteomes).map(|index| (Arc::new(index), Some(genomes)))
         };
         let (index, genomes) = match (setting, &plan.given) {
             (Setting::Given, Some(Given::Index(index))) => (index.clone(), None),

@@ -10,7 +10,6 @@ use super::{
     marker_rows,
     scale::{self, Marker, Scale},
 };
-use crate::tally::Aligner;
 
 /// Up to this distance, plain marker scaling is right to within a few percent.
 const NEAR: f64 = 0.015;
@@ -18,6 +17,20 @@ const NEAR: f64 = 0.015;
 const TOO_FAR: f64 = 0.06;
 /// The relative standard error of the scale above which a sample is too shallow to trust.
 const SHALLOW: f64 = 0.05;
+
+/// What found the hits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Aligner {
+    /// musicc's search.
+    Own {
+        /// Whether it was the sensitive one.
+        sensitive: bool,
+        /// Whether it used the default e-value.
+        default_cutoff: bool,
+    },
+    /// Another program.
+    Other,
+}
 
 /// One sample's hits. Slices run over the KOs of the reference.
 pub(crate) struct Observed<'a> {

@@ -40,7 +40,7 @@ fn proteome(name: &str, proteins: &[Vec<u8>]) -> Proteome {
 fn reference(count: usize) -> (Stream, Vec<Vec<u8>>, Index) {
     let mut random = stream(1, "search", &[]);
     let proteins: Vec<_> = (0..count).map(|_| random_protein(&mut random, 300)).collect();
-    let index = Index::build_uncalibrated(&[proteome("a", &proteins)]).unwrap();
+    let index = Index::build(&[proteome("a", &proteins)]).unwrap();
     (random, proteins, index)
 }
 
@@ -155,10 +155,10 @@ fn all_ties_are_found_in_any_order_unless_excluded() {
     let (mut random, proteins, _) = reference(20);
     let mut genomes: Vec<_> =
         (0..30).map(|genome| proteome(&format!("{genome:02}"), &proteins)).collect();
-    let index = Index::build_uncalibrated(&genomes).unwrap();
+    let index = Index::build(&genomes).unwrap();
     genomes.reverse();
     genomes[3].proteins.reverse();
-    assert_eq!(Index::build_uncalibrated(&genomes).unwrap().checksum(), index.checksum());
+    assert_eq!(Index::build(&genomes).unwrap().checksum(), index.checksum());
     let reads = diverged_reads(&mut random, &proteins, 0.0, 101);
     let mut searcher = Searcher::new(&index, Settings::default());
     for excluded in [0, 29, 30] {
@@ -181,7 +181,7 @@ fn low_complexity_gets_no_hit_even_where_the_reference_has_it() {
     genes.push(random_bases(&mut random, b"AAAAAAG", 900));
     let proteins: Vec<_> =
         genes.iter().map(|gene| GeneticCode::Bacterial.translate(gene)).collect();
-    let index = Index::build_uncalibrated(&[proteome("a", &proteins)]).unwrap();
+    let index = Index::build(&[proteome("a", &proteins)]).unwrap();
     let mut reads: Vec<_> = repeats.iter().map(|repeat| repeat[..101].to_vec()).collect();
     reads.extend((0..50).map(|_| random_bases(&mut random, b"AAAAAAG", 101)));
     for (read, (_, hits)) in reads.iter().zip(search(&index, &reads)) {
