@@ -4,8 +4,13 @@
 //! the order in which threads reach it cannot matter. Samplers use `libm` and not the platform's
 //! maths library, whose last bits differ between systems.
 
+mod binomial;
+mod hypergeometric;
+
 use rand::{RngExt, SeedableRng};
 use sha2::{Digest, Sha256};
+
+pub use self::{binomial::binomial, hypergeometric::hypergeometric};
 
 /// The generator behind every stream.
 pub type Stream = rand_chacha::ChaCha8Rng;
@@ -22,9 +27,15 @@ pub fn stream(seed: u64, purpose: &str, unit: &[u64]) -> Stream {
     Stream::from_seed(hash.finalize().into())
 }
 
+/// A standard exponential value.
+#[inline]
+pub fn exponential(stream: &mut Stream) -> f64 {
+    -libm::log(1.0 - stream.random::<f64>())
+}
+
 /// A standard normal value (Box–Muller).
 pub fn normal(stream: &mut Stream) -> f64 {
-    let radius = (-2.0 * libm::log(1.0 - stream.random::<f64>())).sqrt();
+    let radius = (2.0 * exponential(stream)).sqrt();
     radius * libm::cos(std::f64::consts::TAU * stream.random::<f64>())
 }
 

@@ -18,9 +18,9 @@ use rustc_hash::FxHashMap;
 pub use sheet::{Scored, write_scores};
 
 use crate::{
-    Error, Ko, Result, Table, Unit,
+    Cause, Error, Ko, Result, Table, Unit,
     genome::flagellar,
-    stats::summary::{cov, mean, median},
+    stats::summary::{cov, known, mean, median},
     table::name_some,
 };
 
@@ -77,7 +77,7 @@ impl Scorer {
         if let Some(((row, column), _)) =
             truth.values().indexed_iter().find(|(_, t)| !t.is_finite() || **t < 0.0)
         {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsuitable(format!(
                 "the truth has no copy number for {} in sample {}; write 0 for an absent gene",
                 truth.features()[row],
                 truth.samples()[column]
@@ -160,8 +160,8 @@ impl Scorer {
             samples: columns.iter().flatten().count(),
         };
         let common = pairs.iter().flatten().filter(|(t, _)| *t >= MIN_TRUTH);
-        let errors: Vec<f64> = common.map(|(t, e)| (e / score.scale() / t - 1.0).abs()).collect();
-        score.median_rel_error = median(&mut known(&errors));
+        let errors = common.map(|(t, e)| (e / score.scale() / t - 1.0).abs());
+        score.median_rel_error = median(&mut known(errors));
         Ok(score)
     }
 
@@ -172,7 +172,8 @@ impl Scorer {
             format!("none of its {kind} ({found}) is in the truth ({wanted}); use the same names")
         };
         let problem = if table.unit() == Unit::LogRatio {
-            "log ratios cannot be compared with copy numbers".to_owned()
+            let message = "log ratios cannot be compared with copy numbers";
+            return Err(Error::new(Cause::Unit(Unit::LogRatio), message));
         } else if table.values().iter().all(|value| value.is_nan()) {
             "it has no value for any sample".to_owned()
         } else if columns.iter().all(Option::is_none) {
@@ -182,13 +183,8 @@ impl Scorer {
         } else {
             return Ok(());
         };
-        Err(Error::invalid(problem))
+        Err(Error::unsuitable(problem))
     }
-}
-
-/// The values that are not missing.
-pub fn known(values: &[f64]) -> Vec<f64> {
-    values.iter().copied().filter(|value| !value.is_nan()).collect()
 }
 
 fn or_zero(value: f64) -> f64 {

@@ -2,14 +2,13 @@
 //!
 //! Tests are two-sided and follow R's defaults. A result that the data cannot give is NaN.
 
-pub mod binomial;
 pub mod correction;
 pub mod correlation;
 pub mod design;
 pub mod distribution;
-pub mod least_squares;
 pub mod oglm;
 pub mod rank;
+pub mod regression;
 pub mod student;
 pub mod summary;
 pub mod wilcoxon;

@@ -1,7 +1,7 @@
 //! Principal coordinates (Gower 1966, Biometrika 53:325) of Bray–Curtis dissimilarities.
 
 use itertools::Itertools;
-use musicc_core::{method::marker::combine, random};
+use musicc_core::{random, stats::regression::combine};
 use nalgebra::DMatrix;
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ use musicc_core::{
     Result, Table,
     method::external::Normalizer,
     stats::{
-        least_squares::dot,
+        regression::dot,
         summary::{mean, pearson},
     },
 };

@@ -5,7 +5,7 @@ use musicc_core::{
     Error, Result, Table,
     method::{Adjustment, external::Normalizer},
     random,
-    stats::{binomial, oglm, student, summary::mean},
+    stats::{oglm, student, summary::mean},
 };
 use rand::{RngExt, seq::SliceRandom};
 
@@ -47,7 +47,7 @@ impl<'a> Draw<'a> {
             thinned[row] = Some(group);
             for column in [0..first_group, first_group..group_size.total()][group].clone() {
                 let count = &mut values[[row, column]];
-                *count = binomial::draw(&mut stream, *count as u64, 1.0 / fold) as f64;
+                *count = random::binomial(&mut stream, *count as u64, 1.0 / fold) as f64;
             }
         }
         Ok(Self { source, counts, first_group, thinned, fold, seed: stream.random() })

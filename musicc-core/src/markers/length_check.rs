@@ -8,7 +8,14 @@ use itertools::Itertools;
 use ndarray::Array2;
 
 use super::Located;
-use crate::{Table, stats::summary::mean, table::name_some};
+use crate::{
+    Table,
+    stats::{
+        regression::Line,
+        summary::{finite, mean},
+    },
+    table::name_some,
+};
 
 /// Halfway between the slopes of two kinds of table.
 const HALFWAY: f64 = 0.5;
@@ -18,6 +25,7 @@ const DIVIDED_TWICE: f64 = -0.75;
 const SUSPECT: f64 = 0.35;
 /// A standard error this large takes markers that differ about fourfold from their median.
 const SCATTERED: f64 = 0.25;
+/// With fewer, one odd marker decides the slope.
 const FEWEST_MARKERS: usize = 5;
 
 /// A slope of log marker abundance on log gene length. NaN if too few markers have a length.
@@ -72,15 +80,16 @@ impl LengthCheck {
         let scaled = &markers.values / &ndarray::Array1::from(markers.medians());
         let profile = lengths.zip(scaled.rows().into_iter().map(finite_mean)).collect_vec();
         let x = profile.iter().map(|&(length, _)| libm::log(length)).collect_vec();
-        let pooled = regress(&x, profile.iter().map(|&(_, abundance)| libm::log(abundance))).0;
+        let pooled = regress(&x, profile.iter().map(|&(_, abundance)| libm::log(abundance)));
+        let pooled = Slope { estimate: pooled.slope, error: pooled.error };
 
         let logs = scaled.mapv(libm::log);
         let mut residuals = Array2::zeros(logs.dim());
         let mut samples = Vec::new();
         for (sample, mut out) in logs.columns().into_iter().zip(residuals.columns_mut()) {
-            let (slope, left) = regress(&x, sample.iter().copied());
-            samples.push(slope.estimate);
-            out.assign(&ndarray::Array1::from(left));
+            let line = regress(&x, sample.iter().copied());
+            samples.push(line.slope);
+            out.assign(&ndarray::Array1::from(line.residuals));
         }
         let odd = odd_samples(&x, &samples, &residuals);
         let verdict = match pooled {
@@ -141,32 +150,22 @@ fn odd_samples(x: &[f64], slopes: &[f64], residuals: &Array2<f64>) -> Vec<usize>
         let (low, high) = (slopes[sample].min(reference), slopes[sample].max(reference));
         let own = residuals.column(sample).into_iter().zip(&shared).map(|(r, shared)| r - shared);
         (high > SUSPECT || low < DIVIDED_TWICE)
-            && high - low - 2.0 * regress(x, own).0.error > HALFWAY
+            && high - low - 2.0 * regress(x, own).error > HALFWAY
     };
     (0..slopes.len()).filter(is_odd).collect()
 }
 
 /// The lower median, which is one sample's slope even when two kinds are equally common.
 fn typical(slopes: &[f64]) -> f64 {
-    let sorted = slopes.iter().copied().filter(|s| s.is_finite()).sorted_by(f64::total_cmp);
+    let sorted = finite(slopes).into_iter().sorted_by(f64::total_cmp);
     let middle = sorted.len().saturating_sub(1) / 2;
     sorted.into_iter().nth(middle).unwrap_or(f64::NAN)
 }
 
 fn finite_mean(values: ndarray::ArrayView1<'_, f64>) -> f64 {
-    mean(&values.iter().copied().filter(|v| v.is_finite()).collect_vec())
+    mean(&finite(values))
 }
 
-/// Least squares over the finite pairs: the slope, and every pair's residual.
-fn regress(x: &[f64], y: impl Iterator<Item = f64>) -> (Slope, Vec<f64>) {
-    let all = x.iter().copied().zip(y).collect_vec();
-    let (xs, ys): (Vec<_>, Vec<_>) =
-        all.iter().copied().filter(|(x, y)| (x + y).is_finite()).unzip();
-    let (x_mean, y_mean) = (mean(&xs), mean(&ys));
-    let xx: f64 = xs.iter().map(|x| (x - x_mean) * (x - x_mean)).sum();
-    let xy: f64 = xs.iter().zip(&ys).map(|(x, y)| (x - x_mean) * (y - y_mean)).sum();
-    let estimate = if xs.len() >= FEWEST_MARKERS && xx > 1e-9 { xy / xx } else { f64::NAN };
-    let residuals = all.iter().map(|(x, y)| y - y_mean - estimate * (x - x_mean)).collect_vec();
-    let squares: f64 = residuals.iter().filter(|r| r.is_finite()).map(|r| r * r).sum();
-    (Slope { estimate, error: (squares / (xs.len() as f64 - 2.0) / xx).sqrt() }, residuals)
+fn regress(x: &[f64], y: impl Iterator<Item = f64>) -> Line {
+    Line::fit(x.iter().copied().zip(y), FEWEST_MARKERS)
 }

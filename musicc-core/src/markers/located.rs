@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
 
-use crate::{Cause, Error, Ko, Note, Remedy, Result, Table, Topic, stats::summary::median};
+use crate::{
+    Cause, Error, Ko, Note, Remedy, Result, Table, Topic,
+    stats::summary::{known, median},
+};
 
 /// The markers that a table holds.
 ///
@@ -77,8 +80,7 @@ impl Located {
         let mut medians = vec![f64::NAN; self.detected.len()];
         for sample in self.usable() {
             let column = self.values.column(sample);
-            medians[sample] =
-                median(&mut column.iter().copied().filter(|v| !v.is_nan()).collect_vec());
+            medians[sample] = median(&mut known(column));
         }
         medians
     }

@@ -6,7 +6,6 @@
 mod clr;
 mod css;
 mod gmpr;
-mod hypergeometric;
 mod matrix;
 mod median;
 mod poscounts;

@@ -12,14 +12,12 @@ mod musicc_2015;
 mod musicc_generic;
 mod objection;
 mod original;
-mod regression;
 
 pub use checks::Checks;
 pub use input::Input;
 pub use lengths::Lengths;
 pub use musicc::{Diagnosis, HeldOut};
 pub use original::{Mode, Original, Performance};
-pub use regression::combine;
 
 use super::{Evidence, Method, Need};
 use crate::{

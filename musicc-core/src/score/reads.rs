@@ -12,7 +12,7 @@ use std::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Ko, Result, io::Lines};
+use crate::{Cause, Error, Ko, Result, io::Lines};
 
 /// The most reads in a mapper's list, which is held in memory.
 const MAX_READS: usize = 100_000_000;
@@ -117,7 +117,7 @@ pub fn grade(per_read: &Path, truths: &[PathBuf]) -> Result<Accuracy> {
                 "{} reads, such as {stray:?}, are not in the truth, which has names such as {current:?}; give the truth of every sample that was mapped",
                 assigned.len()
             ),
-        )),
+        ).because(Cause::Unsuitable)),
     }
 }
 
@@ -141,9 +141,11 @@ fn assignments(path: &Path) -> Result<FxHashMap<Box<str>, Vec<Ko>>> {
             known.extend(Some(ko).filter(|ko| !known.contains(ko)));
         }
         if assigned.len() > MAX_READS {
-            return Err(lines.error(format!(
-                "more than the limit of {MAX_READS} reads; grade one sample at a time"
-            )));
+            return Err(lines
+                .error(format!(
+                    "more than the limit of {MAX_READS} reads; grade one sample at a time"
+                ))
+                .because(Cause::Limit));
         }
     }
     Ok(assigned)

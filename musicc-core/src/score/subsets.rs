@@ -2,8 +2,11 @@
 
 use rand::seq::index;
 
-use super::{Score, known};
-use crate::{random, stats::summary::cov};
+use super::Score;
+use crate::{
+    random,
+    stats::summary::{cov, known},
+};
 
 /// The number of subsets.
 pub const SUBSETS: u64 = 100;
@@ -20,7 +23,7 @@ pub fn pathway_covs(score: &Score, seed: u64) -> Vec<f64> {
     let draw = |subset| {
         let mut stream = random::stream(seed, "sample subsets", &[subset]);
         let chosen = index::sample(&mut stream, ratios.len(), size);
-        cov(&known(&Vec::from_iter(chosen.iter().map(|sample| ratios[sample]))))
+        cov(&known(chosen.iter().map(|sample| ratios[sample])))
     };
-    known(&Vec::from_iter((0..SUBSETS).map(draw)))
+    known((0..SUBSETS).map(draw))
 }

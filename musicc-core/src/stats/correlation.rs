@@ -1,7 +1,7 @@
 //! Correlation tests. Each statistic is the correlation, and each p-value comes from
 //! t = r·√(df ÷ (1 − r²)).
 
-use super::{Test, distribution::f_upper, least_squares::LeastSquares, rank::ranks, summary};
+use super::{Test, distribution::f_upper, rank::ranks, regression::LeastSquares, summary};
 
 /// Pearson's correlation, as R's `cor.test`.
 pub fn pearson(x: &[f64], y: &[f64]) -> Test {

@@ -3,7 +3,7 @@
 use super::{
     Test,
     distribution::f_upper,
-    least_squares::{LeastSquares, dot},
+    regression::{LeastSquares, dot},
 };
 
 /// The predictors of a two-group comparison. Each block has its own baseline.

@@ -1,5 +1,17 @@
 //! Summaries of values. Each is NaN when there are too few values; callers drop missing ones first.
 
+use std::borrow::Borrow;
+
+/// The values that are not missing (NaN).
+pub fn known(values: impl IntoIterator<Item: Borrow<f64>>) -> Vec<f64> {
+    values.into_iter().map(|value| *value.borrow()).filter(|value| !value.is_nan()).collect()
+}
+
+/// The values that are neither missing nor infinite.
+pub fn finite(values: impl IntoIterator<Item: Borrow<f64>>) -> Vec<f64> {
+    values.into_iter().map(|value| *value.borrow()).filter(|value| value.is_finite()).collect()
+}
+
 /// The arithmetic mean.
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64

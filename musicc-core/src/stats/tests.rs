@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{correction::Correction, design::Design, least_squares::LeastSquares, *};
+use super::{correction::Correction, design::Design, regression::LeastSquares, *};
 
 #[derive(Deserialize)]
 struct Case {

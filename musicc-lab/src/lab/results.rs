@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use musicc_core::{
-    score::known,
     stats::student::{Estimate, mean_interval, paired_difference},
+    stats::summary::known,
     table::Records,
 };
 

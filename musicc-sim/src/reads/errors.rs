@@ -5,15 +5,11 @@ use musicc_core::{
         Genome, Strand,
         translate::{BASE_NUMBERS, UNKNOWN_BASE},
     },
-    random::Stream,
+    random::{Stream, exponential},
 };
 use rand::RngExt;
 
-use super::{
-    Chunk, Origin, Sequencing,
-    placement::Fragment,
-    quality::{Qualities, exponential},
-};
+use super::{Chunk, Origin, Sequencing, placement::Fragment, quality::Qualities};
 use crate::dna::{BASES, reverse_complement};
 
 /// The instrument: its settings and its quality profiles.

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use musicc_core::random::{self, Stream};
+use musicc_core::random::{self, Stream, exponential};
 use rand::RngExt;
 
 use super::Sequencing;
@@ -106,11 +106,6 @@ impl Qualities {
             position += stretch.len();
         }
     }
-}
-
-/// A standard exponential value.
-pub(super) fn exponential(stream: &mut Stream) -> f64 {
-    -libm::log(1.0 - stream.random::<f64>())
 }
 
 /// One profile's qualities in [`STEPS`], up to a shift that is common to all.

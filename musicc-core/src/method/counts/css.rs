@@ -32,7 +32,7 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let cause = "css needs quantiles, but only one feature has a count";
     counts.require_positive(&further, cause, "remove such samples, or use total")?;
     let share = divergence(&samples).ok_or_else(|| {
-        Error::invalid(
+        Error::unsuitable(
             "the samples' distributions diverge nowhere, so css has no quantile; use total",
         )
     })?;

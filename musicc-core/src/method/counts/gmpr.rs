@@ -10,7 +10,7 @@ use super::{
     method,
 };
 use crate::{
-    Error, Result,
+    Cause, Error, Result,
     method::{Evidence, Fit, Method},
 };
 
@@ -24,9 +24,12 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let counts = Matrix::of(evidence)?;
     let samples = counts.totals.len();
     if samples > MAX_SAMPLES {
-        return Err(Error::invalid(format!(
-            "gmpr compares every pair of samples, and has a limit of {MAX_SAMPLES} of them; use poscounts or tmmwsp"
-        )));
+        return Err(Error::new(
+            Cause::Limit,
+            format!(
+                "gmpr compares every pair of samples, and has a limit of {MAX_SAMPLES} of them; use poscounts or tmmwsp"
+            ),
+        ));
     }
     let columns = counts.map_samples(|_, column| column);
     let (mut logs, mut partners) = (vec![0.0; samples], vec![0.0; samples]);

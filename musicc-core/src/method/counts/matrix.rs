@@ -40,7 +40,7 @@ impl<'a> Matrix<'a> {
                 }
             } else if !row.iter().all(|value| value.is_nan()) {
                 let at = row.iter().take_while(|&&value| value >= 0.0).count();
-                return Err(Error::invalid(format!(
+                return Err(Error::unsuitable(format!(
                     "{} is {} in sample {}, which is no count; write 0 where nothing was found, or remove the sample",
                     table.features()[index],
                     number(row[at]),
@@ -49,7 +49,7 @@ impl<'a> Matrix<'a> {
             }
         }
         if rows.is_empty() {
-            return Err(Error::invalid(
+            return Err(Error::unsuitable(
                 "the table holds no counts; check that it is the right one",
             ));
         }
@@ -92,7 +92,7 @@ impl<'a> Matrix<'a> {
             _ => "samples",
         };
         let names = name_some(failed);
-        Err(Error::invalid(format!("{cause} in {noun} {names}; {remedy}")))
+        Err(Error::unsuitable(format!("{cause} in {noun} {names}; {remedy}")))
     }
 
     /// The fit whose factors are these positive `divisors`, scaled to a geometric mean of 1.

@@ -5,13 +5,12 @@
 use ndarray::ArrayViewMut2;
 
 use super::{
-    hypergeometric::Hypergeometric,
     matrix::{Matrix, change_samples},
     method,
     trim::first_least,
 };
 use crate::{
-    Error, Note, Result, Topic,
+    Cause, Error, Note, Result, Topic,
     method::{Evidence, Fit, Method, Need, Transform},
     random,
 };
@@ -21,21 +20,25 @@ pub(super) const METHOD: Method = Method {
     ..method("rarefy", "Draws as many reads from each sample as the smallest has", fit)
 };
 
+/// A draw takes time by the root of the count, and no real sample comes near this.
 const MAX_READS: f64 = 1e12;
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let counts = Matrix::of(evidence)?;
     let (table, samples) = (counts.table, counts.table.samples());
     if let Some(sample) = counts.totals.iter().position(|&total| total > MAX_READS) {
-        return Err(Error::invalid(format!(
-            "sample {} has more than rarefy's limit of {MAX_READS:e} reads; use total",
-            samples[sample]
-        )));
+        return Err(Error::new(
+            Cause::Limit,
+            format!(
+                "sample {} has more than rarefy's limit of {MAX_READS:e} reads; use total",
+                samples[sample]
+            ),
+        ));
     }
     let is_fraction = |count: f64| count > count as u64 as f64;
     let values = table.values();
     if let Some(((row, sample), count)) = values.indexed_iter().find(|(_, c)| is_fraction(**c)) {
-        return Err(Error::invalid(format!(
+        return Err(Error::unsuitable(format!(
             "rarefy draws whole reads, but {} is {count} in sample {}, which is not an integer; use total, or give read counts",
             table.features()[row],
             samples[sample]
@@ -61,11 +64,10 @@ struct Draw {
 impl Transform for Draw {
     fn apply(&self, values: ArrayViewMut2<'_, f64>) {
         change_samples(values, &self.rows, |sample, column| {
-            let mut draws =
-                Hypergeometric::new(random::stream(self.seed, "rarefy", &[sample as u64]));
+            let stream = &mut random::stream(self.seed, "rarefy", &[sample as u64]);
             let (mut left, mut wanted) = (column.iter().sum::<f64>(), self.depth);
             for count in column {
-                let kept = draws.draw(left, *count, wanted);
+                let kept = random::hypergeometric(stream, left, *count, wanted);
                 (left, wanted, *count) = (left - *count, wanted - kept, kept);
             }
         });

@@ -17,7 +17,7 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     counts.rows.retain(|&row| values.row(row).iter().all(|&count| count > 0.0));
     let complete = counts.rows.len();
     if complete == 0 {
-        return Err(Error::invalid(
+        return Err(Error::unsuitable(
             "every feature is zero in some sample, so rle has no geometric means; use poscounts",
         ));
     }

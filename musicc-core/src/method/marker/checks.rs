@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, Axis};
 use super::{correction::Correction, design::Design};
 use crate::{
     Note, Topic, markers,
-    stats::summary::{cov, mean, median},
+    stats::summary::{cov, finite, mean, median},
 };
 
 /// The fewest genes of a set that are worth a variance.
@@ -83,11 +83,6 @@ impl Checks {
 }
 
 fn relative_variance(values: &[f64]) -> f64 {
-    let known = finite(values.iter().copied());
+    let known = finite(values);
     if known.len() < SMALLEST_SET { f64::NAN } else { cov(&known) * cov(&known) }
-}
-
-/// The values that are numbers.
-pub(super) fn finite(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    values.into_iter().filter(|value| value.is_finite()).collect()
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1, ArrayViewMut2, Zip};
 
-use super::{design::Design, regression::combine};
+use super::design::Design;
 use crate::{
     Note, Topic,
     method::{Adjustment, Fit, Transform},
+    stats::regression::combine,
 };
 
 /// What the linear model predicts.

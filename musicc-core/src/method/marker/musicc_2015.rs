@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use super::{
     design::Design,
     original::{Mode, Models, relative_to_mean},
-    regression::{Centred, FOLDS, elastic_net::ElasticNet, folds, least_angle::LeastAngle},
 };
 use crate::{
     Unit,
     method::{Family, Method, Need},
     random,
+    stats::regression::{Centred, FOLDS, elastic_net::ElasticNet, folds, least_angle::LeastAngle},
 };
 
 pub(super) const METHOD: Method = Method {

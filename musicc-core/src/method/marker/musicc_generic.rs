@@ -8,12 +8,12 @@ use ndarray::{Axis, s};
 use super::{
     design::Design,
     original::{Mode, Models},
-    regression::column_means,
 };
 use crate::{
     Error, Remedy, Result, Unit,
     markers::Features,
     method::{Family, Method, Need},
+    stats::regression::column_means,
 };
 
 pub(super) const METHOD: Method = Method {

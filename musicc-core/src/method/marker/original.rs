@@ -8,16 +8,18 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
 use super::{
     Checks,
-    checks::{SMALLEST_SET, finite},
+    checks::SMALLEST_SET,
     correction::{Correction, Link},
     design::Design,
     musicc_2015, musicc_generic,
-    regression::{product, r_squared},
 };
 use crate::{
     Result, markers,
     method::{Evidence, Fit},
-    stats::summary::{mean, median},
+    stats::{
+        regression::{product, r_squared},
+        summary::{finite, mean, median},
+    },
 };
 
 /// The original has no floor, and turns abundances negative when a prediction is.

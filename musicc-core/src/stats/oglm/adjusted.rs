@@ -4,7 +4,7 @@
 //! to the cost of a step, however many there are.
 
 use super::{Fit, f_test};
-use crate::stats::{Test, design::Design, least_squares::LeastSquares};
+use crate::stats::{Test, design::Design, regression::LeastSquares};
 
 const MAX_STEPS: usize = 100;
 const MAX_HALVINGS: usize = 30;

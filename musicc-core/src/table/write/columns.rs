@@ -1,8 +1,12 @@
 //! Defines a result's columns, each name beside its value.
 
-use std::io::{self, Write};
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
 
 use super::Records;
+use crate::Ko;
 
 type Column<'a, T> = Box<dyn Fn(T, &mut Records<'_>) + 'a>;
 
@@ -49,8 +53,17 @@ impl<'a, R: Iterator<Item: Copy>> Columns<'a, R> {
     }
 
     /// Writes the header and the rows.
-    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
-        let mut records = Records::new(out, &self.names)?;
+    pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
+        let records = Records::new(out, &self.names)?;
+        self.fill(records)
+    }
+
+    /// Writes the rows alone, as a later part of a file.
+    pub fn append(self, out: &mut dyn Write) -> io::Result<()> {
+        self.fill(Records::continuing(out))
+    }
+
+    fn fill(mut self, mut records: Records<'_>) -> io::Result<()> {
         self.rows.try_for_each(|row| {
             self.columns.iter().for_each(|column| column(row, &mut records));
             records.end()
@@ -76,7 +89,8 @@ macro_rules! cells {
 }
 
 cells!(f64, u32, u64, usize => |value, records| records.number(value as f64));
-cells!(&str, &String, String => |value, records| records.text(value.as_ref()));
+cells!(&str, &String, String, Cow<'_, str> => |value, records| records.text(value.as_ref()));
+cells!(Ko => |value, records| records.text(&value.to_string()));
 cells!(bool => |value, records| records.text(if value { "yes" } else { "no" }));
 
 impl<C: Cell> Cell for Option<C> {

@@ -23,6 +23,11 @@ impl<'a> Records<'a> {
         Self::separated(out, b'\t', header)
     }
 
+    /// Goes on below a header that is written already.
+    pub(super) fn continuing(out: &'a mut dyn Write) -> Self {
+        Self { out, separator: b'\t', line: Vec::new() }
+    }
+
     pub(super) fn separated<S: AsRef<str>>(
         out: &'a mut dyn Write,
         separator: u8,

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use musicc_core::{
     Ko, Table,
     genome::Genome,
-    score::known,
+    stats::summary::known,
     stats::{
-        least_squares::dot,
+        regression::dot,
         summary::{cov, mean, pearson},
     },
 };

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use musicc_core::{
     Ko, Table,
     genome::Genome,
-    score::known,
+    stats::summary::known,
     stats::summary::{mean, pearson, variance},
 };
 

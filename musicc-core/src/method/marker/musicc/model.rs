@@ -6,17 +6,18 @@ use rayon::prelude::*;
 use super::HeldOut;
 use crate::{
     method::marker::{
-        checks::finite,
         correction::{Correction, Link},
         design::Design,
+    },
+    random,
+    stats::{
         regression::{
             Fold, column_means,
             elastic_net::{ElasticNet, Linear},
             folds, product, ridge,
         },
+        summary::{finite, mean, median},
     },
-    random,
-    stats::summary::{mean, median},
 };
 
 const NET: ElasticNet = ElasticNet { mix: 0.5, tolerance: 1e-5 };
@@ -51,7 +52,7 @@ impl<'a> Model<'a> {
 
         // Averaging before the logarithm keeps the few reads of short genes from looking like bias.
         let copies = &design.marker_values / &Array1::from(design.markers.medians());
-        let pool = copies.map_axis(Axis(1), |marker| mean(&finite(marker.iter().copied())));
+        let pool = copies.map_axis(Axis(1), |marker| mean(&finite(marker)));
         let departures = (copies / pool.view().insert_axis(Axis(1))).mapv(|ratio| {
             if ratio.is_nan() {
                 0.0

@@ -6,14 +6,14 @@
 use libm::{exp, lgamma, log, log1p};
 use rand::RngExt;
 
-use crate::random::Stream;
+use super::Stream;
 
 /// The successes in `trials` trials, each with `chance` (0 to 1).
-pub fn draw(stream: &mut Stream, trials: u64, chance: f64) -> u64 {
+pub fn binomial(stream: &mut Stream, trials: u64, chance: f64) -> u64 {
     if trials == 0 || chance.is_nan() || chance <= 0.0 {
         0
     } else if chance > 0.5 {
-        trials - draw(stream, trials, 1.0 - chance)
+        trials - binomial(stream, trials, 1.0 - chance)
     } else if trials as f64 * chance < 10.0 {
         invert(stream, trials, chance)
     } else {
@@ -67,7 +67,7 @@ mod tests {
         for (trials, chance) in [(1, 0.3), (29, 0.33), (31, 0.33), (400, 0.9), (20_000, 0.2)] {
             let mut stream = stream(1, "test", &[trials]);
             let mut seen = vec![0; trials as usize + 1];
-            (0..DRAWS).for_each(|_| seen[draw(&mut stream, trials, chance) as usize] += 1);
+            (0..DRAWS).for_each(|_| seen[binomial(&mut stream, trials, chance) as usize] += 1);
             let (exact, mut below) = (Binomial::new(chance, trials).unwrap(), 0);
             for (k, count) in (0..).zip(seen) {
                 below += count;
@@ -81,6 +81,6 @@ mod tests {
     #[test]
     fn certain_outcomes_are_exact() {
         let mut stream = stream(1, "test", &[]);
-        assert_eq!([draw(&mut stream, 7, 0.0), draw(&mut stream, 7, 1.0)], [0, 7]);
+        assert_eq!([binomial(&mut stream, 7, 0.0), binomial(&mut stream, 7, 1.0)], [0, 7]);
     }
 }

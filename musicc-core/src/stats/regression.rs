@@ -1,29 +1,36 @@
-//! Penalized linear regression for small designs: tens of genes by tens of properties.
+//! Linear regression: a [`Line`], [`LeastSquares`] on several columns, and penalized fits for small
+//! designs of tens of genes by tens of properties.
 //!
 //! Sums run in a fixed order. The matrix products of ndarray and nalgebra choose fused instructions
 //! by processor, which would change the last bits of results.
 
-pub mod elastic_net;
-pub mod least_angle;
-pub mod ridge;
+pub(crate) mod elastic_net;
+pub(crate) mod least_angle;
+mod least_squares;
+mod line;
+pub(crate) mod ridge;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rand::seq::SliceRandom;
 
+pub use self::{
+    least_squares::{LeastSquares, dot},
+    line::Line,
+};
 use crate::random::Stream;
 
 /// The number of folds in every cross-validation.
-pub const FOLDS: usize = 5;
+pub(crate) const FOLDS: usize = 5;
 
 /// One split of the observations.
 #[derive(Debug, Clone)]
-pub struct Fold {
+pub(crate) struct Fold {
     pub train: Vec<usize>,
     pub test: Vec<usize>,
 }
 
 /// Splits `n` observations at random, `repeats` times over, into folds of nearly equal size.
-pub fn folds(n: usize, repeats: usize, stream: &mut Stream) -> Vec<Fold> {
+pub(crate) fn folds(n: usize, repeats: usize, stream: &mut Stream) -> Vec<Fold> {
     let mut labels: Vec<_> = (0..n).map(|i| i % FOLDS).collect();
     let mut folds = Vec::new();
     for _ in 0..repeats {
@@ -52,7 +59,7 @@ pub fn combine(weights: ArrayView1<'_, f64>, matrix: ArrayView2<'_, f64>) -> Arr
 }
 
 /// The matrix product.
-pub fn product(left: ArrayView2<'_, f64>, right: ArrayView2<'_, f64>) -> Array2<f64> {
+pub(crate) fn product(left: ArrayView2<'_, f64>, right: ArrayView2<'_, f64>) -> Array2<f64> {
     let right = right.as_standard_layout();
     let mut product = Array2::zeros((left.nrows(), right.ncols()));
     for (weights, mut row) in left.rows().into_iter().zip(product.rows_mut()) {
@@ -68,20 +75,20 @@ fn add_scaled(sum: &mut [f64], weight: f64, values: &[f64]) {
 }
 
 /// The mean of each column.
-pub fn column_means(values: ArrayView2<'_, f64>) -> Array1<f64> {
+pub(crate) fn column_means(values: ArrayView2<'_, f64>) -> Array1<f64> {
     values.sum_axis(Axis(0)) / values.nrows() as f64
 }
 
 /// The share of the variance of `observed` that `predicted` explains. It is negative for a
 /// prediction that is worse than the mean.
-pub fn r_squared(observed: ArrayView1<'_, f64>, predicted: ArrayView1<'_, f64>) -> f64 {
+pub(crate) fn r_squared(observed: ArrayView1<'_, f64>, predicted: ArrayView1<'_, f64>) -> f64 {
     let mean = observed.sum() / observed.len() as f64;
     1.0 - (&observed - &predicted).pow2().sum() / (&observed - mean).pow2().sum()
 }
 
 /// A design whose columns are centred, with their covariances.
 #[derive(Debug)]
-pub struct Centred {
+pub(crate) struct Centred {
     means: Array1<f64>,
     values: Array2<f64>,
     covariances: Array2<f64>,

@@ -6,44 +6,35 @@
 
 use rand::RngExt;
 
-use crate::random::Stream;
+use super::Stream;
 
 /// The hat's width is 2√(2/e) × √(variance + ½) + 3 − 2√(3/e).
 const HAT_SLOPE: f64 = 1.715_527_769_921_413_5;
 const HAT_BASE: f64 = 0.898_916_162_058_898_8;
 
-pub(super) struct Hypergeometric(Stream);
-
-impl Hypergeometric {
-    pub fn new(stream: Stream) -> Self {
-        Self(stream)
+/// How many of `marked` among `all` items are hit when `taken` are drawn. All are whole numbers.
+pub fn hypergeometric(stream: &mut Stream, all: f64, marked: f64, taken: f64) -> f64 {
+    let spare = all - marked - taken;
+    let (least, most) = (if spare < 0.0 { -spare } else { 0.0 }, marked.min(taken));
+    if least >= most {
+        return most;
     }
-
-    /// How many of `marked` among `all` items are hit when `taken` are drawn. All are whole numbers.
-    pub fn draw(&mut self, all: f64, marked: f64, taken: f64) -> f64 {
-        let spare = all - marked - taken;
-        let (least, most) = (if spare < 0.0 { -spare } else { 0.0 }, marked.min(taken));
-        if least >= most {
-            return most;
+    let mode = (((taken + 1.0) * (marked + 1.0) / (all + 2.0)) as i64 as f64).clamp(least, most);
+    let mean = taken * marked / all;
+    let variance = mean * (all - marked) * (all - taken) / (all * (all - 1.0));
+    let width = HAT_SLOPE * (variance + 0.5).sqrt() + HAT_BASE;
+    loop {
+        let height = 1.0 - stream.random::<f64>();
+        let point = mean + 0.5 + width * (stream.random::<f64>() - 0.5) / height;
+        if !(least..most + 1.0).contains(&point) {
+            continue;
         }
-        let mode =
-            (((taken + 1.0) * (marked + 1.0) / (all + 2.0)) as i64 as f64).clamp(least, most);
-        let mean = taken * marked / all;
-        let variance = mean * (all - marked) * (all - taken) / (all * (all - 1.0));
-        let width = HAT_SLOPE * (variance + 0.5).sqrt() + HAT_BASE;
-        loop {
-            let height = 1.0 - self.0.random::<f64>();
-            let point = mean + 0.5 + width * (self.0.random::<f64>() - 0.5) / height;
-            if !(least..most + 1.0).contains(&point) {
-                continue;
-            }
-            let k = point as i64 as f64;
-            // The four cells of the two-by-two table at the mode: two shrink towards k, two grow.
-            let (hit, missed) = ([mode, spare + mode], [marked - mode, taken - mode]);
-            let (shrinking, growing) = if k > mode { (missed, hit) } else { (hit, missed) };
-            if stays_above(height * height, (k - mode).abs() as i64, shrinking, growing) {
-                return k;
-            }
+        let k = point as i64 as f64;
+        // The four cells of the two-by-two table at the mode: two shrink towards k, two grow.
+        let (hit, missed) = ([mode, spare + mode], [marked - mode, taken - mode]);
+        let (shrinking, growing) = if k > mode { (missed, hit) } else { (hit, missed) };
+        if stays_above(height * height, (k - mode).abs() as i64, shrinking, growing) {
+            return k;
         }
     }
 }
@@ -79,12 +70,13 @@ mod tests {
     #[test]
     fn draws_follow_the_distribution() {
         const DRAWS: usize = 20_000;
-        let mut source = Hypergeometric::new(crate::random::stream(1, "test", &[]));
+        let stream = &mut crate::random::stream(1, "test", &[]);
         for (all, marked, taken) in [(10, 3, 4), (10, 9, 8), (1000, 1, 500), (100_000, 700, 30_000)]
         {
             let exact = Exact::new(all, marked, taken).unwrap();
-            let draws: Vec<f64> =
-                (0..DRAWS).map(|_| source.draw(all as f64, marked as f64, taken as f64)).collect();
+            let draws: Vec<f64> = (0..DRAWS)
+                .map(|_| hypergeometric(stream, all as f64, marked as f64, taken as f64))
+                .collect();
             for k in 0..=marked {
                 let share =
                     draws.iter().filter(|&&draw| draw <= k as f64).count() as f64 / DRAWS as f64;

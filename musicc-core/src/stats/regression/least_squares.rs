@@ -6,7 +6,7 @@ const TOLERANCE: f64 = 1e-7;
 /// Predictors, factored once to fit any number of responses.
 ///
 /// ```
-/// use musicc_core::stats::least_squares::LeastSquares;
+/// use musicc_core::stats::regression::LeastSquares;
 /// let line = LeastSquares::with_intercept(3, &[[0.0, 1.0, 2.0]]).coefficients(&[1.0, 3.0, 5.0]);
 /// assert!((line[0] - 1.0).abs() < 1e-12 && (line[1] - 2.0).abs() < 1e-12);
 /// ```
