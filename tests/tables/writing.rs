@@ -33,7 +33,8 @@ proptest! {
         let shape = (features.len(), samples.len());
         let values = Array2::from_shape_fn(shape, |(row, column)| numbers[row * 5 + column]);
         let table = Table::new(features, samples, values, Unit::Unknown).unwrap();
-        for format in [Format::Tsv, Format::Csv, Format::Biom] {
+        let biom = table.values().iter().all(|value| !value.is_nan()).then_some(Format::Biom);
+        for format in [Format::Tsv, Format::Csv].into_iter().chain(biom) {
             let mut bytes = Vec::new();
             table.write(&mut bytes, format, "KO").unwrap();
             let back = read(&bytes).map(|loaded| loaded.table);
@@ -71,11 +72,17 @@ fn formulas_are_guarded_and_numbers_are_not() {
 }
 
 #[test]
-fn biom_has_floats_and_null_as_its_reference_library_needs() {
-    let (table, mut bytes) = (read("KO,a,b,c\nK00001,0,2,NA\n").unwrap().table, Vec::new());
-    table.write(&mut bytes, Format::Biom, "KO").unwrap();
-    let document: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
-    assert_eq!(document["data"].to_string(), "[[0,1,2.0],[0,2,null]]");
+fn biom_has_floats_as_its_validator_needs_and_refuses_missing_values() {
+    let scratch = Scratch::new();
+    scratch.write("whole.csv", "KO,a,b\nK00001,0,2\nK00002,1,0\n");
+    scratch.ok(&["normalize", "whole.csv", "--method", "relative", "-o", "whole.biom"]);
+    let document: serde_json::Value = serde_json::from_str(&scratch.read("whole.biom")).unwrap();
+    assert_eq!(document["data"].to_string(), "[[0,1,1.0],[1,0,1.0]]");
+
+    scratch.write("gap.csv", "KO,a,b\nK00001,1,2\nK00002,1,NA\n");
+    let args = ["normalize", "gap.csv", "--method", "relative", "-o", "gap.biom"];
+    scratch.fails(&args, &["missing values", "K00002 in b", "TSV"]);
+    assert!(!scratch.path("gap.biom").exists());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use std::{
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Cause, Error, Ko, Result, io::Lines};
+use crate::{Cause, Error, Ko, Result, io::Lines, table::split_cells};
 
 /// The most reads in a mapper's list, which is held in memory.
 const MAX_READS: usize = 100_000_000;
@@ -158,19 +158,14 @@ fn fragment(read: &str) -> &str {
 /// The places of columns in the first line that is not a comment.
 fn header<const N: usize>(lines: &mut Lines, names: [&str; N]) -> Result<[Option<usize>; N]> {
     while lines.advance()? && !lines.text().contains('\t') && lines.text().starts_with('#') {}
-    let found =
-        lines.text().split('\t').map(|name| name.trim_matches(['#', '"', ' '])).collect_vec();
+    let found = split_cells(lines.text().trim_start_matches('#'), b'\t').collect_vec();
     Ok(names.map(|name| found.iter().position(|found| found.eq_ignore_ascii_case(name))))
 }
 
 fn cells<const N: usize>(lines: &Lines, columns: [usize; N]) -> Result<[&str; N]> {
-    let cells = columns.map(|column| lines.text().split('\t').nth(column));
-    match cells.contains(&None) {
-        true => {
-            Err(lines.error("the row has fewer columns than the header; is the file cut short?"))
-        }
-        false => Ok(cells.map(|cell| cell.unwrap_or_default().trim_matches(['"', ' ']))),
-    }
+    let cells = columns.iter().filter_map(|&column| split_cells(lines.text(), b'\t').nth(column));
+    let fault = "the row has fewer columns than the header; is the file cut short?";
+    cells.collect_array().ok_or_else(|| lines.error(fault))
 }
 
 #[cfg(test)]

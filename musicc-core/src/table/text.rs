@@ -17,6 +17,7 @@ use std::{
 use crate::Note;
 
 pub(super) use cells::Cells;
+pub use cells::{separator_of, split_cells};
 pub(super) use layout::CORNERS;
 pub(super) use lines::{Block, Line, Lines};
 pub use value::is_missing;

@@ -2,7 +2,10 @@
 
 use std::str::FromStr;
 
-use musicc_core::{Error, Result};
+use musicc_core::{
+    Error, Result,
+    table::{separator_of, split_cells},
+};
 
 /// The columns of `--outfmt 6` and of MMseqs2's default output.
 const STANDARD: &str =
@@ -73,8 +76,8 @@ impl Columns {
     /// The columns that a header or a `# Fields:` comment names, if the line is one.
     pub(super) fn from_header(line: &str) -> Option<Self> {
         match line.strip_prefix("# Fields:") {
-            Some(fields) => Self::named(fields.split(',')),
-            None => Self::named(line.trim_start_matches('#').split(separator(line))),
+            Some(fields) => Self::named(split_cells(fields, b',')),
+            None => Self::named(split_cells(line.trim_start_matches('#'), separator_of(line))),
         }
     }
 
@@ -82,7 +85,7 @@ impl Columns {
     /// the subject's length, which callers that need it must check.
     pub(super) fn standard(line: &str, wants_length: bool) -> Self {
         let mut columns = Self(STANDARD.split(' ').map(field).collect());
-        let width = line.trim_end_matches(['\t', ' ']).split(separator(line)).count();
+        let width = split_cells(line.trim_end(), separator_of(line)).count();
         if wants_length && width > columns.0.len() {
             columns.0.resize(width - 1, None);
             columns.0.push(Some(Field::SubjectLength));
@@ -99,18 +102,17 @@ impl Columns {
     pub(super) fn row<'a>(&self, line: &'a str) -> Result<Row<'a>, String> {
         const REMEDY: &str = "is the file cut short, or does it need --columns?";
         let mut row = Row { query: "", subject: "", numbers: [f64::NAN; NAMES.len()] };
-        let mut cells = line.split([separator(line)]);
+        let mut cells = split_cells(line, separator_of(line));
         let mut fault = None;
         for (column, field) in self.0.iter().enumerate() {
             let Some(cell) = cells.next() else {
                 return Err(format!("expected {} columns, found {column}; {REMEDY}", self.0.len()));
             };
-            let text = || cell.trim_ascii().trim_matches('"');
             match *field {
                 None => {}
-                Some(Field::Query) => row.query = text(),
-                Some(Field::Subject) => row.subject = text(),
-                Some(field) => match fast_float2::parse::<f64, _>(text()) {
+                Some(Field::Query) => row.query = cell,
+                Some(Field::Subject) => row.subject = cell,
+                Some(field) => match fast_float2::parse::<f64, _>(cell) {
                     Ok(number) if field.admits(number) => row.numbers[field as usize] = number,
                     _ => fault = fault.or(Some((cell, column + 1, NAMES[field as usize].1[0]))),
                 },
@@ -176,11 +178,6 @@ impl Row<'_> {
 }
 
 fn field(name: &str) -> Option<Field> {
-    let name = name.trim().trim_matches('"');
     let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     NAMES.iter().find(|(_, names)| is_named(names)).map(|&(field, _)| field)
-}
-
-fn separator(line: &str) -> char {
-    ['\t', ';', ','].into_iter().find(|&separator| line.contains(separator)).unwrap_or(' ')
 }

@@ -2,7 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::Ko;
+use crate::{
+    Ko,
+    table::{separator_of, split_cells},
+};
 
 /// Names of a column of KOs, the most specific first.
 const KO_COLUMNS: [&str; 8] =
@@ -26,7 +29,7 @@ pub(super) enum Layout {
     /// KofamScan's `detail` formats, where a star marks a significant hit.
     Kofam,
     /// Columns named by a header: eggNOG-mapper, Bakta and spreadsheets.
-    Columns { separator: char, id: usize, ko: usize },
+    Columns { separator: u8, id: usize, ko: usize },
 }
 
 impl Layout {
@@ -51,9 +54,11 @@ impl Layout {
             Self::Kofam if !is_significant => return None,
             Self::Kofam => Row { id: tokens.next()?, kos: vec![Ko::parse(tokens.next()?)?] },
             Self::Columns { separator, id, ko } => {
-                let cells: Vec<_> = cells(line, separator).collect();
-                let id = cells.get(id)?.split_whitespace().next()?;
-                Row { id, kos: Ko::find_all(cells.get(ko)?).collect() }
+                let cell = |column| split_cells(line, separator).nth(column);
+                Row {
+                    id: cell(id)?.split_whitespace().next()?,
+                    kos: Ko::find_all(cell(ko)?).collect(),
+                }
             }
             Self::List => list_row(line)?,
         };
@@ -75,8 +80,8 @@ fn header(line: &str) -> Option<Layout> {
     if Ko::find_all(line).next().is_some() {
         return None;
     }
-    let separator = ['\t', ';', ','].into_iter().find(|&separator| line.contains(separator))?;
-    let names: Vec<_> = cells(line, separator)
+    let separator = Some(separator_of(line)).filter(|&separator| separator != b' ')?;
+    let names: Vec<_> = split_cells(line, separator)
         .map(|name| name.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "_"))
         .collect();
     let find =
@@ -92,7 +97,7 @@ fn list_row(line: &str) -> Option<Row<'_>> {
         .or_else(|| line.trim_start().split_once([' ', ',', ';']))?;
     let id = first.split_whitespace().next()?.trim_matches('"');
     // Only the KOs next to the id count: a later column of KOALA's holds the second-best KO.
-    let adjacent = rest.split('\t').take_while(|cell| !cell.trim().is_empty()).flat_map(words);
+    let adjacent = split_cells(rest, b'\t').take_while(|cell| !cell.is_empty()).flat_map(words);
     let mut kos: Vec<_> = adjacent.map_while(Ko::parse).collect();
     if kos.is_empty() {
         if let Some(kos) = words(first).map(Ko::parse).collect() {
@@ -107,16 +112,6 @@ fn list_row(line: &str) -> Option<Row<'_>> {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty())
-}
-
-/// A line's cells. Tools leave stray quotes in tab-separated text, so there they protect nothing.
-fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    line.split(move |letter| {
-        is_quoted ^= letter == '"' && separator != '\t';
-        letter == separator && !is_quoted
-    })
-    .map(|cell| cell.trim().trim_matches('"'))
 }
 
 #[cfg(test)]

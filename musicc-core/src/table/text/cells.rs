@@ -3,7 +3,7 @@
 //! Quoting follows RFC 4180. A quote that does not enclose a whole cell is ordinary text, because
 //! tab-separated gene descriptions hold stray ones.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use memchr::memchr;
 
@@ -35,6 +35,40 @@ pub(super) fn quote(text: &[u8], separator: u8) -> Quote {
         };
     }
     Quote::Open
+}
+
+/// The place of the first cell of `text` with its quotes, whether it has any, and the start of the
+/// next cell.
+#[inline]
+fn first_cell(text: &[u8], separator: u8, may_quote: bool) -> (Range<usize>, bool, Option<usize>) {
+    let start = text.iter().take_while(|&&byte| byte == b' ').count();
+    let rest = &text[start..];
+    let quoted = match (may_quote && rest.starts_with(b"\"")).then(|| quote(rest, separator)) {
+        Some(Quote::Cell(length)) => length,
+        _ => 0,
+    };
+    let end = rest[quoted..].iter().position(|&byte| byte == separator).map(|at| quoted + at);
+    let length = if quoted > 0 { quoted } else { end.unwrap_or(rest.len()) };
+    (start..start + length, quoted > 0, end.map(|end| start + end + 1))
+}
+
+/// The cells of a line that a tool wrote, without the spaces and quotes around them. Tools leave
+/// stray quotes in tab-separated text, so there they protect nothing.
+#[inline]
+pub fn split_cells(line: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(line);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let (cell, _, next) = first_cell(text.as_bytes(), separator, separator != b'\t');
+        rest = next.map(|next| &text[next..]);
+        Some(text[cell].trim_ascii().trim_matches('"'))
+    })
+}
+
+/// The separator of a line that is looked at alone: a tab, semicolon, comma or else a space.
+#[inline]
+pub fn separator_of(line: &str) -> u8 {
+    b"\t;,".iter().copied().find(|byte| line.as_bytes().contains(byte)).unwrap_or(b' ')
 }
 
 /// The cells of one line, unquoted and trimmed. With a space as separator, a run counts as one.
@@ -93,18 +127,12 @@ impl<'a> Iterator for Cells<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let rest = self.rest?;
-        let rest = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
-        let quoted = match rest.starts_with(b"\"").then(|| quote(rest, self.separator)) {
-            Some(Quote::Cell(length)) => length,
-            _ => 0,
-        };
-        let end = memchr(self.separator, &rest[quoted..]).map(|offset| quoted + offset);
-        self.rest = end.map(|end| &rest[end + 1..]);
-        let bytes =
-            if quoted > 0 { &rest[1..quoted - 1] } else { &rest[..end.unwrap_or(rest.len())] };
-        self.saw_stray_quote |= quoted == 0 && bytes.contains(&b'"');
+        let (cell, is_quoted, next) = first_cell(rest, self.separator, true);
+        self.rest = next.map(|next| &rest[next..]);
+        let bytes = if is_quoted { &rest[cell.start + 1..cell.end - 1] } else { &rest[cell] };
+        self.saw_stray_quote |= !is_quoted && bytes.contains(&b'"');
         Some(match String::from_utf8_lossy(bytes) {
-            text if quoted > 0 && text.contains('"') => {
+            text if is_quoted && text.contains('"') => {
                 tidy(&text.replace("\"\"", "\"")).to_owned().into()
             }
             Cow::Borrowed(text) => tidy(text).into(),

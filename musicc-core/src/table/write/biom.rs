@@ -6,8 +6,17 @@ use serde_json::json;
 
 use super::{Row, in_parallel};
 
-/// Writes a sparse matrix, the only kind in which biom-format reads `null` as a missing value.
+/// Writes a sparse matrix. BIOM has no missing value: `null` fails its validator, `NaN` is not
+/// JSON, and a cell left out is 0.
 pub(super) fn write(out: &mut dyn Write, samples: &[String], rows: &[Row<'_>]) -> io::Result<()> {
+    for row in rows {
+        if let Some(column) = row.values().iter().position(|value| !value.is_finite()) {
+            return Err(io::Error::other(format!(
+                "BIOM cannot hold missing values, such as that of {} in {}; write TSV or CSV",
+                row.name, samples[column]
+            )));
+        }
+    }
     let entry = |id: &str| json!({ "id": id, "metadata": null });
     let fields = [
         ("id", json!(null)),
