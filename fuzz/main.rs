@@ -94,6 +94,6 @@ fn read_sheets(path: &Path) {
     _ = markers::read_list(path);
     _ = markers::read_lengths(path);
     _ = markers::read_features(path);
-    _ = input::read_sheet(path);
+    _ = input::read_sheet(path, input::Kind::Reads);
     _ = reads::grade(path, &[path.to_owned()]);
 }

@@ -140,3 +140,88 @@ fn hits_that_cannot_be_counted_rightly_are_refused() {
     dir.ok(&["count", "s.m8", "--index", "toy.idx", "--columns", "bits,target,query", "-o", "out"]);
     assert_eq!(dir.tsv("out/counts.tsv").number("K00001", "s"), 1.0);
 }
+
+#[test]
+fn mates_of_hits_are_found_by_their_reads() {
+    let dir = indexed();
+    let many = |name: &str, reads: std::ops::Range<u32>| -> String {
+        reads.map(|i| hit(&name.replace("{}", &i.to_string()), "TOY_3", 50.0)).collect()
+    };
+    let files = [
+        ("ERR7_1.m8", many("ERR7.{}", 1..4)),
+        ("ERR7_2.m8", many("ERR7.{}", 3..6)),
+        ("bog_R1_1.m8", many("a{}/1", 0..2)),
+        ("bog_R1_2.m8", many("a{}/2", 0..2)),
+        ("bog_R2_1.m8", many("b{}/1", 0..4)),
+        ("bog_R2_2.m8", many("b{}/2", 0..4)),
+        ("fen_R1.m8", many("M:1:F:1:{}", 0..60)),
+        ("fen_R2.m8", many("M:1:F:2:{}", 0..70)),
+        ("mixed_R1.m8", many("M:1:F:3:{}", 0..600)),
+        ("mixed_R2.m8", many("M:1:F:3:{}", 300..600) + &many("M:1:F:3:{}", 0..300)),
+    ];
+    files.iter().for_each(|(name, hits)| dir.write(name, hits));
+    let count = ["count", "--index", "toy.idx", "--force", "-o", "out"];
+    dir.ok(&[&count[..], &files.each_ref().map(|file| file.0)].concat());
+    let summary = dir.tsv("out/summary.tsv");
+    assert_eq!(summary.texts("sample"), ["ERR7", "bog_R1", "bog_R2", "fen_R1", "fen_R2", "mixed"]);
+    assert_eq!(summary.numbers("reads"), [3.0, 2.0, 4.0, 60.0, 70.0, 600.0]);
+    dir.write("sheet.csv", "sample,hits,mates\nfen,fen_R1.m8,fen_R2.m8\n");
+    dir.ok(&[&count[..], &["--sheet", "sheet.csv"]].concat());
+    assert_eq!(dir.tsv("out/summary.tsv").number("fen", "reads"), 65.0);
+}
+
+#[test]
+fn interleaved_mates_need_their_own_names() {
+    let dir = indexed();
+    let count = ["count", "s.m8", "--index", "toy.idx", "--interleaved", "-o", "out"];
+    dir.write("s.m8", hit("M:1:2", "TOY_1", 60.0) + &hit("M:1:2", "TOY_3", 50.0));
+    dir.fails(&count, &["s.m8:2", "no mate number"]);
+    let hits = [("x/1", "TOY_1", 60.0), ("x/1", "TOY_3", 50.0), ("x/2", "TOY_1", 50.0)];
+    dir.write("s.m8", hits.map(|(read, protein, score)| hit(read, protein, score)).concat());
+    dir.ok(&count);
+    assert_eq!(dir.tsv("out/summary.tsv").number("s", "assigned"), 1.0);
+}
+
+#[test]
+fn each_header_names_the_rows_below_it() {
+    let dir = Scratch::new();
+    dir.write("labels.tsv", "p\tK00001\n");
+    let new = "# Fields: Query Seq - id, Subject Seq - id, Expect value, Bit score, \
+               Subject sequence length, Query sequence length\n\
+               a\tp\t1e-9\t60\t99\t150\nweak\tp\t0.5\t20\t99\t150\n";
+    dir.write("s.m8", format!("{new}qseqid\tsseqid\tslen\tbitscore\nb\tp\t99\t299\n"));
+    let count = ["count", "s.m8", "--ko-map", "labels.tsv", "--force", "-o", "out"];
+    dir.ok(&count);
+    assert!((dir.tsv("out/abundance.tsv").number("K00001", "s") - 2.0 / 0.3).abs() < 1e-5);
+    dir.write("s.m8", format!("# Fields: one, two\n{}", hit("a", "p", 50.0)));
+    dir.fails(&count, &["s.m8:1", "--columns"]);
+}
+
+#[test]
+fn without_identities_no_closeness_is_claimed() {
+    let dir = Scratch::new();
+    let markers = musicc_core::markers::universal();
+    dir.write("labels.tsv", markers.iter().map(|ko| format!("p{ko}\t{ko}\n")).collect::<String>());
+    let mut hits = String::new();
+    for (read, ko) in markers.iter().cycle().take(40 * markers.len()).enumerate() {
+        writeln!(hits, "r{read}\tp{ko}\t60\t300\t100").unwrap();
+    }
+    dir.write("s.m8", hits);
+    let summary = |columns| {
+        dir.ok(&[
+            "count",
+            "s.m8",
+            "--ko-map",
+            "labels.tsv",
+            "--columns",
+            columns,
+            "--force",
+            "-o",
+            "out",
+        ]);
+        let summary = dir.tsv("out/summary.tsv");
+        ["distance", "reliability"].map(|column| summary.texts(column)[0].to_owned())
+    };
+    assert_eq!(summary("qseqid sseqid bitscore slen pident"), ["0", "high"]);
+    assert_eq!(summary("qseqid sseqid bitscore slen"), ["NA", "low"]);
+}

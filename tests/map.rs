@@ -1,6 +1,7 @@
 //! `map` and `merge`.
 
 mod calibrated;
+mod names;
 
 use std::{fs, io::Write, process::Stdio};
 
@@ -144,7 +145,8 @@ fn a_pair_is_one_fragment_however_it_is_given() {
     scratch.ok(&map(&["--sheet", "sheet.csv", "-o", "listed"]));
     assert_same_tables(&scratch, "named", "listed");
     scratch.write("sheet.csv", format!("Sample,fastq_1,partner\n{rows}"));
-    scratch.fails(&["map", "--sheet", "sheet.csv", "--list"], &["\"partner\" names read files"]);
+    scratch.ok(&map(&["--sheet", "sheet.csv", "-o", "guessed"]));
+    assert_same_tables(&scratch, "named", "guessed");
 
     let records = pairs.iter().map(|[a, b]| format!(">x/1\n{a}\n>x/2\n{b}\n")).join("");
     let args = map(&["-", "--sample", "a", "--interleaved", "-o", "piped"]);

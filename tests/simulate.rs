@@ -141,6 +141,22 @@ fn bad_designs_are_refused_before_anything_is_written() {
 }
 
 #[test]
+fn abundances_need_no_header_and_reads_take_suffixes() {
+    let dir = tiny_panel();
+    let simulate = words("simulate --genomes g --abundances bare.csv --reads 1.2k --force -o out");
+    for bare in ["a,0.75\nb,0.25\n", "a\t3\nb\t1\n"] {
+        dir.write("bare.csv", bare);
+        assert!(dir.ok(&simulate).stderr.contains("has no header"));
+        let community = dir.tsv("out/community.tsv");
+        assert_eq!(community.texts("sample"), ["S01", "S01"]);
+        assert_eq!(community.numbers("cell_share"), [0.75, 0.25]);
+        assert_eq!(community.numbers("reads").iter().sum::<f64>(), 1200.0);
+    }
+    dir.write("bare.csv", "typo,0.75\nb,0.25\n");
+    dir.fails(&simulate, &["no genome \"typo\""]);
+}
+
+#[test]
 fn sample_names_stay_inside_the_folder() {
     let dir = tiny_panel();
     dir.write("odd.tsv", "genome\t../up\na\t1\n");

@@ -20,7 +20,11 @@ fn hint(remedy: Remedy) -> &'static str {
         Remedy::MinCoverage => "--min-coverage 0 keeps them",
         Remedy::GroupSize => "--group-size sets them",
         Remedy::Columns => "--columns names the columns",
-        Remedy::Proteins => "--proteins gives the proteins",
+        Remedy::Proteins => {
+            "--proteins gives the proteins that were searched, and `musicc index --write-proteins` writes those of an index"
+        }
+        Remedy::Sheet => "--sheet says which files make each sample",
+        Remedy::Interleaved => "--interleaved counts them as pairs",
         Remedy::Evalue => "--evalue changes that",
         Remedy::Jobs => "--job N runs one, and without --merge all are run",
     }

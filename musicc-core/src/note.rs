@@ -63,6 +63,10 @@ pub enum Remedy {
     Columns,
     /// Give the proteins that were searched.
     Proteins,
+    /// Say which files make each sample.
+    Sheet,
+    /// Say that single files hold both reads of each pair.
+    Interleaved,
     /// Choose the largest e-value.
     Evalue,
     /// Run the missing jobs.

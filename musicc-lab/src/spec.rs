@@ -226,6 +226,15 @@ mod tests {
     }
 
     #[test]
+    fn reads_may_be_written_briefly() {
+        for reads in ["4_000_000", "4e6", "'4M'"] {
+            let spec = parse(&format!("[sequencing]\nreads = {reads}")).unwrap();
+            assert_eq!(spec.sequencing.reads, 4_000_000);
+        }
+        assert!(parse("[sequencing]\nreads = 2.5").is_err());
+    }
+
+    #[test]
     fn unknown_keys_and_versions_are_refused() {
         let message = parse("seed = 2\n[sequencing]\ndepth = 5\n").unwrap_err().to_string();
         assert!(message.starts_with("a.toml:3: unknown key `depth`"), "{message}");

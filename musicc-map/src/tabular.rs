@@ -5,6 +5,7 @@
 mod columns;
 mod geometry;
 mod reader;
+mod rows;
 mod subjects;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::path::Path;
 use musicc_core::{Note, Remedy, Result, Topic};
 
 pub use columns::Columns;
+pub(crate) use rows::visit as visit_rows;
 pub use subjects::Subjects;
 
 use crate::{
@@ -21,11 +23,6 @@ use crate::{
 };
 use geometry::{Geometry, MEASURED_READS};
 use reader::{Read, Reader};
-
-/// The suffixes of files of hits, less any for compression.
-pub const SUFFIXES: &[&str] = &[
-    "m8", "tsv", "txt", "tab", "csv", "out", "b6", "blast", "blastx", "blast6", "outfmt6", "hits",
-];
 
 /// How many reads are counted at a time.
 const BATCH_READS: usize = 1024;
@@ -93,12 +90,10 @@ impl Counter<'_> {
         per_read: Option<(&PerRead, &str)>,
         counted: &mut Counted,
     ) -> Result<()> {
-        let weight = if mate != Mate::Single || self.settings.is_interleaved {
-            Weight::MATE
-        } else {
-            Weight::READ
-        };
-        let mut reader = Reader::open(path, self.subjects, self.settings)?;
+        let is_interleaved = self.settings.is_interleaved && mate == Mate::Single;
+        let weight =
+            if mate != Mate::Single || is_interleaved { Weight::MATE } else { Weight::READ };
+        let mut reader = Reader::open(path, self.subjects, self.settings, is_interleaved)?;
         let (mut geometry, mut any_labelled) = (None, false);
         loop {
             let size = if geometry.is_none() { MEASURED_READS } else { BATCH_READS };
@@ -128,6 +123,15 @@ impl Counter<'_> {
             (any_labelled, self.subjects.only_labels(), &reader.example)
         {
             return Err(labels.mismatch(&path.display().to_string(), example));
+        }
+        if reader.lacks_identity {
+            counted.tally.forget_identities();
+        }
+        if let Some(column) = reader.rows.guessed_length {
+            let text = format!("took column {column} of the hits for the proteins' lengths");
+            counted
+                .notes
+                .push(Note::new(Topic::Guessed, text).of(path.display()).remedy(Remedy::Columns));
         }
         if reader.example.is_none() {
             counted

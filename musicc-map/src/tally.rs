@@ -103,6 +103,11 @@ impl Tally {
         self.totals.fragments += weight;
     }
 
+    /// Notes that some of another aligner's hits came without an identity.
+    pub(crate) fn forget_identities(&mut self) {
+        self.aligner = Aligner::OtherWithoutIdentity;
+    }
+
     /// Notes the length of what one search looked at, on which its sensitivity depends.
     pub(crate) fn add_search(&mut self, bases: usize) {
         self.totals.searches += 1;

@@ -97,10 +97,15 @@ impl CommunityDesign {
     }
 
     /// Every sample's community. Each depends only on the seed and its own number.
-    pub(crate) fn communities(&self, panel: &[Genome], seed: u64) -> Result<Vec<Community>> {
+    pub(crate) fn communities(
+        &self,
+        panel: &[Genome],
+        seed: u64,
+        notes: &mut Vec<musicc_core::Note>,
+    ) -> Result<Vec<Community>> {
         self.validate()?;
         let samples = match &self.abundances {
-            Some(path) => given::read(path, panel)?,
+            Some(path) => given::read(path, panel, notes)?,
             None => self.draw(panel.len(), seed)?,
         };
         let community = |(sample, (name, abundances)): (usize, Abundances)| {
@@ -126,7 +131,6 @@ impl CommunityDesign {
         }
         let least = self.min_richness.unwrap_or(richness);
         within("min_richness", least, 1..=richness)?;
-        let digits = self.samples.to_string().len().max(2);
         let draw = |sample: usize| {
             let stream = &mut random::stream(seed, "community", &[sample as u64]);
             let richness =
@@ -137,10 +141,15 @@ impl CommunityDesign {
                 Distribution::LogUniform => (genome, libm::pow(self.fold, stream.random())),
                 Distribution::LogNormal => (genome, libm::exp(self.sigma * random::normal(stream))),
             };
-            (format!("S{:0digits$}", sample + 1), chosen.into_iter().map(abundance).collect())
+            (sample_name(sample, self.samples), chosen.into_iter().map(abundance).collect())
         };
         Ok((0..self.samples).map(draw).collect())
     }
+}
+
+/// `S01` for the first of up to 99 samples.
+fn sample_name(sample: usize, samples: usize) -> String {
+    format!("S{:0digits$}", sample + 1, digits = samples.to_string().len().max(2))
 }
 
 /// A sample's name, and its genomes' cells on any scale.

@@ -1,6 +1,7 @@
 //! Sequencing: where reads fall, and how they are misread.
 
 mod chunk;
+mod count;
 mod errors;
 mod placement;
 mod quality;
@@ -9,6 +10,7 @@ use musicc_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub use chunk::{Chunk, Origin};
+pub use count::parse_count;
 pub(crate) use errors::Sequencer;
 pub(crate) use placement::Template;
 
@@ -19,6 +21,7 @@ use crate::limits::within;
 #[serde(default, deny_unknown_fields)]
 pub struct Sequencing {
     /// Reads, or pairs, in each sample.
+    #[serde(deserialize_with = "count::deserialize")]
     pub reads: u64,
     /// Bases in each read.
     pub read_length: usize,

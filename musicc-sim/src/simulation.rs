@@ -23,6 +23,8 @@ pub struct Simulation {
     changes: Vec<Change>,
     pub(crate) sequencer: Sequencer,
     pub(crate) seed: u64,
+    /// What was guessed about the given abundances.
+    pub notes: Vec<musicc_core::Note>,
 }
 
 impl Simulation {
@@ -34,7 +36,8 @@ impl Simulation {
         seed: u64,
     ) -> Result<Self> {
         sequencing.validate()?;
-        let communities = design.communities(&panel, seed)?;
+        let mut notes = Vec::new();
+        let communities = design.communities(&panel, seed, &mut notes)?;
         let planted = design.cases.as_ref().map(|cases| cases.plant(&panel, seed)).transpose()?;
         let (mut extra, changes) = planted.unwrap_or_default();
         extra.extend((sequencing.host_share > 0.0).then(|| host::genome(seed)));
@@ -45,7 +48,7 @@ impl Simulation {
             .collect();
         let templates = templates.into_iter().collect::<Result<_>>()?;
         let sequencer = Sequencer::new(sequencing, seed);
-        Ok(Self { panel, extra, templates, communities, changes, sequencer, seed })
+        Ok(Self { panel, extra, templates, communities, changes, sequencer, seed, notes })
     }
 
     /// The genomes, as controls hold them.

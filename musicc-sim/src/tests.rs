@@ -219,8 +219,9 @@ fn cases_differ_in_the_planted_kos_and_in_size_alone() {
 fn abundances_follow_their_laws() {
     let panel = (0..12).map(|n| genome(&n.to_string(), &[(200, 0.5)])).collect_vec();
     let log_ratios = |design: CommunityDesign| {
-        let communities =
-            CommunityDesign { samples: 3000, ..design }.communities(&panel, 1).unwrap();
+        let communities = CommunityDesign { samples: 3000, ..design }
+            .communities(&panel, 1, &mut Vec::new())
+            .unwrap();
         assert!(communities.iter().all(|community| community.members.len() == 10));
         communities
             .iter()

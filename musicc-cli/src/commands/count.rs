@@ -10,9 +10,9 @@ use musicc_core::{
 };
 use musicc_map::{
     index::Index,
-    input::Sample,
+    input::{Kind, Sample},
     mapper::PerRead,
-    tabular::{Columns, Counted, Counter, SUFFIXES, Settings, Subjects},
+    tabular::{Columns, Counted, Counter, Settings, Subjects},
     tally::{Profile, Tables},
 };
 use rayon::prelude::*;
@@ -36,9 +36,12 @@ use crate::{
 pub struct Args {
     /// Files of hits, compressed or not, or - for standard input
     ///
-    /// A sample is named by its file. _R1 and _R2 files are mates, and lanes such as _L001 merge.
-    #[arg(value_name = "HITS", required = true)]
+    /// A sample is named by its file. Mates such as _R1 and _R2 are found, and lanes merge.
+    #[arg(value_name = "HITS", required_unless_present = "sheet", conflicts_with = "sheet")]
     hits: Vec<PathBuf>,
+    /// Sample sheet with the columns sample, hits and, for pairs, mates
+    #[arg(long, visible_alias = "sample-sheet", value_name = "FILE")]
+    sheet: Option<PathBuf>,
     /// Index of the proteins that were searched
     #[arg(long, value_name = "FILE", group = "reference", conflicts_with_all = ["ko_map", "proteins"])]
     index: Option<PathBuf>,
@@ -55,7 +58,7 @@ pub struct Args {
     /// Ignore hits with a larger e-value
     #[arg(long, value_name = "E", default_value_t = Settings::default().max_evalue, value_parser = evalue)]
     evalue: f64,
-    /// Name of the sample on standard input
+    /// Name of the sample on standard input or, with --sheet, the one sample to count
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     sample: Option<String>,
     /// Files without a file of mates hold both reads of each pair, under different names
@@ -72,7 +75,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let columns = args.columns.as_deref().map(str::parse::<Columns>).transpose();
     let columns = columns.map_err(|e| Usage(format!("--columns: {e}")))?;
     let settings = Settings { columns, max_evalue: args.evalue, is_interleaved: args.interleaved };
-    let samples = group(&args.hits, args.sample.as_deref(), SUFFIXES)?;
+    let (sheet, kind) = (args.sheet.as_deref(), Kind::Hits(settings.columns.as_ref()));
+    let samples = group(&args.hits, sheet, args.sample.as_deref(), kind, args.interleaved)?;
     let count = |subjects: &Subjects<'_>, files: &[PathBuf]| {
         count_samples(args, &samples, Counter { subjects, settings: &settings }, files)
     };
@@ -96,7 +100,7 @@ fn count_samples(
     reference: &[PathBuf],
 ) -> Result<()> {
     let files = samples.iter().flat_map(Sample::files).map(Path::to_owned);
-    let inputs: Vec<_> = files.chain(reference.iter().cloned()).collect();
+    let inputs: Vec<_> = files.chain(reference.iter().chain(&args.sheet).cloned()).collect();
     if let Some(path) = &args.per_read {
         refuse_overwrite(path, &inputs)?;
         refuse_result_name(path, &args.out.output)?;
@@ -123,7 +127,8 @@ fn count_samples(
         Ok((Profile::new(&sample.name, &tally, catalog), notes))
     };
     // A list of reads, and pipes that one program fills in turn, need the samples in order.
-    let in_order = per_read.is_some() || args.hits.iter().any(|path| !path.is_file());
+    let in_order =
+        per_read.is_some() || samples.iter().flat_map(Sample::files).any(|path| !path.is_file());
     let results: Vec<_> = match in_order {
         true => samples.iter().map(profile).collect::<Result<_>>()?,
         false => samples.par_iter().with_max_len(1).map(profile).collect::<Result<_>>()?,

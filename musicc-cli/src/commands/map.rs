@@ -40,7 +40,7 @@ use crate::{
 pub struct Args {
     /// FASTA or FASTQ files, compressed or not, or - for standard input
     ///
-    /// A sample is named by its file. _R1 and _R2 files are mates, and lanes such as _L001 merge.
+    /// A sample is named by its file. Mates such as _R1 and _R2 are found, and lanes merge.
     #[arg(value_name = "READS", required_unless_present = "sheet", conflicts_with = "sheet")]
     reads: Vec<PathBuf>,
     /// Index from `musicc index`
@@ -142,18 +142,13 @@ pub fn publish(tables: &Tables, out: OutDir) -> Result<()> {
 }
 
 fn samples(args: &Args) -> anyhow::Result<Vec<Sample>> {
-    let name = args.sample.as_deref();
-    let Some(sheet) = &args.sheet else {
-        return group(&args.reads, name, input::READ_SUFFIXES);
-    };
-    let mut samples = input::read_sheet(sheet)?;
-    if let Some(name) = name {
-        samples.retain(|sample| sample.name == name);
-        if samples.is_empty() {
-            return Err(Error::in_file(sheet, format!("lists no sample {name:?}")).into());
-        }
-    }
-    Ok(samples)
+    group(
+        &args.reads,
+        args.sheet.as_deref(),
+        args.sample.as_deref(),
+        input::Kind::Reads,
+        args.interleaved,
+    )
 }
 
 fn list(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> {
@@ -162,21 +157,36 @@ fn list(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> {
     files.try_for_each(|(name, file)| records.text(name).text(&file.to_string_lossy()).end())
 }
 
-/// Groups files into samples. `name` is for standard input, or else for the only sample.
+/// The samples of a sheet, or of files. `name` picks one of a sheet, or names that on standard
+/// input, or else the only one.
 pub fn group(
     files: &[PathBuf],
+    sheet: Option<&Path>,
     name: Option<&str>,
-    suffixes: &[&str],
+    kind: input::Kind<'_>,
+    interleaved: bool,
 ) -> anyhow::Result<Vec<Sample>> {
-    let mut samples = input::group(files, name, suffixes)?;
-    match (name, &mut samples[..]) {
-        (Some(name), [only]) => name.clone_into(&mut only.name),
-        (Some(_), _) if !files.iter().any(|path| is_stdin(path)) => {
+    let input::Grouped { mut samples, notes } = match sheet {
+        Some(sheet) => input::read_sheet(sheet, kind)?,
+        None => input::group(files, name, kind)?,
+    };
+    match (name, sheet, &mut samples[..]) {
+        (Some(name), Some(sheet), _) => {
+            samples.retain(|sample| sample.name == name);
+            if samples.is_empty() {
+                return Err(Error::invalid(format!("lists no sample {name:?}"))
+                    .about(sheet)
+                    .into());
+            }
+        }
+        (Some(name), None, [only]) => name.clone_into(&mut only.name),
+        (Some(_), None, _) if !files.iter().any(|path| is_stdin(path)) => {
             let message = "--sample names one sample, but the files make several";
             return Err(Usage(message.to_owned()).into());
         }
         _ => {}
     }
+    console::notes(notes.into_iter().chain(input::doubts(&samples, kind, interleaved)));
     Ok(samples)
 }
 

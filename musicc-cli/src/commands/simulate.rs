@@ -69,6 +69,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let Panel { genomes, synthetic, notes, mut files } = Panel::load(&panel, &community, seed)?;
     console::notes(notes);
     let simulation = Simulation::new(genomes, &community, &sequencing, seed)?;
+    console::notes(&simulation.notes);
     let stems = file_stems(&simulation.sample_names())?;
 
     files.extend(community.abundances.clone());

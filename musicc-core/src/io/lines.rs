@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Source, open_text};
-use crate::{Error, Result};
+use crate::{Cause, Error, Result};
 
 /// The longest line, in bytes.
 const MAX_LINE_BYTES: u64 = 16 << 20;
@@ -37,7 +37,7 @@ impl Lines {
             if length as u64 == MAX_LINE_BYTES {
                 return Err(self.error(
                     "the line is longer than the limit of 16 MiB; check that it is the right file",
-                ));
+                ).because(Cause::Limit));
             }
             if self.text().contains('\r') {
                 return Err(self.error(

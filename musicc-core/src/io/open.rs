@@ -1,5 +1,7 @@
 //! Opens files and standard input, compressed or not.
 
+mod gzip;
+
 use std::{
     fs::File,
     io::{self, BufRead, BufReader, Cursor, Read},
@@ -8,12 +10,14 @@ use std::{
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Error, Result};
+use crate::{Cause, Error, Result};
 
 /// An open input, already decompressed.
 pub type Source = Box<dyn BufRead + Send>;
 
 const BUFFER_BYTES: usize = 1 << 16;
+/// The largest window that `zstd --long` writes: 2 GiB, or half that on 32-bit machines.
+const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 /// Whether `path` is `-`, the name of standard input.
 pub fn is_stdin(path: &Path) -> bool {
@@ -84,7 +88,7 @@ pub(crate) fn read_limited(source: Source, path: &Path, max_bytes: u64) -> Resul
             format!(
                 "larger than the limit of {limit} MiB for this kind of file; check that it is the right file"
             ),
-        ));
+        ).because(Cause::Limit));
     }
     Ok(bytes)
 }
@@ -95,10 +99,12 @@ fn decompress(mut raw: Box<dyn Read + Send>) -> io::Result<Source> {
     raw.by_ref().take(6).read_to_end(&mut signature)?;
     let input = buffered(Cursor::new(signature.clone()).chain(raw));
     Ok(match signature[..] {
-        [0x1f, 0x8b, ..] => buffered(Compressed(flate2::bufread::MultiGzDecoder::new(input))),
+        [0x1f, 0x8b, ..] => buffered(Compressed(gzip::Members::new(input))),
         // The second form is a skippable frame, with which pzstd starts its files.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            buffered(Compressed(zstd::Decoder::with_buffer(input)?))
+            let mut decoder = zstd::Decoder::with_buffer(input)?;
+            decoder.window_log_max(ZSTD_WINDOW_LOG)?;
+            buffered(Compressed(decoder))
         }
         [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => {
             buffered(Compressed(bzip2::bufread::MultiBzDecoder::new(input)))
@@ -121,6 +127,11 @@ impl<R: Read> Read for Compressed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|e| match e.raw_os_error() {
             Some(_) => e,
+            // zstd has only words for a window that is too large, or that it cannot allocate.
+            None if e.to_string().contains("memory") => io::Error::new(
+                io::ErrorKind::OutOfMemory,
+                format!("the compression window does not fit in memory ({e}); decompress the file first"),
+            ),
             None => io::Error::new(
                 io::ErrorKind::InvalidData,
                 format!("the compressed data are truncated or corrupt ({e}); copy or download the file again"),
@@ -156,6 +167,40 @@ mod tests {
             let error = read_back(&twice[..twice.len() - 3]).unwrap_err().to_string();
             assert!(error.contains("truncated or corrupt"), "{error}");
         }
+    }
+
+    #[test]
+    fn zeros_may_follow_gzip_but_nothing_else() {
+        let [gzip, ..] = compressed(b"a\n");
+        let zeros = vec![0; 2 * BUFFER_BYTES];
+        assert_eq!(read_back(&[&gzip[..], &zeros].concat()).unwrap(), "a\n");
+        assert_eq!(read_back(&[&gzip[..], &zeros, &gzip].concat()).unwrap(), "a\na\n");
+        assert!(read_back(&[&gzip[..], &zeros, b"other bytes"].concat()).is_err());
+    }
+
+    #[test]
+    fn bgzf_needs_its_end_block_unless_a_sequencer_wrote_it() {
+        let block = |text: &str| {
+            let mut bytes = Vec::new();
+            let builder = flate2::GzBuilder::new().extra(*b"BC\x02\0\0\0");
+            builder.read(text.as_bytes(), Default::default()).read_to_end(&mut bytes).unwrap();
+            bytes
+        };
+        assert_eq!(read_back(&[block("a"), block("b"), block("")].concat()).unwrap(), "ab");
+        let error = read_back(&[block("a"), block(""), block("b")].concat()).unwrap_err();
+        assert!(error.to_string().contains("end block is missing"), "{error}");
+        let read = "@M01:7:000-AB1:1:1101:15:13 1:N:0:5\nA\n+\nI\n";
+        assert_eq!(read_back(&block(read)).unwrap(), read);
+        let full = Box::new(Cursor::new(block(&read.repeat(2000)[..0xff00])));
+        assert!(decompress(full).unwrap().read_to_end(&mut Vec::new()).is_err());
+    }
+
+    #[test]
+    fn zstd_with_a_long_window_is_read() {
+        let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+        encoder.window_log(28).unwrap();
+        encoder.write_all(b"far").unwrap();
+        assert_eq!(read_back(&encoder.finish().unwrap()).unwrap(), "far");
     }
 
     #[test]

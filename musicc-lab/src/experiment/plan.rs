@@ -59,6 +59,7 @@ impl Plan {
             )));
         }
         let (mut notes, mut files) = (panel.notes.clone(), panel.files.clone());
+        notes.extend(simulation.notes.iter().cloned());
         files.extend(spec.community.abundances.clone());
         files.extend(mapper_files(&spec));
         let given = match &spec.reference.path {

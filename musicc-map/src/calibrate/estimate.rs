@@ -30,6 +30,14 @@ pub enum Aligner {
     },
     /// Another program.
     Other,
+    /// Another program, which did not say how alike a read and its hit are.
+    OtherWithoutIdentity,
+}
+
+impl Aligner {
+    fn is_own(self) -> bool {
+        matches!(self, Self::Own { .. })
+    }
 }
 
 /// One sample's hits. Slices run over the KOs of the reference.
@@ -82,7 +90,7 @@ impl Model {
     pub(crate) fn estimate(&self, observed: &Observed<'_>) -> (Estimate, Vec<CopyNumber>) {
         let markers = marker_rows(observed.kos);
         let learned = match &self.0 {
-            State::Learned(learned) if observed.aligner != Aligner::Other => Some(&**learned),
+            State::Learned(learned) if observed.aligner.is_own() => Some(&**learned),
             _ => None,
         };
         let (distance, corrected) = correct(observed, learned, &markers);
@@ -102,6 +110,7 @@ impl Model {
                 distance,
             ))
         };
+        let has_distance = observed.aligner != Aligner::OtherWithoutIdentity;
         let genome_size = scale.map_or(f64::NAN, |scale| 1000.0 * observed.fragments / scale.depth);
         let marker_reads = markers.iter().fold(0.0, |sum, &marker| sum + observed.counts[marker]);
         let estimate = Estimate {
@@ -112,12 +121,12 @@ impl Model {
                 f64::NAN
             },
             // Other aligners list only the reads that hit, so the total is unknown.
-            average_genome_size: if observed.aligner == Aligner::Other {
+            average_genome_size: if !observed.aligner.is_own() {
                 f64::NAN
             } else {
                 genome_size.round()
             },
-            distance: if marker_reads > 0.0 { distance } else { f64::NAN },
+            distance: if has_distance && marker_reads > 0.0 { distance } else { f64::NAN },
             method: match (scale, learned) {
                 (None, _) => Method::None,
                 (_, None) => Method::Markers,
@@ -135,6 +144,7 @@ impl Model {
             State::Learned(learned) => learned.reach,
         };
         match aligner {
+            Aligner::OtherWithoutIdentity => Verdict::Unmeasured,
             _ if distance > reach + TOO_FAR => Verdict::Unlearned,
             _ if scale.relative_error > SHALLOW => Verdict::Shallow,
             _ if distance <= NEAR => Verdict::Near,

@@ -1,5 +1,7 @@
 //! How a sample's copy numbers were made, and how far to trust them.
 
+use musicc_core::Remedy;
+
 /// How a sample's copy numbers were made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Method {
@@ -36,6 +38,8 @@ pub enum Verdict {
     /// The sample is not close to the reference, and was searched with another e-value than the one
     /// that the correction was learned for.
     OtherCutoff,
+    /// The hits have no identities, so the sample's distance is unknown.
+    Unmeasured,
     /// The markers have so few reads that the sample's scale is uncertain.
     Shallow,
     /// Refused: the sample is far from a reference that had nothing to learn from.
@@ -52,7 +56,11 @@ impl Verdict {
         match self {
             Self::Near => "high",
             Self::Corrected => "medium",
-            Self::Extrapolated | Self::Uncorrected | Self::OtherCutoff | Self::Shallow => "low",
+            Self::Extrapolated
+            | Self::Uncorrected
+            | Self::OtherCutoff
+            | Self::Unmeasured
+            | Self::Shallow => "low",
             Self::Unlearned | Self::FewMarkerReads | Self::FewMarkers => "none",
         }
     }
@@ -73,7 +81,11 @@ impl Verdict {
                  estimated, so expect underestimates; use `musicc map` with a broad index"
             }
             Self::OtherCutoff => {
-                "missed reads were estimated as for the default e-value; map without --evalue"
+                "missed reads were estimated as for the default e-value, but another was used"
+            }
+            Self::Unmeasured => {
+                "the hits have no identities, so the sample may be far from the reference and its \
+                 copy numbers far too low; ask the aligner for a pident column"
             }
             Self::Shallow => "few reads hit the marker genes; sequence deeper",
             Self::Unlearned => {
@@ -88,6 +100,11 @@ impl Verdict {
                  abundance.tsv"
             }
         }
+    }
+
+    /// The choice that led to it.
+    pub fn remedy(self) -> Option<Remedy> {
+        (self == Self::OtherCutoff).then_some(Remedy::Evalue)
     }
 
     /// Whether the sample gets copy numbers.

@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use musicc_core::{Error, Result, io::Source};
+use musicc_core::{Cause, Error, Result, io::Source};
 use needletail::{
     FastxReader,
     errors::{ParseError, ParseErrorKind},
@@ -22,6 +22,7 @@ const MAX_HEADER_BYTES: usize = 1 << 16;
 /// Room for the longest read, its qualities, and what the parser reads ahead.
 const MAX_RECORD_BYTES: usize = 4 * MAX_READ_BASES;
 const BUFFER_BYTES: usize = 1 << 18;
+const BARE_RETURNS: &str = "lines end in a bare carriage return; save the file with Unix line ends";
 
 pub(super) struct Fastx {
     path: PathBuf,
@@ -67,16 +68,19 @@ impl Fastx {
         };
         let (header, bases) = (record.id(), record.seq());
         self.records += 1;
-        let fault = if bases.len() > MAX_READ_BASES {
-            too_long()
+        let (cause, fault) = if self.records == 1 && header.contains(&b'\r') {
+            (Cause::Malformed, BARE_RETURNS.to_owned())
+        } else if bases.len() > MAX_READ_BASES {
+            (Cause::Limit, too_long())
         } else if header.len() > MAX_HEADER_BYTES {
-            format!("the header is longer than the limit of {MAX_HEADER_BYTES} bytes; shorten it")
+            let limit = format!("the limit of {MAX_HEADER_BYTES} bytes");
+            (Cause::Limit, format!("the header is longer than {limit}; shorten it"))
         } else if self.records == 1 && !is_dna(&bases) {
-            "the sequence is not DNA; give reads, not proteins".to_owned()
+            (Cause::Unsuitable, "the sequence is not DNA; give reads, not proteins".to_owned())
         } else {
             return Ok(Some(take(header, bases.trim_ascii_end())));
         };
-        Err(self.fault(fault))
+        Err(self.fault(fault).because(cause))
     }
 
     /// The number of records read so far.
@@ -120,6 +124,9 @@ fn too_long() -> String {
 
 fn explain(path: &Path, skipped_lines: u64, error: &ParseError) -> Error {
     let cause = match error.kind {
+        ParseErrorKind::Io if error.msg.contains(&too_long()) => {
+            return Error::in_file(path, too_long()).because(Cause::Limit);
+        }
         ParseErrorKind::Io => return Error::io(path, "read", io::Error::other(error.msg.clone())),
         ParseErrorKind::UnexpectedEnd => {
             "the file ends inside a read, so it is truncated; copy or download it again".to_owned()

@@ -1,179 +1,175 @@
-//! Groups files into samples by their names.
+//! Groups files into samples by their names and their first reads.
 
 use std::{
     collections::BTreeMap,
+    io::BufRead,
     path::{Path, PathBuf},
-    sync::LazyLock,
 };
 
-use musicc_core::{Error, Result, io};
-use regex::Regex;
+use itertools::Itertools;
+use musicc_core::{Error, Note, Remedy, Result, Topic, io, table::name_some};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Run, Sample,
-    fastx::Fastx,
-    reader::{are_mates, read_name},
+    Grouped, Kind, Run, Sample,
+    head::Agreement,
+    mates::{self, File, Pair},
+    stem::split_lane,
 };
 
-/// The suffixes of read files, less any for compression.
-pub const READ_SUFFIXES: &[&str] = &["fastq", "fq", "fasta", "fa", "fna", "fas", "ffn"];
-
-/// `_R1` as a whole word, with Illumina's `_001`, or a final `_1`. The last in a name is the mark.
-static MATE_MARK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)^(?:(.+)[_.][Rr]([12])(?:_001)?([_.].*)?|(.+)[_.]([12]))$")
-        .expect("the pattern is valid")
-});
-static LANE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)^(.+)_L(00[0-9])([_.].*)?$").expect("the pattern is valid"));
+/// A file's part in the samples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// A sample, or a lane of one.
+    Alone,
+    /// One of the pair at this place.
+    Mate(usize),
+    /// The single reads that go with the pair at this place.
+    Unpaired(usize),
+    /// The same, but a trimmer left nothing in it.
+    Empty,
+    /// The barcodes of another file's reads.
+    Barcodes,
+}
 
 /// Groups files into samples, in the order of their first files.
 ///
-/// A sample is named by its file, less compression and one of `suffixes`. `_R1` and `_R2` files
-/// are mates when both are there. `_1` and `_2` may as well number samples, so such files are mates
-/// only when their first reads say so. Lanes such as `_L001` merge. Standard input, `-`, is named
-/// `stdin_name`.
-pub fn group(
-    paths: &[PathBuf],
-    stdin_name: Option<&str>,
-    suffixes: &[&str],
-) -> Result<Vec<Sample>> {
-    let stems: Vec<String> = paths.iter().map(|path| stem(path, suffixes)).collect();
-    let marks: Vec<Option<Mark>> = stems.iter().map(|stem| Mark::find(stem)).collect();
-    let mut by_mark: FxHashMap<&Mark, Vec<usize>> = FxHashMap::default();
-    for (file, mark) in marks.iter().enumerate() {
-        mark.iter().for_each(|mark| by_mark.entry(mark).or_default().push(file));
-    }
+/// A sample is named by its file, less suffixes and mate marks. A pair's file of single reads
+/// joins it, and lanes such as `_L001` merge. Standard input, `-`, is named `stdin_name`.
+pub fn group(paths: &[PathBuf], stdin_name: Option<&str>, kind: Kind<'_>) -> Result<Grouped> {
+    let files = File::all(paths, kind);
+    let (pairs, lookalikes) = mates::find(&files)?;
+    let roles = roles(&files, &pairs);
+    let single = |at: usize| Run { reads: paths[at].clone(), mates: None };
+    let mut unpaired = (roles.iter().enumerate())
+        .filter_map(
+            |(at, role)| if let Role::Unpaired(p) = role { Some((*p, single(at))) } else { None },
+        )
+        .into_group_map();
     let mut samples = Samples::default();
-    let mut unmated = Vec::new();
-    for (file, path) in paths.iter().enumerate() {
-        let single = Run { reads: path.clone(), mates: None };
-        if io::is_stdin(path) {
-            samples.add(stdin_name.unwrap_or("stdin").to_owned(), None, single)?;
-            continue;
-        }
-        let pair = marks[file].as_ref().and_then(|mark| {
-            let other = Mark { is_first: !mark.is_first, ..mark.clone() };
-            let (&[_], &[mate]) = (&by_mark[mark][..], &by_mark.get(&other)?[..]) else {
-                return None;
-            };
-            let (first, second) = if mark.is_first { (file, mate) } else { (mate, file) };
-            (mark.is_explicit || start_with_mates(&paths[first], &paths[second], &mark.rest))
-                .then_some((mark, first, second))
-        });
-        let (stem, run) = match pair {
-            Some((_, first, second)) if file != first.min(second) => continue,
-            Some((mark, first, second)) => (
-                &mark.rest,
-                Run { reads: paths[first].clone(), mates: Some(paths[second].clone()) },
-            ),
-            None => {
-                unmated.extend(marks[file].iter().filter(|m| m.is_explicit).map(|m| (m, path)));
-                (&stems[file], single)
+    for (at, (file, role)) in files.iter().zip(&roles).enumerate() {
+        match *role {
+            Role::Alone if io::is_stdin(file.path) => {
+                samples.add((stdin_name.unwrap_or("stdin").to_owned(), None), vec![single(at)])?;
             }
-        };
-        let (name, lane) = split_lane(stem);
-        samples.add(name, lane, run)?;
+            Role::Alone => samples.add(split_lane(&file.stem.text), vec![single(at)])?,
+            Role::Mate(pair) if pairs[pair].files.iter().all(|&other| at <= other) => {
+                let [reads, mates] = pairs[pair].files.map(|at| paths[at].clone());
+                let mut runs = vec![Run { reads, mates: Some(mates) }];
+                runs.extend(unpaired.remove(&pair).unwrap_or_default());
+                samples.add(split_lane(&pairs[pair].name), runs)?;
+            }
+            _ => {}
+        }
     }
-    for (mark, path) in unmated {
-        if let (name, Some(_)) = split_lane(&mark.rest)
+    for (file, _) in files.iter().zip(&roles).filter(|(_, role)| **role == Role::Alone) {
+        refuse_lone_lane(file, &samples)?;
+    }
+    Ok(Grouped { samples: samples.list, notes: notes(&files, &roles, &pairs, &lookalikes) })
+}
+
+fn roles(files: &[File<'_>], pairs: &[Pair]) -> Vec<Role> {
+    let mut roles = vec![Role::Alone; files.len()];
+    for (place, pair) in pairs.iter().enumerate() {
+        pair.files.iter().for_each(|&at| roles[at] = Role::Mate(place));
+    }
+    let first = |pair: usize| &files[pairs[pair].files[0]];
+    let libraries = (0..pairs.len()).into_group_map_by(|&p| first(p).stem.library(pairs[p].marks));
+    let stems: FxHashMap<_, _> = files.iter().map(|file| (&file.stem.text, file)).collect();
+    for (file, role) in files.iter().zip(&mut roles).filter(|(_, role)| **role == Role::Alone) {
+        let marked = file.stem.readings().filter(|_| file.stem.is_orphaned()).map(|r| r.marks);
+        let pair = std::iter::once(0)
+            .chain(marked)
+            .find_map(|marks| libraries.get(&file.stem.library(marks))?.iter().exactly_one().ok());
+        let indexed = file.stem.indexed().and_then(|stem| stems.get(&stem));
+        *role = match pair {
+            _ if io::is_stdin(file.path) => Role::Alone,
+            Some(_) if file.stem.is_orphaned() && is_empty(file.path) => Role::Empty,
+            Some(&pair) if complements(file, first(pair)) => Role::Unpaired(pair),
+            _ if indexed.is_some_and(|reads| file.agreement(reads, "") >= Agreement::Serial) => {
+                Role::Barcodes
+            }
+            _ => Role::Alone,
+        };
+    }
+    roles
+}
+
+/// Whether a file that is named after a pair holds other reads of the same library.
+fn complements(file: &File<'_>, first: &File<'_>) -> bool {
+    if file.stem.is_orphaned() {
+        return file.agreement(first, "") < Agreement::Named;
+    }
+    file.head().zip(first.head()).is_some_and(|(a, b)| a.has_source_of(b) && !a.overlaps(b))
+}
+
+fn is_empty(path: &Path) -> bool {
+    path.is_file() && io::open(path).is_ok_and(|mut f| f.fill_buf().is_ok_and(<[u8]>::is_empty))
+}
+
+fn refuse_lone_lane(file: &File<'_>, samples: &Samples) -> Result<()> {
+    for reading in file.stem.readings().filter(|reading| reading.needs <= Agreement::Serial) {
+        if let (name, Some(_)) = split_lane(&file.stem.name(reading.marks))
             && samples.lanes.contains_key(&name)
         {
-            let message =
-                format!("other lanes of {name:?} are paired, but this file's mate is missing");
-            return Err(Error::in_file(path, format!("{message}; add it, or use a sample sheet")));
+            let message = format!(
+                "other lanes of {name:?} are paired, but this file's mate is missing; add it"
+            );
+            return Err(Error::invalid(message).about(file.path).remedy(Remedy::Sheet));
         }
     }
-    Ok(samples.list)
+    Ok(())
 }
 
-/// Whether a file exists and is named as reads are.
-pub(super) fn is_read_file(path: &Path) -> bool {
-    stem(path, READ_SUFFIXES) != stem(path, &[]) && path.exists()
-}
-
-fn stem(path: &Path, suffixes: &[&str]) -> String {
-    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    let name = io::strip_compression_suffix(&name);
-    match name.rsplit_once('.') {
-        Some((stem, suffix))
-            if !stem.is_empty() && suffixes.iter().any(|s| suffix.eq_ignore_ascii_case(s)) =>
-        {
-            stem.to_owned()
-        }
-        _ => name.to_owned(),
-    }
-}
-
-/// The part of a file name that may say which mate it holds.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-struct Mark {
-    /// The name without the mark.
-    rest: String,
-    is_first: bool,
-    /// Whether it is `_R1`, and not just `_1`.
-    is_explicit: bool,
-}
-
-impl Mark {
-    fn find(stem: &str) -> Option<Self> {
-        let parts = MATE_MARK.captures(stem)?;
-        let part = |group| parts.get(group).map_or("", |part| part.as_str());
-        Some(Self {
-            rest: [part(1), part(3), part(4)].concat(),
-            is_first: part(2) == "1" || part(5) == "1",
-            is_explicit: parts.get(2).is_some(),
-        })
-    }
-}
-
-fn split_lane(stem: &str) -> (String, Option<String>) {
-    match LANE.captures(stem) {
-        Some(parts) => {
-            let after = parts.get(3).map_or("", |part| part.as_str());
-            ([&parts[1], after].concat(), Some(parts[2].to_owned()))
-        }
-        None => (stem.to_owned(), None),
-    }
-}
-
-/// Whether two files open with the two reads of one pair. Equal names alone are not enough, as
-/// simulators number each sample's reads alike: the headers must differ, as mate numbers make them,
-/// or bear the files' own accession.
-fn start_with_mates(first: &Path, second: &Path, accession: &str) -> bool {
-    let header = |path: &Path| {
-        // A pipe can be read only once.
-        path.is_file().then(|| Fastx::open(path).ok()?.next(|header, _| header.to_vec()).ok()?)?
+fn notes(files: &[File<'_>], roles: &[Role], pairs: &[Pair], lookalikes: &[Pair]) -> Vec<Note> {
+    let shown = |at: usize| files[at].path.display().to_string();
+    let both = |pair: &Pair| pair.files.map(shown).join(" + ");
+    let having = |is: fn(&Role) -> bool| roles.iter().positions(is).map(shown).collect_vec();
+    let apart = |is_clear: bool| {
+        let alone =
+            lookalikes.iter().filter(|p| p.files.iter().all(|&at| roles[at] == Role::Alone));
+        alone.filter(|p| (p.agreement <= Agreement::Apart) == is_clear).map(both).collect_vec()
     };
-    let (Some(first), Some(second)) = (header(first), header(second)) else { return false };
-    let (a, b) = (read_name(&first), read_name(&second));
-    let illumina = first[a.len()..].starts_with(b" 1:") && second[b.len()..].starts_with(b" 2:");
-    are_mates(a, b) && (a != b || illumina || a.starts_with(format!("{accession}.").as_bytes()))
+    let mates = pairs.iter().sorted_by_key(|pair| pair.files).map(both).collect_vec();
+    let unpaired = having(|role| matches!(role, Role::Unpaired(_)));
+    [
+        (Topic::Guessed, "taken as mates", mates),
+        (Topic::Guessed, "added to the pairs of the same name as single reads", unpaired),
+        (Topic::Guessed, "not taken as mates, since their first reads differ", apart(true)),
+        (Topic::Doubt, "not taken as mates, since their reads' names do not show it", apart(false)),
+        (Topic::LeftOut, "left out as empty", having(|role| *role == Role::Empty)),
+        (Topic::LeftOut, "left out as index reads", having(|role| *role == Role::Barcodes)),
+    ]
+    .into_iter()
+    .filter(|(_, _, files)| !files.is_empty())
+    .map(|(topic, what, files)| {
+        Note::new(topic, format!("{what}: {}", name_some(files))).remedy(Remedy::Sheet)
+    })
+    .collect()
 }
 
 #[derive(Default)]
 struct Samples {
     list: Vec<Sample>,
-    /// Each sample's place in the list, and the file of each of its lanes.
+    /// Each sample's place in the list, and the first file of each of its lanes.
     lanes: FxHashMap<String, (usize, BTreeMap<Option<String>, PathBuf>)>,
 }
 
 impl Samples {
-    fn add(&mut self, name: String, lane: Option<String>, run: Run) -> Result<()> {
+    fn add(&mut self, (name, lane): (String, Option<String>), runs: Vec<Run>) -> Result<()> {
         let (place, lanes) = self.lanes.entry(name.clone()).or_insert_with(|| {
             self.list.push(Sample { name: name.clone(), runs: Vec::new() });
             (self.list.len() - 1, BTreeMap::new())
         });
         let collides = |other: &Option<String>| lane.is_none() || other.is_none() || *other == lane;
         if let Some((_, earlier)) = lanes.iter().find(|(other, _)| collides(other)) {
-            return Err(Error::invalid(format!(
-                "{} and {} would both be the sample {name:?}; rename one, or use a sample sheet",
-                earlier.display(),
-                run.reads.display()
-            )));
+            let (earlier, later) = (earlier.display(), runs[0].reads.display());
+            let message =
+                format!("{earlier} and {later} would both be the sample {name:?}; rename one");
+            return Err(Error::invalid(message).remedy(Remedy::Sheet));
         }
-        lanes.insert(lane, run.reads.clone());
-        self.list[*place].runs.push(run);
+        lanes.insert(lane, runs[0].reads.clone());
+        self.list[*place].runs.extend(runs);
         Ok(())
     }
 }
@@ -185,7 +181,7 @@ mod tests {
     /// Each sample as `name:files`.
     fn grouped(files: &[impl AsRef<Path>]) -> Result<Vec<String>> {
         let paths: Vec<_> = files.iter().map(|file| file.as_ref().to_owned()).collect();
-        let samples = group(&paths, Some("piped"), READ_SUFFIXES)?;
+        let samples = group(&paths, Some("piped"), Kind::Reads)?.samples;
         Ok(samples.iter().map(|s| format!("{}:{}", s.name, s.files().count())).collect())
     }
 

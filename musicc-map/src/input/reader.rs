@@ -2,9 +2,13 @@
 
 use std::slice;
 
-use musicc_core::{Error, Result};
+use musicc_core::{Error, Remedy, Result};
 
-use super::{Batch, Mate, Run, Sample, fastx::Fastx};
+use super::{
+    Batch, Mate, Run, Sample,
+    fastx::Fastx,
+    read_name::{are_mates, read_name},
+};
 
 /// The reads of one sample, run after run.
 pub struct Reader<'a> {
@@ -77,35 +81,13 @@ fn check_last_pair(batch: &Batch, mates: &Fastx) -> Result<()> {
     if are_mates(first, second) {
         return Ok(());
     }
-    Err(mates.fault(format!(
+    let message = format!(
         "the mates are out of step: \"{}\" stands opposite \"{}\"; restore the pairs' order, or \
-         list the files as unpaired in a sample sheet",
+         list the files as unpaired",
         second.escape_ascii(),
         first.escape_ascii()
-    )))
-}
-
-/// Mates have one name, or names that differ in a final mate number, as in `x/1` and `x/2`.
-pub(super) fn are_mates(first: &[u8], second: &[u8]) -> bool {
-    match (first, second) {
-        ([a @ .., mark, b'1'], [b @ .., other, b'2']) if mark == other => {
-            a == b && !mark.is_ascii_digit()
-        }
-        _ => fragment_name(first) == fragment_name(second),
-    }
-}
-
-/// A header up to its first space or tab.
-pub(super) fn read_name(header: &[u8]) -> &[u8] {
-    &header[..memchr::memchr2(b' ', b'\t', header).unwrap_or(header.len())]
-}
-
-/// A read's name without a final `/1` or `/2`.
-pub fn fragment_name(name: &[u8]) -> &[u8] {
-    match name {
-        [fragment @ .., b'/', b'1' | b'2'] => fragment,
-        _ => name,
-    }
+    );
+    Err(mates.fault(message).remedy(Remedy::Sheet))
 }
 
 #[cfg(test)]

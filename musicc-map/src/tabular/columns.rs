@@ -3,13 +3,16 @@
 use std::str::FromStr;
 
 use musicc_core::{
-    Error, Result,
+    Cause, Error, Remedy, Result,
     table::{separator_of, split_cells},
 };
 
 /// The columns of `--outfmt 6` and of MMseqs2's default output.
 const STANDARD: &str =
     "qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore";
+
+/// Starts the comment that names the columns.
+pub(super) const FIELDS: &str = "# Fields:";
 
 /// A column that counting uses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,25 +30,35 @@ enum Field {
     SubjectLength,
 }
 
-/// Each field's names in the options and headers of BLAST, DIAMOND and MMseqs2.
+/// Each field's names in the options and headers of BLAST, DIAMOND and MMseqs2, by their letters.
 const NAMES: [(Field, &[&str]); 11] = [
     (
         Field::Query,
-        &["qseqid", "qacc", "qaccver", "query", "query id", "query acc.", "query acc.ver"],
+        &["qseqid", "qacc", "qaccver", "query", "queryid", "queryseqid", "queryacc", "queryaccver"],
     ),
     (
         Field::Subject,
-        &["sseqid", "sacc", "saccver", "target", "subject id", "subject acc.", "subject acc.ver"],
+        &[
+            "sseqid",
+            "sacc",
+            "saccver",
+            "target",
+            "subject",
+            "subjectid",
+            "subjectseqid",
+            "subjectacc",
+            "subjectaccver",
+        ],
     ),
-    (Field::Score, &["bitscore", "bits", "bit score"]),
-    (Field::EValue, &["evalue", "expected value"]),
-    (Field::Identity, &["pident", "fident", "% identity", "percentage of identical matches"]),
-    (Field::QueryStart, &["qstart", "q. start", "start of alignment in query"]),
-    (Field::QueryEnd, &["qend", "q. end", "end of alignment in query"]),
-    (Field::SubjectStart, &["sstart", "tstart", "s. start", "start of alignment in subject"]),
-    (Field::SubjectEnd, &["send", "tend", "s. end", "end of alignment in subject"]),
-    (Field::QueryLength, &["qlen", "query length"]),
-    (Field::SubjectLength, &["slen", "tlen", "subject length"]),
+    (Field::Score, &["bitscore", "bits"]),
+    (Field::EValue, &["evalue", "expectvalue", "expectedvalue"]),
+    (Field::Identity, &["pident", "fident", "identity", "percentageofidenticalmatches"]),
+    (Field::QueryStart, &["qstart", "startofalignmentinquery"]),
+    (Field::QueryEnd, &["qend", "endofalignmentinquery"]),
+    (Field::SubjectStart, &["sstart", "tstart", "startofalignmentinsubject"]),
+    (Field::SubjectEnd, &["send", "tend", "endofalignmentinsubject"]),
+    (Field::QueryLength, &["qlen", "querylength", "querysequencelength"]),
+    (Field::SubjectLength, &["slen", "tlen", "subjectlength", "subjectsequencelength"]),
 ];
 
 /// The order of a file's columns, parsed from their names: `"std slen".parse()`.
@@ -75,7 +88,7 @@ impl FromStr for Columns {
 impl Columns {
     /// The columns that a header or a `# Fields:` comment names, if the line is one.
     pub(super) fn from_header(line: &str) -> Option<Self> {
-        match line.strip_prefix("# Fields:") {
+        match line.strip_prefix(FIELDS) {
             Some(fields) => Self::named(split_cells(fields, b',')),
             None => Self::named(split_cells(line.trim_start_matches('#'), separator_of(line))),
         }
@@ -93,20 +106,24 @@ impl Columns {
         columns
     }
 
+    /// The column of the subject's length, from 1.
+    pub(super) fn length_column(&self) -> Option<usize> {
+        self.0.iter().position(|&field| field == Some(Field::SubjectLength)).map(|at| at + 1)
+    }
+
     fn named<'a>(names: impl Iterator<Item = &'a str>) -> Option<Self> {
         let fields: Vec<_> = names.map(field).collect();
         let needed = [Field::Query, Field::Subject, Field::Score];
         needed.iter().all(|&field| fields.contains(&Some(field))).then_some(Self(fields))
     }
 
-    pub(super) fn row<'a>(&self, line: &'a str) -> Result<Row<'a>, String> {
-        const REMEDY: &str = "is the file cut short, or does it need --columns?";
+    pub(super) fn row<'a>(&self, line: &'a str) -> Result<Row<'a>> {
         let mut row = Row { query: "", subject: "", numbers: [f64::NAN; NAMES.len()] };
         let mut cells = split_cells(line, separator_of(line));
         let mut fault = None;
         for (column, field) in self.0.iter().enumerate() {
             let Some(cell) = cells.next() else {
-                return Err(format!("expected {} columns, found {column}; {REMEDY}", self.0.len()));
+                return Err(misfit(format!("expected {} columns, found {column}", self.0.len())));
             };
             match *field {
                 None => {}
@@ -120,7 +137,7 @@ impl Columns {
         }
         match fault.filter(|_| !row.is_unaligned()) {
             Some((cell, column, name)) => {
-                Err(format!("{cell:?} in column {column} cannot be {name}; {REMEDY}"))
+                Err(misfit(format!("{cell:?} in column {column} cannot be {name}")))
             }
             None => Ok(row),
         }
@@ -177,7 +194,13 @@ impl Row<'_> {
     }
 }
 
+fn misfit(fault: String) -> Error {
+    let message = format!("{fault}; the file is cut short, or has other columns");
+    Error::new(Cause::Malformed, message).remedy(Remedy::Columns)
+}
+
 fn field(name: &str) -> Option<Field> {
-    let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let letters = || name.bytes().filter(u8::is_ascii_alphanumeric).map(|b| b.to_ascii_lowercase());
+    let is_named = |names: &[&str]| names.iter().any(|known| letters().eq(known.bytes()));
     NAMES.iter().find(|(_, names)| is_named(names)).map(|&(field, _)| field)
 }

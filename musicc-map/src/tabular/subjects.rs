@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use musicc_core::{
-    Ko, Result,
+    Error, Ko, Remedy, Result,
     genome::{Labels, Proteome, ids},
     markers,
 };
@@ -119,7 +119,7 @@ impl<'a> Subjects<'a> {
     }
 
     /// The protein with this id, whose length the hit gives as `residues`, or NaN.
-    pub(super) fn find(&self, id: &str, residues: f64) -> Result<Subject<'_>, String> {
+    pub(super) fn find(&self, id: &str, residues: f64) -> Result<Subject<'_>> {
         match &self.known {
             Known::Labels(labels) => Ok(Subject {
                 kos: places(self.catalog.kos(), labels.get(id).unwrap_or(&[])),
@@ -130,19 +130,21 @@ impl<'a> Subjects<'a> {
                     Some(Some(Subject { kos, residues })) => {
                         Ok(Subject { kos: Cow::Borrowed(kos), residues: *residues })
                     }
-                    Some(None) => Err(format!(
-                        "different proteins of the reference are named {id:?}; {REMEDY}"
-                    )),
-                    None => Err(format!(
-                        "{id:?} is not in the reference, which has ids such as {example:?}; {REMEDY}"
-                    )),
+                    Some(None) => Err(unknown(format!(
+                        "different proteins of the reference are named {id:?}"
+                    ))),
+                    None => Err(unknown(format!(
+                        "{id:?} is not in the reference, which has ids such as {example:?}"
+                    ))),
                 }
             }
         }
     }
 }
 
-const REMEDY: &str = "search the proteins that `musicc index --write-proteins` writes";
+fn unknown(message: String) -> Error {
+    Error::unsuitable(message).remedy(Remedy::Proteins)
+}
 
 impl<'a> Known<'a> {
     /// From each protein's genome, id and facts.

@@ -26,6 +26,7 @@ impl Aligner {
                 u64::from(sensitive) | u64::from(default_cutoff) << 1
             }
             Self::Other => 4,
+            Self::OtherWithoutIdentity => 5,
         }
     }
 
@@ -33,6 +34,7 @@ impl Aligner {
         match code {
             0..4 => Some(Self::Own { sensitive: code & 1 != 0, default_cutoff: code & 2 != 0 }),
             4 => Some(Self::Other),
+            5 => Some(Self::OtherWithoutIdentity),
             _ => None,
         }
     }

@@ -109,10 +109,9 @@ impl Tables {
         }
         let notes = samples.into_iter().map(|(verdict, names)| {
             let what = if verdict.gives_copy_numbers() { "uncertain" } else { "no" };
-            Note::new(
-                Topic::Doubt,
-                format!("{what} copy numbers for {}: {}", name_some(names), verdict.reason()),
-            )
+            let text =
+                format!("{what} copy numbers for {}: {}", name_some(names), verdict.reason());
+            Note { topic: Topic::Doubt, text, remedy: verdict.remedy() }
         });
         notes.collect()
     }

@@ -2,14 +2,24 @@
 
 use std::path::Path;
 
-use musicc_core::{Error, Result, genome::Genome, table};
+use musicc_core::{
+    Error, Note, Result, Table, Topic, Unit,
+    genome::Genome,
+    io,
+    table::{self, Sheet},
+};
+use ndarray::Array2;
 
-use super::{Abundances, MAX_SAMPLES};
+use super::{Abundances, MAX_SAMPLES, sample_name};
 use crate::limits::within;
 
 /// Reads a table with a row for each genome that occurs and a column for each sample.
-pub(super) fn read(path: &Path, panel: &[Genome]) -> Result<Vec<Abundances>> {
-    let table = table::read(path)?.table;
+pub(super) fn read(
+    path: &Path,
+    panel: &[Genome],
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Abundances>> {
+    let table = read_table(path, panel, notes)?;
     within("samples", table.samples().len(), 1..=MAX_SAMPLES)?;
     let fault = |message| Error::in_file(path, message);
     let genomes = table.features().iter().map(|name| {
@@ -41,6 +51,38 @@ pub(super) fn read(path: &Path, panel: &[Genome]) -> Result<Vec<Abundances>> {
         Ok((name.clone(), members))
     };
     table.samples().iter().zip(table.values().columns()).map(sample).collect()
+}
+
+fn read_table(path: &Path, panel: &[Genome], notes: &mut Vec<Note>) -> Result<Table> {
+    // A pipe can be read only once, so it has to be plain rows.
+    let is_pipe = io::is_stdin(path) || !path.is_file();
+    let sheet = match Sheet::read(path) {
+        Ok(sheet) if is_pipe || !has_header(&sheet, panel) => sheet,
+        Err(error) if is_pipe => return Err(error),
+        _ => return table::read(path).map(|loaded| loaded.table),
+    };
+    let width = sheet.rows[0].cells.len() - 1;
+    let (samples, rows) = if has_header(&sheet, panel) {
+        (sheet.rows[0].cells[1..].to_vec(), &sheet.rows[1..])
+    } else {
+        let text =
+            "has no header, so its samples are numbered; its values are taken as cells, not reads";
+        notes.push(Note::new(Topic::Guessed, text).of(path.display()));
+        ((0..width).map(|sample| sample_name(sample, width)).collect(), &sheet.rows[..])
+    };
+    let mut values = Array2::zeros((rows.len(), width));
+    for ((row, sample), value) in values.indexed_iter_mut() {
+        *value = sheet.number(&rows[row], sample + 1)?;
+    }
+    let genomes = rows.iter().map(|row| row.cells[0].clone()).collect();
+    Table::new(genomes, samples, values, Unit::Unknown).map_err(|error| error.about(path))
+}
+
+/// A header names no genome, and has no sample that is named by a fraction.
+fn has_header(sheet: &Sheet, panel: &[Genome]) -> bool {
+    let first = &sheet.rows[0];
+    let is_share = |at| sheet.number(first, at).is_ok_and(|value| value > 0.0 && value < 1.0);
+    find(&first.cells[0], panel).is_none() && !(1..first.cells.len()).any(is_share)
 }
 
 /// The genome of this name, or else the only one whose name differs just in letter case.

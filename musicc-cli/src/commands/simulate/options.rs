@@ -48,8 +48,8 @@ struct Communities {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reads")]
 struct Reads {
-    /// Reads, or pairs, in each sample [default: 500000]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    /// Reads, or pairs, in each sample, such as 4000000 or 4M [default: 500000]
+    #[arg(long, value_name = "N", value_parser = reads)]
     reads: Option<u64>,
     /// Bases in each read [default: 101]
     #[arg(long, value_name = "N")]
@@ -89,6 +89,13 @@ pub struct SyntheticPanel {
     /// Length of the largest, in megabases [default: 8]
     #[arg(long, value_name = "MB")]
     max_mb: Option<f64>,
+}
+
+fn reads(text: &str) -> musicc_core::Result<u64> {
+    match musicc_sim::parse_count(text)? {
+        0 => Err(musicc_core::Error::invalid("give at least 1")),
+        count => Ok(count),
+    }
 }
 
 fn distribution() -> impl TypedValueParser<Value = Distribution> {
