@@ -7,7 +7,6 @@ mod agreement;
 mod choice;
 mod contrast;
 mod feature;
-mod lengths;
 mod recovery;
 mod study;
 mod trend;
@@ -21,7 +20,6 @@ use serde::{Deserialize, Serialize};
 pub use agreement::{Enrichment, Overlap, enrichment, overlaps};
 pub use choice::{default_method, default_test, holds_counts};
 pub use contrast::{Contrast, Request};
-pub use lengths::complete_lengths;
 pub use study::{Level, Outcome, Study};
 pub use trend::{TrendPoint, trend};
 

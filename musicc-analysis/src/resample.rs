@@ -11,6 +11,7 @@ mod recommend;
 mod source;
 
 use itertools::Itertools;
+use musicc_core::{Note, Watch};
 use rayon::prelude::*;
 
 pub use diagnostics::Diagnostics;
@@ -22,7 +23,7 @@ pub use source::Source;
 use draw::Draw;
 use musicc_core::{
     Error, Result,
-    method::external::Normalizer,
+    method::Method,
     stats::{
         student::{Estimate, paired_difference},
         summary::{mean, median},
@@ -33,7 +34,7 @@ use musicc_core::{
 #[derive(Debug, Clone)]
 pub struct Contender {
     /// The method.
-    pub method: Normalizer,
+    pub method: Method,
     /// Its measures by setting and then iteration; `None` where it failed.
     pub draws: Vec<Vec<Option<Measures>>>,
     /// What it does to the whole table, if it can normalize that.
@@ -91,45 +92,41 @@ pub struct Benchmark {
     /// The methods that worked in some draw.
     pub contenders: Vec<Contender>,
     /// Each method that failed, in all draws or in some, with the first cause.
-    pub failures: Vec<(Normalizer, String)>,
+    pub failures: Vec<Error>,
+    /// What was decided about gene length.
+    pub notes: Vec<Note>,
 }
 
 impl Benchmark {
-    /// Runs the `plan`, calling `progress` after each draw. Fails only if no method works.
-    pub fn run(
-        source: &Source,
-        plan: &Plan,
-        methods: &[Normalizer],
-        progress: impl Fn() + Sync,
-    ) -> Result<Self> {
+    /// Runs the `plan`. Fails only if no method works.
+    pub fn run(source: &Source, plan: &Plan, methods: &[Method], watch: Watch<'_>) -> Result<Self> {
         plan.check(source.counts().samples().len())?;
-        let mut failures = Vec::new();
-        let mut contenders = Vec::new();
+        let (mut failures, mut contenders, mut prepared) = (Vec::new(), Vec::new(), Vec::new());
         let whole: Vec<_> =
             methods.par_iter().map(|m| Diagnostics::of(source, m, plan.seed)).collect();
-        for (method, diagnostics) in methods.iter().cloned().zip(whole) {
-            match diagnostics {
-                // A broken command is not run hundreds of times more.
-                Err(cause) if method.is_external() => {
-                    let message = format!("{} is left out: {cause}", method.name());
-                    failures.push((method, message));
+        for (method, diagnostics) in methods.iter().zip(whole) {
+            // What fails on the whole table may work on a few samples, unless it is broken.
+            let broken = diagnostics.as_ref().err().filter(|cause| cause.is_of_command());
+            match broken.cloned().map_or_else(|| source.prepare(method), Err) {
+                Ok(ready) => {
+                    let (method, diagnostics) = (method.clone(), diagnostics.ok());
+                    contenders.push(Contender { method, draws: Vec::new(), diagnostics });
+                    prepared.push(ready);
                 }
-                _ => contenders.push(Contender {
-                    method,
-                    draws: Vec::new(),
-                    diagnostics: diagnostics.ok(),
-                }),
+                Err(cause) => {
+                    failures.push(cause.after(format_args!("{} is left out: ", method.name)));
+                }
             }
         }
+        let notes = prepared.iter().flat_map(|ready| ready.notes.clone()).unique().collect();
 
         let settings = plan.settings();
         let jobs = settings.iter().cartesian_product(0..plan.iterations).collect_vec();
+        let task = watch.start("Resampling", jobs.len() as u64, 0)?;
         let judge = |&(setting, iteration): &(&Setting, usize)| {
             let draw = Draw::new(source, *setting, plan.seed, iteration)?;
-            let measures =
-                contenders.iter().map(|contender| draw.judge(&contender.method)).collect_vec();
-            progress();
-            Ok(measures)
+            let measures = prepared.iter().map(|method| draw.judge(method)).collect_vec();
+            task.advance(1).map(|()| measures)
         };
         let results: Vec<Vec<Result<Measures>>> =
             jobs.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?;
@@ -141,17 +138,20 @@ impl Benchmark {
             contender.draws = results.chunks(plan.iterations).map(draws).collect();
             if let Some(cause) = results.iter().find_map(|draw| draw[at].as_ref().err()) {
                 let (name, count) = (contender.method.name(), contender.failures());
-                let message = format!(
-                    "{name} failed in {count} of {} draws, first with: {cause}",
-                    jobs.len()
-                );
-                failures.push((contender.method.clone(), message));
+                let words =
+                    format!("{name} failed in {count} of {} draws, first with: ", jobs.len());
+                failures.push(cause.clone().after(words));
             }
         }
         contenders.retain(|contender| contender.failures() < jobs.len());
         if contenders.is_empty() {
-            return Err(Error::invalid(failures.iter().map(|(_, message)| message).join("\n")));
+            let first =
+                failures.first().cloned().unwrap_or_else(|| Error::invalid("no method was given"));
+            return Err(failures
+                .iter()
+                .skip(1)
+                .fold(first, |all, one| all.after(format_args!("{one}\n"))));
         }
-        Ok(Self { settings, contenders, failures })
+        Ok(Self { settings, contenders, failures, notes })
     }
 }

@@ -8,9 +8,13 @@ fn hint(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::Force => "--force replaces it",
         Remedy::Lengths => {
-            "--lengths FILE gives ids and lengths in bases, --lengths builtin uses mean KO lengths, \
+            "--lengths FILE gives ids and lengths in bases, --lengths builtin uses built-in KO lengths, \
              and --lengths none takes the table as it is"
         }
+        Remedy::OwnLengths => {
+            "--lengths FILE gives ids and lengths in bases, and --lengths none takes the table as it is"
+        }
+        Remedy::AsIs => "--lengths none takes the table as it is",
         Remedy::Markers => "--markers names the markers, and --method the method",
         Remedy::Features => "--features gives other gene features",
         Remedy::Method => "--method chooses it",

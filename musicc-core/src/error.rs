@@ -94,6 +94,11 @@ impl Error {
         Self { line: Some(line), ..Self::in_file(path, message) }
     }
 
+    /// Whether an external command did not do its job.
+    pub fn is_of_command(&self) -> bool {
+        matches!(self.cause, Cause::Command | Cause::TimedOut)
+    }
+
     /// The same fault, placed in a file.
     pub fn about(self, path: impl AsRef<Path>) -> Self {
         Self { file: Some(path.as_ref().to_owned()), ..self }

@@ -5,6 +5,7 @@ mod lines;
 mod manifest;
 mod open;
 mod outdir;
+mod scratch;
 
 pub use atomic::{AtomicFile, refuse_overwrite, write_atomic};
 pub use lines::Lines;
@@ -14,3 +15,4 @@ pub use open::{
     Source, decode_text, is_stdin, open, open_text, read_bytes, read_text, strip_compression_suffix,
 };
 pub use outdir::{OutDir, Run};
+pub use scratch::Scratch;

@@ -5,11 +5,13 @@
 
 mod features;
 mod files;
+mod ko_lengths;
 mod length_check;
 mod located;
 
 pub use features::Features;
 pub use files::{GeneLengths, read_features, read_lengths, read_list};
+pub use ko_lengths::{Length, builtin_length};
 pub use length_check::{LengthCheck, Slope, Verdict};
 pub use located::Located;
 

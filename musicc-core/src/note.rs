@@ -43,6 +43,10 @@ pub enum Remedy {
     Force,
     /// Give gene lengths, use the built-in ones, or take the table as it is.
     Lengths,
+    /// Give gene lengths, or take the table as it is.
+    OwnLengths,
+    /// Take the table as corrected for gene length.
+    AsIs,
     /// Name the marker genes.
     Markers,
     /// Give other gene features, or use the published ones.

@@ -13,7 +13,6 @@ mod sheet;
 pub mod subsets;
 
 use ndarray::ArrayView1;
-use rustc_hash::FxHashMap;
 
 pub use sheet::{Scored, write_scores};
 
@@ -111,10 +110,14 @@ impl Scorer {
 
     /// The table's column for each sample of the truth, if it has values there.
     fn columns(&self, table: &Table) -> Vec<Option<usize>> {
-        let columns: FxHashMap<_, _> = table.samples().iter().zip(0..).collect();
+        let columns = table.columns();
         let has_values =
             |&column: &usize| table.values().column(column).iter().any(|v| !v.is_nan());
-        self.truth.samples().iter().map(|s| columns.get(s).copied().filter(has_values)).collect()
+        self.truth
+            .samples()
+            .iter()
+            .map(|s| columns.get(s.as_str()).copied().filter(has_values))
+            .collect()
     }
 
     /// Scores a table. Unless its unit is [`Unit::CopyNumber`], it counts as having none.

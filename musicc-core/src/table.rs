@@ -92,6 +92,11 @@ impl Table {
         self.features.iter().map(String::as_str).zip(0..).collect()
     }
 
+    /// The column of each sample, by name.
+    pub fn columns(&self) -> FxHashMap<&str, usize> {
+        self.samples.iter().map(String::as_str).zip(0..).collect()
+    }
+
     /// Sorts the rows by name, in place.
     pub fn sort_rows(&mut self) {
         let mut sources: Vec<usize> = (0..self.features.len()).collect();

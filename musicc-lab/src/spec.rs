@@ -166,7 +166,7 @@ impl Spec {
             *path = fs::canonicalize(&*path).map_err(|e| Error::io(&*path, "open", e))?;
         }
         spec.methods = match &self.methods[..] {
-            [] => registry::all().map(|method| method.name.to_owned()).collect(),
+            [] => registry::all().map(|method| method.name().to_owned()).collect(),
             names => registered(names)?,
         };
         for mapper in &mut spec.external_mapper {
@@ -206,8 +206,9 @@ impl Spec {
 /// The methods as the registry spells them, each once.
 fn registered(names: &[String]) -> Result<Vec<String>> {
     let methods = names.iter().map(|name| registry::find(name));
-    methods
-        .process_results(|methods| methods.map(|method| method.name.to_owned()).unique().collect())
+    methods.process_results(|methods| {
+        methods.map(|method| method.name().to_owned()).unique().collect()
+    })
 }
 
 #[cfg(test)]

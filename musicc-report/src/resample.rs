@@ -8,6 +8,7 @@ use musicc_analysis::resample::{
 };
 use musicc_core::{
     Table,
+    method::Family,
     stats::{correction::Correction, student::Estimate},
 };
 
@@ -43,7 +44,7 @@ impl Summary<'_> {
              LU three quarters of them change in one group, and in U all of them. In HU, 20% change, \
              all in one group.",
         );
-        for own in self.benchmark.contenders.iter().filter(|c| c.method.is_external()) {
+        for own in self.benchmark.contenders.iter().filter(|c| c.method.family == Family::Own) {
             page.section(format!("Your method: {}", own.method.name())).table(self.paired(own));
         }
         if let Some(recommendation) = &self.recommendation {
@@ -113,7 +114,7 @@ impl Summary<'_> {
                 fixed(worst, 2), setting.scenario, setting.group_size
             ));
         }
-        if all.iter().any(|contender| contender.method.uses_markers()) {
+        if all.iter().any(|contender| contender.method.family == Family::Marker) {
             text.push(
                 "The marker genes never change here, which is what marker methods assume."
                     .to_owned(),

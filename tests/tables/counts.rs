@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use itertools::Itertools;
 use musicc_core::{
-    Table,
+    Table, Unit,
     method::{Evidence, Family, registry},
     table,
 };
@@ -19,7 +19,7 @@ fn counts(name: &str) -> Table {
 
 fn normalized(method: &str, counts: &Table, seed: u64) -> Table {
     let mut table = counts.clone();
-    registry::find(method).unwrap().fit_counts(counts, seed).unwrap().apply(&mut table);
+    registry::find(method).unwrap().fit(&evidence(counts, seed)).unwrap().apply(&mut table);
     table
 }
 
@@ -31,7 +31,7 @@ fn factors_match_edger_deseq2_and_metagenomeseq() {
         let oracle = Tsv::parse(&oracle);
         for method in &oracle.header[1..] {
             let expected = oracle.numbers(method);
-            let fit = registry::find(method).unwrap().fit_counts(&counts, 1);
+            let fit = registry::find(method).unwrap().fit(&evidence(&counts, 1));
             assert_eq!(fit.is_err(), expected[0].is_nan(), "{method} on {name}: {fit:?}");
             for (found, expected) in fit.into_iter().flat_map(|f| f.factors.unwrap()).zip(expected)
             {
@@ -72,10 +72,11 @@ fn an_undefined_method_names_the_cause_and_one_that_works() {
     ];
     for (method, text, words, remedy) in cases {
         let counts = read(text).unwrap().table;
-        let error = registry::find(method).unwrap().fit_counts(&counts, 1).unwrap_err().to_string();
+        let error =
+            registry::find(method).unwrap().fit(&evidence(&counts, 1)).unwrap_err().to_string();
         assert_mentions(&error, words);
         assert_mentions(&error, &[remedy]);
-        let remedy = registry::find(remedy).unwrap().fit_counts(&counts, 1).unwrap();
+        let remedy = registry::find(remedy).unwrap().fit(&evidence(&counts, 1)).unwrap();
         assert!(remedy.factors.unwrap().iter().all(|factor| factor.is_normal()));
     }
 }
@@ -90,7 +91,7 @@ fn no_count_method_takes_an_empty_sample_or_a_missing_count() {
     ] {
         let counts = read(text).unwrap().table;
         for method in &methods {
-            assert_mentions(&method.fit_counts(&counts, 1).unwrap_err().to_string(), &[words]);
+            assert_mentions(&method.fit(&evidence(&counts, 1)).unwrap_err().to_string(), &[words]);
         }
     }
 }
@@ -147,9 +148,9 @@ fn clr_centres_the_logarithms_and_adds_no_pseudocount() {
 
 #[test]
 fn count_methods_are_fitted_on_counts_and_applied_to_abundance() {
-    let counts = counts("fractional");
+    let counts = counts("fractional").with_unit(Unit::Counts);
     let per_read = |row: usize| [0.5, 2.0, 4.0][row % 3];
-    let mut abundance = counts.clone();
+    let mut abundance = counts.clone().with_unit(Unit::Abundance);
     abundance.values_mut().indexed_iter_mut().for_each(|((row, _), value)| *value *= per_read(row));
     let alone = Evidence { counts: Some(&counts), seed: 1, ..Evidence::default() };
     for name in ["tmm", "quantile", "rarefy"] {
@@ -160,4 +161,8 @@ fn count_methods_are_fitted_on_counts_and_applied_to_abundance() {
             assert_eq!(value, plain.values()[[row, column]] * per_read(row), "{name}");
         }
     }
+}
+
+fn evidence(counts: &Table, seed: u64) -> Evidence<'_> {
+    Evidence { counts: Some(counts), seed, ..Evidence::default() }
 }

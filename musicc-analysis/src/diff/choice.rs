@@ -1,12 +1,9 @@
 //! The method and test that suit a table.
 
 use musicc_core::{
-    Error, Result, Table, Unit,
+    Error, Remedy, Result, Table, Unit,
     markers::Verdict,
-    method::{
-        external::Normalizer,
-        marker::{Lengths, Settings},
-    },
+    method::{Input, Lengths, Method, registry},
 };
 
 use super::TestKind;
@@ -24,42 +21,39 @@ pub fn holds_counts(table: &Table) -> bool {
 }
 
 /// The method for a table when the user names none, with the reason. Fails if none is clearly right.
-pub fn default_method(
-    table: &Table,
-    lengths: &Lengths,
-    settings: &Settings,
-) -> Result<(Normalizer, String)> {
-    let check = settings.check_lengths(table).ok();
+pub fn default_method(table: &Table, input: &Input) -> Result<(&'static Method, String)> {
+    let (musicc, tmm) = (registry::find("musicc")?, registry::find("tmm")?);
+    let check = input.settings.check_lengths(table).ok();
     let markers = check.as_ref().map_or_else(
         || "the table has too few marker genes".to_owned(),
         |check| check.describe(table.samples()),
     );
-    let (name, reason) = match check {
-        Some(_) if !matches!(lengths, Lengths::Unstated) => {
-            ("musicc", "the table has marker genes, and --lengths was given".to_owned())
+    // Stand-ins for most of the lengths would make no copy numbers.
+    let strict = Input { fills_lengths: false, ..input.clone() };
+    Ok(match check {
+        Some(_) if !matches!(input.lengths, Lengths::Unstated) => {
+            (musicc, "the table has marker genes, and its gene lengths were stated".to_owned())
         }
         Some(check) if check.verdict == Verdict::Corrected => {
-            ("musicc", format!("the markers show that {markers}"))
+            (musicc, format!("the markers show that {markers}"))
         }
-        _ if holds_counts(table) => ("tmm", format!("the values are counts, and {markers}")),
+        _ if holds_counts(table) => (tmm, format!("the values are counts, and {markers}")),
+        _ if strict.prepare(table, musicc).is_ok() => {
+            (musicc, "the table has marker genes, and its gene lengths are known".to_owned())
+        }
         _ => {
-            return Err(Error::invalid(format!(
+            let message = format!(
                 "no method is clearly right here: the values are not counts, and {markers}. Choose \
-                 one with --method: none if the table is normalized already, total for shares of \
-                 each sample, or musicc with --lengths for a KO table that lacks the correction"
-            )));
+                 none if the table is normalized already, or total for shares of each sample"
+            );
+            return Err(Error::unsuitable(message).remedy(Remedy::Method));
         }
-    };
-    Ok((Normalizer::find(name)?, reason))
+    })
 }
 
 /// The GLM for counts under count methods, as Pereira et al. (2018) advise, and else Wilcoxon.
-pub fn default_test(table: &Table, methods: &[Normalizer]) -> TestKind {
-    let suits_glm = |method: &Normalizer| match method {
-        Normalizer::Builtin(builtin) => !method.uses_abundance() && builtin.unit != Unit::LogRatio,
-        Normalizer::External(_) => !method.uses_abundance(),
-        Normalizer::AsIs => true,
-    };
+pub fn default_test(table: &Table, methods: &[Method]) -> TestKind {
+    let suits_glm = |method: &Method| !method.reads_abundance() && method.unit != Unit::LogRatio;
     if methods.iter().all(suits_glm) && holds_counts(table) {
         TestKind::Oglm
     } else {

@@ -2,10 +2,7 @@
 
 use musicc_core::{
     Note, Result, Table,
-    method::{
-        external::Normalizer,
-        marker::{Lengths, Settings},
-    },
+    method::{Input, Method},
 };
 
 use super::{Contrast, Finding, Observations, Options, recovery};
@@ -20,10 +17,8 @@ pub struct Study {
     pub contrast: Contrast,
     /// The sets to test as well, as found in the table.
     pub pathways: Option<Pathways>,
-    /// What is known of the genes' lengths.
-    pub lengths: Lengths,
-    /// Choices for the marker methods.
-    pub settings: Settings,
+    /// What else is known about the table.
+    pub input: Input,
     /// How to test.
     pub options: Options,
     /// The q-value below which a finding is significant.
@@ -52,7 +47,7 @@ impl Level {
 #[derive(Debug, Clone)]
 pub struct Outcome {
     /// The method.
-    pub method: Normalizer,
+    pub method: Method,
     /// The features' tests.
     pub features: Level,
     /// The pathways' tests, in the order of [`Pathways::kept`].
@@ -70,7 +65,7 @@ impl Outcome {
 
 impl Study {
     /// Normalizes the table and tests it.
-    pub fn analyse(&self, method: &Normalizer) -> Result<Outcome> {
+    pub fn analyse(&self, method: &Method) -> Result<Outcome> {
         self.analyse_table(&self.table, &self.contrast, method)
     }
 
@@ -86,9 +81,9 @@ impl Study {
         &self,
         table: &Table,
         contrast: &Contrast,
-        method: &Normalizer,
+        method: &Method,
     ) -> Result<Outcome> {
-        let estimate = method.normalize(table, &self.lengths, &self.settings, self.seed)?;
+        let estimate = self.input.normalize(table.clone(), method, self.seed)?;
         let test =
             |data: Observations| data.test(self.options).map(|findings| Level { data, findings });
         let data = contrast.observe(&estimate)?;

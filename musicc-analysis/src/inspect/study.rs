@@ -2,12 +2,9 @@
 
 use itertools::Itertools;
 use musicc_core::{
-    Note, Result, Table,
+    Error, Note, Result, Table,
     markers::{LengthCheck, Located, Verdict},
-    method::{
-        marker::{Diagnosis, Input, Lengths, Settings},
-        registry,
-    },
+    method::{Evidence, Input, marker::Diagnosis, registry},
     stats::summary::{median, quantile},
 };
 use ndarray::{Array1, Array2, Axis};
@@ -30,7 +27,7 @@ pub struct Study {
     /// The gene-length check of `relative`.
     pub length_check: LengthCheck,
     /// The result of `musicc`, or why it refuses the table.
-    pub copy_numbers: Result<Table, String>,
+    pub copy_numbers: Result<Table>,
     /// The model of gene-specific bias, if the table has copy numbers and its markers features.
     pub diagnosis: Option<Diagnosis>,
     /// The samples, in the table's order.
@@ -54,32 +51,29 @@ pub struct Sample {
 
 impl Study {
     /// Inspects a table. Fails if no sample has enough markers.
-    pub fn new(
-        name: String,
-        table: Table,
-        lengths: &Lengths,
-        settings: &Settings,
-        seed: u64,
-    ) -> Result<Self> {
+    pub fn new(name: String, table: Table, input: &Input, seed: u64) -> Result<Self> {
+        let (settings, musicc) = (&input.settings, registry::find("musicc")?);
         settings.locate(&table)?;
-        let [relative, musicc] = ["relative", "musicc"].map(registry::find);
-        let (relative, musicc) = (relative?, musicc?);
-        let plain = Input::new(table.clone(), lengths, settings.clone(), &[relative])?;
-        let relative = plain.normalize(relative, seed)?.0;
+        let relative = registry::find("relative")?;
+        let shares = |table| Ok::<_, Error>(input.normalize(table, relative, seed)?.table);
         let (mut diagnosis, mut notes) = (None, Vec::new());
-        let copy_numbers = match Input::new(table, lengths, settings.clone(), &[musicc]) {
-            Ok(input) => {
-                notes.clone_from(&input.notes);
-                match Diagnosis::new(&relative, settings, seed) {
+        let copy_numbers = match input.prepare(&table, musicc) {
+            Ok(prepared) => {
+                notes.clone_from(&prepared.notes);
+                let abundance = prepared.basis(table.clone());
+                let evidence = Evidence { abundance: Some(&abundance), ..Evidence::default() };
+                match Diagnosis::new(&relative.estimate(&evidence)?.table, settings, seed) {
                     Ok(found) => diagnosis = Some(found),
                     Err(reason) => notes.push(reason.into()),
                 }
-                Ok(input.normalize(musicc, seed)?.0)
+                Ok(prepared.apply(prepared.fit(&table, seed)?, table.clone()).table)
             }
-            Err(refusal) => Err(refusal.to_string()),
+            Err(refusal) => Err(refusal),
         };
+        let relative = shares(table)?;
         let markers = settings.locate(&relative)?;
-        let length_check = lengths.check(&relative, &markers, settings);
+        let lengths = input.in_file.as_ref().filter(|_| !input.lengths.divides());
+        let length_check = lengths.unwrap_or(&input.lengths).check(&relative, &markers, settings);
         let samples = measure(&relative, &markers, &length_check);
         Ok(Self { name, relative, markers, length_check, copy_numbers, diagnosis, samples, notes })
     }

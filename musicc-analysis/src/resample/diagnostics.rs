@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use musicc_core::{
     Result, Table,
-    method::external::Normalizer,
+    method::{Estimate, Method},
     stats::{
         regression::dot,
         summary::{mean, pearson},
@@ -23,11 +23,11 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     /// Normalizes the whole source.
-    pub fn of(source: &Source, method: &Normalizer, seed: u64) -> Result<Self> {
-        let (fit, abundance) = source.fit(method, source.counts(), seed)?;
-        let mut table = abundance.unwrap_or_else(|| source.counts().clone());
-        fit.apply(&mut table);
-        Ok(Self { factors: fit.factors, gene_correlation: gene_correlation(&table) })
+    pub fn of(source: &Source, method: &Method, seed: u64) -> Result<Self> {
+        let (prepared, counts) = (source.prepare(method)?, source.counts());
+        let Estimate { table, factors, .. } =
+            prepared.apply(prepared.fit(counts, seed)?, counts.clone());
+        Ok(Self { factors, gene_correlation: gene_correlation(&table) })
     }
 
     /// Pearson's correlation of two methods' factors, over the samples that both can use.

@@ -2,8 +2,8 @@
 
 use itertools::{Itertools, izip};
 use musicc_core::{
-    Error, Result, Table,
-    method::{Adjustment, external::Normalizer},
+    Error, Result, Table, Unit,
+    method::{Adjustment, Prepared},
     random,
     stats::{oglm, student, summary::mean},
 };
@@ -12,8 +12,9 @@ use rand::{RngExt, seq::SliceRandom};
 use super::{Measures, Setting, Source};
 
 /// Two groups of samples, the first group first, in which some genes have been thinned.
-pub(super) struct Draw<'a> {
-    source: &'a Source,
+pub(super) struct Draw {
+    /// The source's samples that were drawn.
+    columns: Vec<usize>,
     counts: Table,
     first_group: usize,
     /// The group in which each gene was thinned, if any.
@@ -23,9 +24,9 @@ pub(super) struct Draw<'a> {
     seed: u64,
 }
 
-impl<'a> Draw<'a> {
+impl Draw {
     /// An iteration has the same samples in every scenario and at every fold change.
-    pub fn new(source: &'a Source, setting: Setting, seed: u64, iteration: usize) -> Result<Self> {
+    pub fn new(source: &Source, setting: Setting, seed: u64, iteration: usize) -> Result<Self> {
         let Setting { group_size, scenario, fold } = setting;
         let (genes, samples) = source.counts().values().dim();
         let unit = [group_size.0.into(), group_size.1.into(), iteration as u64, scenario as u64];
@@ -50,19 +51,26 @@ impl<'a> Draw<'a> {
                 *count = random::binomial(&mut stream, *count as u64, 1.0 / fold) as f64;
             }
         }
-        Ok(Self { source, counts, first_group, thinned, fold, seed: stream.random() })
+        Ok(Self {
+            columns: columns.to_vec(),
+            counts,
+            first_group,
+            thinned,
+            fold,
+            seed: stream.random(),
+        })
     }
 
     /// Normalizes the counts, tests each gene, and compares the tests with what was changed.
-    pub fn judge(&self, method: &Normalizer) -> Result<Measures> {
-        let (fit, abundance) = self.source.fit(method, &self.counts, self.seed)?;
+    pub fn judge(&self, method: &Prepared<'_>) -> Result<Measures> {
+        let method = method.select(&self.columns);
+        let fit = method.fit(&self.counts, self.seed)?;
         let factors = fit.factors.clone().unwrap_or_else(|| vec![1.0; self.counts.samples().len()]);
         let tests = if matches!(fit.adjustment, Adjustment::Scale) {
             self.glm(&self.counts, &factors)
         } else {
-            let mut table = abundance.unwrap_or_else(|| self.counts.clone());
-            fit.apply(&mut table);
-            if table.values().fold(false, |negative, &value| negative | (value < 0.0)) {
+            let mut table = method.apply(fit, self.counts.clone()).table;
+            if table.unit() == Unit::LogRatio {
                 self.t_tests(&table)
             } else {
                 let mut values = table.values_mut();
@@ -71,7 +79,7 @@ impl<'a> Draw<'a> {
             }
         };
         if tests.iter().all(|gene| gene.test.p.is_nan()) {
-            return Err(Error::invalid("it left no gene that could be tested"));
+            return Err(Error::unsuitable("it left no gene that could be tested"));
         }
         Ok(Measures::new(&tests, &self.thinned, self.fold))
     }

@@ -1,22 +1,16 @@
 //! The table that groups are drawn from.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use musicc_core::{
-    Error, Ko, Note, Remedy, Result, Table, Topic, Unit,
-    markers::Verdict,
-    method::{
-        Evidence, Fit,
-        external::Normalizer,
-        marker::{Lengths, Settings},
-    },
+    Error, Ko, Note, Result, Table, Topic, Unit,
+    method::{Family, Input, Method, Prepared, registry},
     table::name_some,
 };
-use ndarray::{ArrayView1, Axis};
+use ndarray::ArrayView1;
 
-use crate::{
-    diff::{complete_lengths, holds_counts},
-    pathways::prevalence,
-};
+use crate::{diff::holds_counts, pathways::prevalence};
 
 /// The paper's filter drops genes with more than 75% zeros or a mean count below 3.
 const MIN_PREVALENCE: f64 = 0.25;
@@ -36,8 +30,7 @@ pub struct Source {
     counts: Table,
     /// The rows that may be thinned.
     changeable: Vec<usize>,
-    kilobases: Option<Vec<f64>>,
-    settings: Settings,
+    input: Input,
     /// What the user should know.
     pub notes: Vec<Note>,
 }
@@ -46,34 +39,13 @@ impl Source {
     /// Filters a count table for the `chosen` methods; none stands for [`Self::default_methods`].
     ///
     /// Markers never change in a KO table, nor in any table on which a marker method runs.
-    pub fn new(
-        table: &Table,
-        lengths: &Lengths,
-        settings: Settings,
-        chosen: &[Normalizer],
-    ) -> Result<Self> {
+    pub fn new(table: &Table, input: Input, chosen: &[Method]) -> Result<Self> {
         let (counts, mut notes) = filter(table)?;
-        let markers = match settings.locate(&counts) {
-            Err(cause) if chosen.iter().any(Normalizer::uses_markers) => return Err(cause),
-            Ok(located) if has_kos(&counts) || chosen.iter().any(Normalizer::uses_markers) => {
-                located.rows
-            }
+        let uses_markers = chosen.iter().any(|method| method.family == Family::Marker);
+        let markers = match input.settings.locate(&counts) {
+            Err(cause) if uses_markers => return Err(cause),
+            Ok(located) if has_kos(&counts) || uses_markers => located.rows,
             _ => Vec::new(),
-        };
-        let is_corrected =
-            || settings.check_lengths(&counts).is_ok_and(|c| c.verdict == Verdict::Corrected);
-        let lengths = match lengths {
-            Lengths::Unstated if !markers.is_empty() && !is_corrected() => {
-                notes.push(
-                    Note::new(
-                        Topic::Guessed,
-                        "marker methods get the counts divided by mean gene lengths",
-                    )
-                    .remedy(Remedy::Lengths),
-                );
-                &Lengths::Builtin
-            }
-            stated => stated,
         };
         if !markers.is_empty() {
             notes.push(Note::new(
@@ -81,18 +53,16 @@ impl Source {
                 format!("the {} marker genes are never among the changed genes", markers.len()),
             ));
         }
-        let kilobases =
-            complete_lengths(&counts, lengths, &settings)?.0.kilobases(&counts, &settings)?;
         let changeable =
             (0..counts.features().len()).filter(|row| !markers.contains(row)).collect_vec();
         if changeable.len() < MIN_GENES {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsuitable(format!(
                 "only {} genes could be changed, but {MIN_GENES} are needed; use a fuller table. Genes \
                  with more than 75% zeros or a mean count below {MIN_MEAN} are filtered out",
                 changeable.len()
             )));
         }
-        Ok(Self { counts, changeable, kilobases, settings, notes })
+        Ok(Self { counts, changeable, input: Input { fills_lengths: true, ..input }, notes })
     }
 
     /// The filtered counts.
@@ -101,45 +71,21 @@ impl Source {
     }
 
     /// The paper's nine methods and, if the table has KO markers, `inter` and `musicc`.
-    pub fn default_methods(&self) -> Result<Vec<Normalizer>> {
+    pub fn default_methods(&self) -> Result<Vec<Method>> {
         let has_markers = self.changeable.len() < self.counts.features().len();
         let markers = MARKER_METHODS.iter().filter(|_| has_markers);
-        PAPER_METHODS.iter().chain(markers).map(|name| Normalizer::find(name)).collect()
+        PAPER_METHODS.iter().chain(markers).map(|name| registry::find(name).cloned()).collect()
     }
 
     pub(super) fn changeable(&self) -> &[usize] {
         &self.changeable
     }
 
-    /// Fits a method to `counts`, which have the rows of the source. Also gives the length-corrected
-    /// copy that the fit applies to, if it does not apply to the counts.
-    pub(super) fn fit(
-        &self,
-        method: &Normalizer,
-        counts: &Table,
-        seed: u64,
-    ) -> Result<(Fit, Option<Table>)> {
-        let abundance = method.uses_abundance().then(|| {
-            let mut abundance = counts.clone().with_unit(Unit::Abundance);
-            if let Some(kilobases) = &self.kilobases {
-                let mut values = abundance.values_mut();
-                values /= &ArrayView1::from(kilobases).insert_axis(Axis(1));
-            }
-            abundance
-        });
-        let evidence = Evidence {
-            counts: Some(counts),
-            abundance: abundance.as_ref(),
-            marker_settings: Some(&self.settings),
-            seed,
-            ..Evidence::default()
-        };
-        let fit = match method {
-            Normalizer::Builtin(method) => (method.fit)(&evidence)?,
-            Normalizer::External(method) => method.fit(&evidence)?,
-            Normalizer::AsIs => Fit::scaling(vec![1.0; counts.samples().len()]),
-        };
-        Ok((fit, abundance))
+    /// Settles, on the whole table, how `method` gets its abundance.
+    pub(super) fn prepare<'a>(&'a self, method: &'a Method) -> Result<Prepared<'a>> {
+        // Only reads can be tested, so lengths that a count method would ignore cannot refuse it.
+        static BARE: LazyLock<Input> = LazyLock::new(Input::default);
+        if method.reads_abundance() { &self.input } else { &*BARE }.prepare(&self.counts, method)
     }
 }
 
@@ -151,7 +97,7 @@ fn has_kos(table: &Table) -> bool {
 fn filter(table: &Table) -> Result<(Table, Vec<Note>)> {
     let values = table.values();
     if !holds_counts(table) || values.iter().any(|&value| value > MAX_COUNT) {
-        return Err(Error::invalid(
+        return Err(Error::unsuitable(
             "the values are not read counts, and only reads can be thinned; give the counts from \
              before any normalization or correction for gene length",
         ));

@@ -4,7 +4,7 @@ use std::{ffi::OsString, path::PathBuf};
 
 use itertools::Itertools;
 use musicc_core::{
-    Result, Table,
+    Result, Table, Unit,
     io::refuse_overwrite,
     markers::Verdict,
     method::{
@@ -86,7 +86,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     refuse_overwrite(&args.out, [&args.table])?;
     let loaded = table::read(&args.table)?;
     console::notes(&loaded.notes);
-    let mut table = loaded.table;
+    // The original takes any table as corrected for gene length.
+    let mut table = loaded.table.with_unit(Unit::Abundance);
     table.sort_rows();
     if args.verbose {
         let (genes, samples) = table.values().dim();
@@ -110,7 +111,6 @@ fn fit(args: &Args, table: &Table) -> Result<Option<Fit>> {
         console::remarks(["without -n or -c, the table is only sorted"]);
         return Ok(None);
     }
-    // The original takes any table, so a drop-in can only warn.
     let check = Settings::default().check_lengths(table)?;
     if check.verdict != Verdict::Corrected {
         console::say(format_args!(
@@ -123,7 +123,7 @@ fn fit(args: &Args, table: &Table) -> Result<Option<Fit>> {
     let mode = match args.correct.as_deref() {
         Some("learn_model") => Mode::LearnModel,
         Some(_) => Mode::UseGeneric,
-        None => return (registry::find("inter")?.fit)(&evidence).map(Some),
+        None => return registry::find("inter")?.fit(&evidence).map(Some),
     };
     let original = Original::new(&evidence, mode)?;
     if args.performance {

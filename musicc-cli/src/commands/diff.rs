@@ -7,17 +7,14 @@ use std::path::PathBuf;
 use anyhow::Context;
 use itertools::Itertools;
 use musicc_analysis::{
-    diff::{
-        Contrast, Options, Outcome, Request, Study, TestKind, complete_lengths, default_method,
-        default_test,
-    },
+    diff::{Contrast, Options, Outcome, Request, Study, TestKind, default_method, default_test},
     gene_sets::Names,
 };
 use musicc_core::{
     Error, Note, Table, Topic,
     io::{OutDir, Run, refuse_overwrite},
     metadata::Metadata,
-    method::external::Normalizer,
+    method::{Input, Method},
     stats::correction::Correction,
     table,
 };
@@ -149,16 +146,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn read_study(
     args: &Args,
     names: &Names,
-    methods: &mut Vec<Normalizer>,
+    methods: &mut Vec<Method>,
 ) -> anyhow::Result<(Study, Vec<Note>)> {
-    let (mut lengths, settings) = args.genes.read()?;
-    let mut loaded = table::read(&args.table)?;
-    if methods.iter().any(Normalizer::uses_abundance) {
-        lengths = lengths.or_column(&mut loaded, &settings);
-    }
+    let input = Input { fills_lengths: true, ..args.genes.read()? };
+    let loaded = table::read(&args.table)?;
+    let input = input.of_file(&loaded);
     let table::Loaded { table, mut notes, .. } = loaded;
-    let (lengths, note) = complete_lengths(&table, &lengths, &settings)?;
-    notes.extend(note);
     let metadata = Metadata::read(&args.metadata, table.samples())?;
     notes.extend_from_slice(&metadata.notes);
     let contrast = Contrast::new(&metadata, table.samples(), &args.request())
@@ -169,21 +162,21 @@ fn read_study(
         args.sets.as_ref().map(|path| args.sums.pathways(path, &table, names)).transpose()?;
     notes.extend(pathways.iter().flat_map(|pathways| pathways.notes.clone()));
     if methods.is_empty() {
-        let (method, reason) = default_method(&table, &lengths, &settings)?;
+        let (method, reason) = default_method(&table, &input)?;
         notes.push(Note::new(
             Topic::Guessed,
             format!("the method is {}, because {reason}", method.name()),
         ));
-        methods.push(method);
+        methods.push(method.clone());
     }
     let test = args.test.unwrap_or_else(|| default_test(&table, methods));
     let options =
         Options { test, correction: args.correction, min_prevalence: args.min_prevalence };
     let (fdr, seed) = (args.fdr, args.seed.seed);
-    Ok((Study { table, contrast, pathways, lengths, settings, options, fdr, seed }, notes))
+    Ok((Study { table, contrast, pathways, input, options, fdr, seed }, notes))
 }
 
-fn analyse(study: &Study, method: &Normalizer) -> anyhow::Result<Outcome> {
+fn analyse(study: &Study, method: &Method) -> anyhow::Result<Outcome> {
     let outcome = study.analyse(method).with_context(|| format!("method {}", method.name()))?;
     console::notes(&outcome.notes);
     describe(study, &outcome).into_iter().for_each(console::say);
@@ -194,7 +187,7 @@ fn analyse(study: &Study, method: &Normalizer) -> anyhow::Result<Outcome> {
 fn compare(
     args: &Args,
     study: &Study,
-    methods: &[Normalizer],
+    methods: &[Method],
     names: &Names,
     mut notes: Vec<String>,
 ) -> anyhow::Result<()> {
@@ -264,13 +257,13 @@ fn find_row(study: &Study, id: &str) -> Result<usize, Error> {
     })
 }
 
-fn open_folder(args: &Args, study: &Study, methods: &[Normalizer]) -> anyhow::Result<OutDir> {
+fn open_folder(args: &Args, study: &Study, methods: &[Method]) -> anyhow::Result<OutDir> {
     let inputs = args.inputs();
     let parameters = serde_json::json!({
         "inputs": identify(&inputs, &study.table)?,
         "contrast": args.request(),
-        "methods": methods.iter().map(Normalizer::name).collect_vec(),
-        "external": args.externals.methods()?,
+        "methods": methods.iter().map(Method::name).collect_vec(),
+        "external": args.externals.commands(),
         "options": study.options,
         "sums": args.sums.options(),
         "fdr": args.fdr,

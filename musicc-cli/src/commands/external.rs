@@ -1,7 +1,11 @@
 //! The options with which `diff` and `resample` take a user's own methods.
 
 use itertools::Itertools;
-use musicc_core::method::external::{External, Normalizer};
+use musicc_core::method::{
+    Method,
+    external::{Command, External},
+    registry,
+};
 
 use crate::args::Usage;
 
@@ -12,7 +16,7 @@ pub struct Externals {
     #[arg(long, value_name = "NAME=COMMAND", value_parser = parse)]
     external: Vec<External>,
     /// Stop a call of an external method after this long
-    #[arg(long, value_name = "SECONDS", default_value_t = External::DEFAULT_TIMEOUT, requires = "external", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = Command::default_timeout(), requires = "external", value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
 }
 
@@ -23,29 +27,15 @@ fn parse(text: &str) -> Result<External, String> {
 }
 
 impl Externals {
-    /// The user's methods.
-    pub fn methods(&self) -> Result<Vec<External>, Usage> {
-        if let Some(twin) = self.external.iter().duplicates_by(|m| m.name.to_lowercase()).next() {
-            return Err(Usage(format!(
-                "two external methods are named {:?}; rename one",
-                twin.name
-            )));
-        }
-        Ok(self
-            .external
-            .iter()
-            .map(|method| External { timeout: self.timeout, ..method.clone() })
-            .collect())
+    /// The user's commands.
+    pub fn commands(&self) -> Vec<External> {
+        let timed = |command: &External| External { timeout: self.timeout, ..command.clone() };
+        self.external.iter().map(timed).collect()
     }
 
     /// The methods of these names, once each, and then the user's that are not among them.
-    pub fn after(&self, names: &[String]) -> Result<Vec<Normalizer>, Usage> {
-        let own = self.methods()?.into_iter().map(Normalizer::External).collect_vec();
-        let find = |name: &String| match own.iter().find(|method| method.name() == name.trim()) {
-            Some(method) => Ok(method.clone()),
-            None => Normalizer::find(name.trim()).map_err(|cause| Usage(cause.to_string())),
-        };
-        let named: Vec<Normalizer> = names.iter().map(find).try_collect()?;
-        Ok(named.into_iter().chain(own).unique_by(|method| method.name().to_owned()).collect())
+    pub fn after(&self, names: &[String]) -> Result<Vec<Method>, Usage> {
+        let own = self.commands().into_iter().map(|command| command.method(None)).collect_vec();
+        registry::choose(names, &own).map_err(|cause| Usage(cause.to_string()))
     }
 }

@@ -65,12 +65,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if args.metadata.len() > 1 && args.metadata.len() != args.tables.len() {
         return Err(Usage("give --metadata once, or once for each table".into()).into());
     }
-    let (lengths, settings) = args.genes.read()?;
+    let input = args.genes.read()?;
     let (mut studies, mut notes) = (Vec::new(), Vec::new());
     for (path, name) in args.tables.iter().zip(names(&args.tables)) {
-        let mut loaded = table::read(path)?;
-        let lengths = lengths.or_column(&mut loaded, &settings);
-        let study = Study::new(name, loaded.table, &lengths, &settings, args.seed.seed)
+        let loaded = table::read(path)?;
+        let input = input.clone().of_file(&loaded);
+        let study = Study::new(name, loaded.table, &input, args.seed.seed)
             .with_context(|| path.display().to_string())?;
         notes.extend(loaded.notes.iter().chain(&study.notes).map(|note| note.of(&study.name)));
         studies.push(study);

@@ -8,11 +8,7 @@ use std::{
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use musicc_core::{
     Result, markers,
-    method::{
-        Need,
-        marker::{Input, Lengths, Settings},
-        registry,
-    },
+    method::{Input, Lengths, marker::Settings, registry},
     table::{self, Format, Records},
 };
 
@@ -25,7 +21,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   musicc normalize ko_tpm.tsv -o copy_number.tsv
-  musicc normalize ko_counts.tsv --lengths builtin -o copy_number.tsv
+  musicc normalize ko_counts.tsv --lengths lengths.tsv -o copy_number.tsv
   musicc normalize counts.tsv --method tmm --factors factors.tsv -o tmm.csv")]
 pub struct Args {
     /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
@@ -50,8 +46,8 @@ pub struct Args {
 /// What the user knows about the table's genes.
 #[derive(Debug, clap::Args)]
 pub struct Genes {
-    /// Divide by gene length first: a file of ids and lengths, or builtin for mean KO lengths.
-    /// none takes the table as corrected [default: the markers must show that it is]
+    /// Divide by gene length first: a file of ids and lengths, or builtin for usual KO lengths.
+    /// none takes the table as corrected [default: as the markers show]
     #[arg(long, value_name = "FILE|builtin|none")]
     lengths: Option<PathBuf>,
     /// Single-copy marker genes, one id per line [default: 76 KOs, or 35 COGs]
@@ -63,12 +59,16 @@ pub struct Genes {
 }
 
 impl Genes {
-    pub fn read(&self) -> Result<(Lengths, Settings)> {
+    pub fn read(&self) -> Result<Input> {
         let settings = Settings {
             markers: self.markers.as_deref().map(markers::read_list).transpose()?,
             features: self.features.as_deref().map(markers::read_features).transpose()?,
         };
-        Ok((Lengths::from_option(self.lengths.as_deref())?, settings))
+        Ok(Input {
+            lengths: Lengths::from_option(self.lengths.as_deref())?,
+            settings,
+            ..Input::default()
+        })
     }
 
     /// The values of the options, any of which may name a file.
@@ -79,8 +79,8 @@ impl Genes {
 
 /// Methods that need more than a table stay out of the help, and explain themselves when chosen.
 fn method_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(registry::all().map(|method| {
-        PossibleValue::new(method.name).help(method.summary).hide(Input::lacks(method).is_some())
+    PossibleValuesParser::new(registry::all().chain(registry::find("none")).map(|method| {
+        PossibleValue::new(method.name()).help(method.summary).hide(Input::lacks(method).is_some())
     }))
 }
 
@@ -94,20 +94,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs: Vec<_> = args.genes.paths().into_iter().flatten().chain([&args.table]).collect();
     check_outputs(&args.output, ("--factors", args.factors.as_deref()), &inputs)?;
 
-    let (mut lengths, settings) = args.genes.read()?;
+    let input = args.genes.read()?;
     let mut loaded = table::read(&args.table)?;
-    if method.needs.contains(&Need::Abundance) {
-        lengths = lengths.or_column(&mut loaded, &settings);
-    }
     console::notes(&loaded.notes);
-    let input = Input::new(loaded.table, &lengths, settings, &[method])?;
-    console::notes(&input.notes);
-    let fit;
-    (loaded.table, fit) = input.normalize(method, args.seed.seed)?;
-    console::notes(&fit.notes);
+    let estimate = input.of_file(&loaded).normalize(loaded.table, method, args.seed.seed)?;
+    console::notes(&estimate.notes);
+    loaded.table = estimate.table;
 
     if args.factors.is_some() {
-        let factors = fit.factors.ok_or_else(|| {
+        let factors = estimate.factors.ok_or_else(|| {
             Usage(format!("{} has no single divisor per sample; leave out --factors", method.name))
         })?;
         let file = OutputFile { output: args.factors.clone() };

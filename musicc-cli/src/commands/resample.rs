@@ -8,7 +8,12 @@ use itertools::Itertools;
 use musicc_analysis::resample::{
     Benchmark, Diagnostics, GroupSize, Plan, Recommendation, Scenario, Source,
 };
-use musicc_core::{io::Run, method::external::Normalizer, table};
+use musicc_core::{
+    Note, Watch,
+    io::Run,
+    method::{Method, registry},
+    table,
+};
 use musicc_report::{Page, resample::Summary};
 
 use super::{external::Externals, normalize::Genes};
@@ -57,12 +62,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let chosen = args.externals.after(&args.methods)?;
-    let (mut lengths, settings) = args.genes.read()?;
-    let mut loaded = table::read(&args.counts)?;
-    if settings.locate(&loaded.table).is_ok() {
-        lengths = lengths.or_column(&mut loaded, &settings);
-    }
-    let source = Source::new(&loaded.table, &lengths, settings, &chosen)?;
+    let input = args.genes.read()?;
+    let loaded = table::read(&args.counts)?;
+    let source = Source::new(&loaded.table, input.of_file(&loaded), &chosen)?;
     let mut notes = hint::all(loaded.notes.iter().chain(&source.notes));
     console::remarks(&notes);
     let defaults = if args.methods.is_empty() { source.default_methods()? } else { Vec::new() };
@@ -86,8 +88,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let parameters = serde_json::json!({
         "inputs": identify(&inputs, &loaded.table)?,
         "plan": plan,
-        "methods": methods.iter().map(Normalizer::name).collect_vec(),
-        "external": args.externals.methods()?,
+        "methods": methods.iter().map(Method::name).collect_vec(),
+        "external": args.externals.commands(),
     });
     let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &tables::FILES].concat();
     let out = args.output.open(&Run {
@@ -97,14 +99,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         inputs: &inputs,
     })?;
 
-    let progress =
-        console::progress("resampling", (plan.settings().len() * plan.iterations) as u64);
-    let benchmark = Benchmark::run(&source, &plan, &methods, || progress.inc(1))?;
-    drop(progress);
-    notes.extend(benchmark.failures.iter().map(|(_, message)| message.clone()));
+    let benchmark = Benchmark::run(&source, &plan, &methods, Watch(&console::watcher()))?;
+    console::notes(&benchmark.notes);
+    notes.extend(hint::all(&benchmark.notes));
+    notes.extend(benchmark.failures.iter().map(|error| hint::with(error, error.remedy)));
     let recommendation = Recommendation::of(&benchmark);
     tables::write(&out, &benchmark, recommendation.as_ref(), source.counts())?;
-    let raw = Diagnostics::of(&source, &Normalizer::AsIs, plan.seed)?;
+    let raw = Diagnostics::of(&source, registry::find("none")?, plan.seed)?;
     let summary =
         Summary { benchmark: &benchmark, recommendation, counts: source.counts(), raw, notes };
     summary.page().write(&out)?;
@@ -113,12 +114,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     // A default method that does not suit the table is a finding; the user's own failing is an error.
     let (errors, findings): (Vec<_>, Vec<_>) =
-        benchmark.failures.iter().partition(|(method, _)| method.is_external());
-    console::remarks(findings.iter().map(|(_, message)| message));
+        benchmark.failures.iter().partition(|error| error.is_of_command());
+    console::notes(findings.into_iter().cloned().map(Note::from));
     console::say(summary.overview().plain_text());
     summary.verdict().into_iter().for_each(console::say);
     console::say(format_args!("report: {}", report.display()));
-    let errors = errors.iter().map(|(_, message)| message).join("\n");
+    let errors = errors.iter().join("\n");
     anyhow::ensure!(errors.is_empty(), "{errors}\nthe other results were written");
     Ok(())
 }

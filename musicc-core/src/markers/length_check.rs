@@ -21,6 +21,11 @@ use crate::{
 const HALFWAY: f64 = 0.5;
 /// Corrected tables have been seen down to −0.41.
 const DIVIDED_TWICE: f64 = -0.75;
+/// A table that is surely below this has been divided too much, if not quite twice.
+const LEAST_CORRECTED: f64 = -0.4;
+/// Corrected tables have been seen up to 0.11, and read counts from 0.81. Counts of gene fragments,
+/// as assemblies give, lie between.
+const PARTLY: [f64; 2] = [0.3, 0.75];
 /// One sample's slope above which it may be uncorrected.
 const SUSPECT: f64 = 0.35;
 /// A standard error this large takes markers that differ about fourfold from their median.
@@ -44,12 +49,21 @@ pub enum Verdict {
     Corrected,
     /// Slope − 2 SE is above 0.5.
     Uncorrected,
-    /// Neither of these.
+    /// Slope ± 2 SE lies between 0.3 and 0.75, whatever the two rules above say.
+    Partly,
+    /// None of these.
     Unclear,
-    /// The slope is below −0.75.
+    /// The slope is below −0.75, or slope + 2 SE below −0.4.
     DividedTwice,
     /// These samples are of another kind than the rest.
     Mixed(Vec<usize>),
+}
+
+impl Verdict {
+    /// Whether the table has yet to be divided by gene length.
+    pub fn lacks_division(&self) -> bool {
+        matches!(self, Self::Uncorrected | Self::Partly)
+    }
 }
 
 /// The outcome of the gene-length check.
@@ -92,11 +106,13 @@ impl LengthCheck {
             out.assign(&ndarray::Array1::from(line.residuals));
         }
         let odd = odd_samples(&x, &samples, &residuals);
-        let verdict = match pooled {
+        let [low, high] = [-2.0, 2.0].map(|errors| pooled.estimate + errors * pooled.error);
+        let verdict = match pooled.estimate {
             _ if !odd.is_empty() => Verdict::Mixed(odd),
-            Slope { estimate, .. } if estimate < DIVIDED_TWICE => Verdict::DividedTwice,
-            Slope { estimate, error } if estimate + 2.0 * error < HALFWAY => Verdict::Corrected,
-            Slope { estimate, error } if estimate - 2.0 * error > HALFWAY => Verdict::Uncorrected,
+            slope if slope < DIVIDED_TWICE || high < LEAST_CORRECTED => Verdict::DividedTwice,
+            _ if PARTLY[0] < low && high < PARTLY[1] => Verdict::Partly,
+            _ if high < HALFWAY => Verdict::Corrected,
+            _ if low > HALFWAY => Verdict::Uncorrected,
             _ => Verdict::Unclear,
         };
         Self { verdict, pooled, samples, profile }
@@ -124,7 +140,11 @@ impl LengthCheck {
             Verdict::Corrected => "the table is corrected for gene length",
             Verdict::Uncorrected => "the table is not corrected for gene length",
             Verdict::Unclear => "it is unclear whether the table is corrected for gene length",
-            Verdict::DividedTwice => "the table looks divided by gene length twice",
+            Verdict::Partly => "the table is only partly corrected for gene length",
+            Verdict::DividedTwice => {
+                "the table looks divided by gene length twice, or is RNA, in which the short \
+                 ribosomal markers abound"
+            }
         };
         let scatter = if error > SCATTERED {
             ". Its markers also disagree so widely that it may be fit only for count methods"

@@ -21,22 +21,22 @@ mod trim;
 mod uq;
 
 use super::{Evidence, Family, Fit, Method, Need};
-use crate::{Result, Unit};
+use crate::Result;
 
-pub(super) const METHODS: &[&Method] = &[
-    &total::METHOD,
-    &median::METHOD,
-    &uq::METHOD,
-    &tmm::METHOD,
-    &rle::METHOD,
-    &css::METHOD,
-    &rcss::METHOD,
-    &quantile::METHOD,
-    &rarefy::METHOD,
-    &tmmwsp::METHOD,
-    &poscounts::METHOD,
-    &gmpr::METHOD,
-    &clr::METHOD,
+pub(super) const METHODS: &[Method] = &[
+    total::METHOD,
+    median::METHOD,
+    uq::METHOD,
+    tmm::METHOD,
+    rle::METHOD,
+    css::METHOD,
+    rcss::METHOD,
+    quantile::METHOD,
+    rarefy::METHOD,
+    tmmwsp::METHOD,
+    poscounts::METHOD,
+    gmpr::METHOD,
+    clr::METHOD,
 ];
 
 /// A method that needs only counts and whose result has no unit.
@@ -45,12 +45,5 @@ const fn method(
     summary: &'static str,
     fit: fn(&Evidence<'_>) -> Result<Fit>,
 ) -> Method {
-    Method {
-        name,
-        summary,
-        family: Family::Counts,
-        needs: &[Need::Counts],
-        unit: Unit::Unitless,
-        fit,
-    }
+    Method::builtin(name, summary, Family::Counts, &[Need::Counts], fit)
 }

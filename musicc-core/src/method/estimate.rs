@@ -1,9 +1,9 @@
-//! Runs a method on all the evidence at hand.
+//! Fits a method and applies it. Every method of every command passes through here.
 
-use ndarray::Zip;
+use ndarray::{Array2, Zip};
 use rand::RngExt;
 
-use super::{Adjustment, Evidence, Family, Fit, Method, Need};
+use super::{Adjustment, Evidence, Fit, Method, Need, Rule};
 use crate::{Note, Result, Table, Unit, random};
 
 /// A method's result.
@@ -18,38 +18,64 @@ pub struct Estimate {
 }
 
 impl Method {
-    /// Fits the method to counts alone.
-    pub fn fit_counts(&self, counts: &Table, seed: u64) -> Result<Fit> {
-        (self.fit)(&Evidence { counts: Some(counts), seed, ..Evidence::default() })
+    /// Learns the adjustment. Fails if the evidence is missing or in the wrong unit.
+    pub fn fit(&self, evidence: &Evidence<'_>) -> Result<Fit> {
+        let table = evidence.check(self)?;
+        let fit = match &self.rule {
+            Rule::Function(fit) => fit(evidence),
+            Rule::Closure(fit) => fit(evidence),
+        }?;
+        fit.check(table).map(|()| fit)
     }
 
-    /// Fits the method and applies it to a copy of the abundance, or else of the counts.
+    /// Fits the method, and applies it to a copy of the table that it read.
     ///
-    /// Count methods are fitted on the counts, after seeded rounding if they need whole numbers.
-    /// Those that replace counts have their new counts corrected for gene length as the abundance
-    /// was. Log ratios are taken of the counts.
+    /// What comes of counts is then corrected for gene length as the abundance is, unless it is log
+    /// ratios or a whole new table of abundance or copy numbers. Counts that ties have split are
+    /// rounded at random for a method that needs whole ones.
     pub fn estimate(&self, evidence: &Evidence<'_>) -> Result<Estimate> {
-        let rounded = evidence
-            .counts
+        let rounded = (evidence.counts)
+            .filter(|counts| counts.unit() == Unit::Counts)
             .filter(|_| self.needs.contains(&Need::WholeCounts))
             .map(|counts| round(counts, evidence.seed));
-        let fit =
-            (self.fit)(&Evidence { counts: rounded.as_ref().or(evidence.counts), ..*evidence })?;
-        let replaces_counts =
-            self.family == Family::Counts && !matches!(fit.adjustment, Adjustment::Scale);
-        let mut table = match evidence.abundance {
-            Some(abundance) if !replaces_counts => abundance.clone(),
-            _ => rounded.map_or_else(|| Need::Counts.of(evidence.counts).cloned(), Ok)?,
-        };
-        fit.apply(&mut table);
-        if let (Some(counts), Some(abundance)) = (evidence.counts, evidence.abundance)
-            && replaces_counts
-            && self.unit != Unit::LogRatio
-        {
-            correct_for_length(&mut table, counts, abundance);
-        }
-        Ok(Estimate { table: table.with_unit(self.unit), factors: fit.factors, notes: fit.notes })
+        let counts = rounded.as_ref().or(evidence.counts);
+        let fit = self.fit(&Evidence { counts, ..*evidence })?;
+        let table = if self.changes_counts(&fit, evidence) { counts } else { evidence.abundance };
+        Ok(self.apply(fit, Need::Counts.of(table)?.clone(), evidence))
     }
+
+    /// Dividing by a factor and by length can be done in either order, so abundance serves for it.
+    fn changes_counts(&self, fit: &Fit, evidence: &Evidence<'_>) -> bool {
+        let scales = matches!(fit.adjustment, Adjustment::Scale);
+        evidence.abundance.is_none() || !(self.reads_abundance() || scales)
+    }
+
+    /// Applies `fit` in place. Of the `evidence`, only what tells gene lengths is used.
+    pub(super) fn apply(&self, fit: Fit, mut table: Table, evidence: &Evidence<'_>) -> Estimate {
+        fit.apply(&mut table);
+        let (unit, is_final) = match &fit.adjustment {
+            Adjustment::Replace(new) if new.iter().any(|&value| value < 0.0) => {
+                (Unit::LogRatio, true)
+            }
+            Adjustment::Replace(_) => (self.unit, self.unit != Unit::Unitless),
+            _ => (self.unit, self.unit == Unit::LogRatio),
+        };
+        if !is_final && !self.reads_abundance() && self.changes_counts(&fit, evidence) {
+            match (evidence.kilobases, evidence.counts.zip(evidence.abundance)) {
+                (Some(kilobases), _) => divide(&mut table, kilobases),
+                (_, Some((counts, abundance))) => correct_like(&mut table, counts, abundance),
+                _ => {}
+            }
+        }
+        Estimate { table: table.with_unit(unit), factors: fit.factors, notes: fit.notes }
+    }
+}
+
+/// Divides each cell by its own divisor, or by its row's if there is one column of them.
+pub(super) fn divide(table: &mut Table, divisors: &Array2<f64>) {
+    Zip::from(table.values_mut().rows_mut())
+        .and(divisors.rows())
+        .par_for_each(|mut row, divisors| row /= &divisors);
 }
 
 /// Rounds each count up with a probability equal to its fraction, which keeps its expectation.
@@ -65,7 +91,11 @@ fn round(counts: &Table, seed: u64) -> Table {
 }
 
 /// Multiplies each new count by its cell's abundance per read, or its row's if it had no reads.
-fn correct_for_length(new: &mut Table, counts: &Table, abundance: &Table) {
+fn correct_like(new: &mut Table, counts: &Table, abundance: &Table) {
+    // Counts that came back unchanged give the abundance itself, to the last bit.
+    if new.values() == counts.values() {
+        return new.values_mut().assign(&abundance.values());
+    }
     let per_read = |abundance: f64, reads: f64| (reads > 0.0).then(|| abundance / reads);
     Zip::from(new.values_mut().rows_mut())
         .and(counts.values().rows())

@@ -1,13 +1,18 @@
 //! What a method may look at. It never includes true copy numbers.
 
-use crate::{Error, Result, Table};
+use std::fmt;
+
+use ndarray::Array2;
+
+use super::{Family, Method, marker};
+use crate::{Cause, Error, Remedy, Result, Table, Unit, markers::Verdict};
 
 /// A kind of evidence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Need {
     /// Read counts.
     Counts,
-    /// Read counts without fractions. [`Method::estimate`](super::Method::estimate) rounds them.
+    /// Read counts without fractions. [`Method::estimate`] rounds them.
     WholeCounts,
     /// Length-corrected abundance.
     Abundance,
@@ -40,6 +45,8 @@ pub struct Evidence<'a> {
     pub counts: Option<&'a Table>,
     /// Length-corrected abundance.
     pub abundance: Option<&'a Table>,
+    /// Gene lengths in kilobases, if they are known: one column, or one for each sample.
+    pub kilobases: Option<&'a Array2<f64>>,
     /// Read totals and lengths.
     pub sequencing: Option<&'a [Sequencing]>,
     /// The true average genome sizes, in bases.
@@ -49,7 +56,7 @@ pub struct Evidence<'a> {
     /// The mapper's copy numbers.
     pub calibrated: Option<&'a Table>,
     /// Choices for the marker methods; the published markers and features when absent.
-    pub marker_settings: Option<&'a super::marker::Settings>,
+    pub marker_settings: Option<&'a marker::Settings>,
     /// The seed for methods that draw.
     pub seed: u64,
 }
@@ -57,12 +64,14 @@ pub struct Evidence<'a> {
 impl Need {
     /// Unwraps this evidence, or says that it is missing: `Need::Counts.of(evidence.counts)?`.
     pub fn of<T>(self, evidence: Option<T>) -> Result<T> {
-        evidence.ok_or_else(|| Error::invalid(format!("this method needs {}", self.describe())))
+        evidence.ok_or_else(|| Error::new(Cause::Lacks(self), format!("it needs {self}")))
     }
+}
 
-    /// The evidence in words, with where to get it.
-    pub fn describe(self) -> &'static str {
-        match self {
+/// The evidence in words, with where to get it.
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
             Self::Counts => "read counts",
             Self::WholeCounts => "whole read counts",
             Self::Abundance => "length-corrected abundance",
@@ -72,13 +81,12 @@ impl Need {
                 "reads aligned to reference genomes, as in `musicc experiment` with a folder of genomes"
             }
             Self::Alignments => "alignments; its result is the copy_number.tsv of `musicc map`",
-        }
+        })
     }
 }
 
-impl Evidence<'_> {
-    /// Whether this evidence is at hand.
-    pub fn has(&self, need: Need) -> bool {
+impl<'a> Evidence<'a> {
+    fn has(&self, need: Need) -> bool {
         match need {
             Need::Counts | Need::WholeCounts => self.counts.is_some(),
             Need::Abundance => self.abundance.is_some(),
@@ -87,5 +95,43 @@ impl Evidence<'_> {
             Need::AlignedGenomeSize => self.aligned_genome_sizes.is_some(),
             Need::Alignments => self.calibrated.is_some(),
         }
+    }
+
+    /// The table that `method` reads. Fails unless all that it needs is here, in the right unit.
+    pub(super) fn check(&self, method: &Method) -> Result<&'a Table> {
+        method.needs.iter().try_for_each(|&need| need.of(self.has(need).then_some(())))?;
+        let (need, table, units): (_, _, &[Unit]) = if method.reads_abundance() {
+            (Need::Abundance, self.abundance, &[Unit::Abundance, Unit::CopyNumber, Unit::Unitless])
+        } else {
+            (Need::Counts, self.counts, &[Unit::Counts])
+        };
+        let table = need.of(table)?;
+        let (unit, (rows, samples)) = (table.unit(), table.values().dim());
+        if unit != Unit::Unknown && !units.contains(&unit) {
+            let message = format!("{} needs {need}, but the table's unit is {unit:?}", method.name);
+            return Err(Error::new(Cause::Unit(unit), message));
+        }
+        let tables = [self.counts, self.abundance, self.calibrated].into_iter().flatten();
+        let sizes = [self.true_genome_sizes, self.aligned_genome_sizes].into_iter().flatten();
+        let mut lists = sizes.map(<[_]>::len).chain(self.sequencing.map(<[_]>::len));
+        if tables.into_iter().any(|other| other.values().dim() != (rows, samples))
+            || self
+                .kilobases
+                .is_some_and(|k| k.nrows() != rows || ![1, samples].contains(&k.ncols()))
+            || lists.any(|length| length != samples)
+        {
+            return Err(Error::invalid(
+                "the evidence does not all cover the same features and samples",
+            ));
+        }
+        // Of a table that does not say so itself, the markers must show that it is corrected.
+        if method.family == Family::Marker && matches!(unit, Unit::Unknown | Unit::Unitless) {
+            let check = self.marker_settings.unwrap_or(&marker::PUBLISHED).check_lengths(table)?;
+            if check.verdict != Verdict::Corrected {
+                let finding = check.describe(table.samples());
+                return Err(Error::new(Cause::GeneLength, finding).remedy(Remedy::Lengths));
+            }
+        }
+        Ok(table)
     }
 }

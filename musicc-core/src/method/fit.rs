@@ -4,7 +4,7 @@ use std::{fmt::Debug, sync::Arc};
 
 use ndarray::{Array2, ArrayView1, ArrayViewMut2, Zip};
 
-use crate::{Note, Table};
+use crate::{Error, Note, Result, Table};
 
 /// A fitted method.
 #[derive(Debug, Clone)]
@@ -43,6 +43,27 @@ impl Fit {
     /// A fit without factors that changes the values by `rule`.
     pub fn transforming(rule: impl Transform + 'static) -> Self {
         Self { factors: None, adjustment: Adjustment::Transform(Arc::new(rule)), notes: Vec::new() }
+    }
+
+    /// A fit without factors that replaces the values.
+    pub fn replacing(values: Array2<f64>) -> Self {
+        Self { factors: None, adjustment: Adjustment::Replace(values), notes: Vec::new() }
+    }
+
+    /// Fails unless it can be applied to `table`.
+    pub(super) fn check(&self, table: &Table) -> Result<()> {
+        let fault = match (&self.adjustment, &self.factors) {
+            (Adjustment::Replace(new), _) if new.dim() != table.values().dim() => {
+                "a table of another shape"
+            }
+            (Adjustment::Scale, None) => "no factors",
+            (_, Some(all)) if all.len() != table.samples().len() => "too few or too many factors",
+            (_, Some(all)) if all.iter().any(|&f| f <= 0.0 || f.is_infinite()) => {
+                "a factor that is no number above zero"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::unsuitable(format!("the method gave {fault}")))
     }
 
     /// Normalizes, in place, a table with the features and samples that were fitted.

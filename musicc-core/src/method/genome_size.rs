@@ -14,15 +14,15 @@ mod raes;
 use super::{Evidence, Fit, Method, Need, relative};
 use crate::{Error, Note, Result, Topic, table::name_some};
 
-pub(super) const METHODS: &[&Method] = &[
-    &ags_true::METHOD,
-    &ags_true::DEPTH,
-    &gaas::METHOD,
-    &gaas::DEPTH,
-    &raes::METHOD,
-    &raes::DEPTH,
-    &beszteri::METHOD,
-    &beszteri::DEPTH,
+pub(super) const METHODS: &[Method] = &[
+    ags_true::METHOD,
+    ags_true::DEPTH,
+    gaas::METHOD,
+    gaas::DEPTH,
+    raes::METHOD,
+    raes::DEPTH,
+    beszteri::METHOD,
+    beszteri::DEPTH,
 ];
 
 /// The ways to estimate average genome size, for comparing them with the truth.
@@ -42,7 +42,7 @@ pub struct Estimator {
 impl Estimator {
     /// Relative abundance × size.
     fn fit_relative(&self, evidence: &Evidence<'_>) -> Result<Fit> {
-        let sums = (relative::METHOD.fit)(evidence)?.factors.unwrap_or_default();
+        let sums = relative::METHOD.fit(evidence)?.factors.unwrap_or_default();
         self.fit(evidence, &sums)
     }
 
@@ -69,7 +69,7 @@ impl Estimator {
             .map(|(name, _)| name)
             .collect();
         if unusable.len() == samples.len() {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsuitable(format!(
                 "no sample has reads from which {} can tell a genome size",
                 self.name
             )));
@@ -117,7 +117,7 @@ mod tests {
             aligned_genome_sizes: Some(&[2.2e6, f64::NAN]),
             ..Evidence::default()
         };
-        let fit = (registry::find(name).unwrap().fit)(&evidence).unwrap();
+        let fit = registry::find(name).unwrap().fit(&evidence).unwrap();
         fit.apply(&mut abundance);
         (abundance.values().row(0).to_vec(), fit.notes)
     }

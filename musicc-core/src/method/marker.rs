@@ -4,33 +4,28 @@ mod calibrated;
 mod checks;
 mod correction;
 mod design;
-mod input;
 mod inter;
-mod lengths;
 mod musicc;
 mod musicc_2015;
 mod musicc_generic;
-mod objection;
 mod original;
 
 pub use checks::Checks;
-pub use input::Input;
-pub use lengths::Lengths;
 pub use musicc::{Diagnosis, HeldOut};
 pub use original::{Mode, Original, Performance};
 
 use super::{Evidence, Method, Need};
 use crate::{
     Result, Table,
-    markers::{self, Features, LengthCheck, Located},
+    markers::{self, Features, Length, LengthCheck, Located},
 };
 
-pub(super) const METHODS: &[&Method] = &[
-    &inter::METHOD,
-    &musicc::METHOD,
-    &musicc_2015::METHOD,
-    &musicc_generic::METHOD,
-    &calibrated::METHOD,
+pub(super) const METHODS: &[Method] = &[
+    inter::METHOD,
+    musicc::METHOD,
+    musicc_2015::METHOD,
+    musicc_generic::METHOD,
+    calibrated::METHOD,
 ];
 
 /// Choices for the marker methods.
@@ -43,7 +38,7 @@ pub struct Settings {
 }
 
 /// The published markers and features.
-static PUBLISHED: Settings = Settings { markers: None, features: None };
+pub(super) static PUBLISHED: Settings = Settings { markers: None, features: None };
 
 impl Settings {
     /// The markers of a table. Fails if no sample has enough of them.
@@ -51,9 +46,21 @@ impl Settings {
         Located::find(table, self.markers.as_deref())
     }
 
-    /// A gene's mean length in bases, from these features or else the published ones.
+    /// A marker's length in bases: from these features, as published, or else built in.
     pub fn mean_length(&self, id: &str) -> Option<f64> {
-        self.features.as_ref().and_then(|f| f.mean_length(id)).or_else(|| markers::mean_length(id))
+        let published =
+            || markers::mean_length(id).or_else(|| Some(markers::builtin_length(id)?.bases));
+        self.own_length(id).or_else(published)
+    }
+
+    /// The length that a gene is divided by: from these features, or else built in.
+    pub fn builtin_length(&self, id: &str) -> Option<Length> {
+        let own = self.own_length(id).map(|bases| Length { bases, is_estimated: false });
+        own.or_else(|| markers::builtin_length(id))
+    }
+
+    fn own_length(&self, id: &str) -> Option<f64> {
+        self.features.as_ref()?.mean_length(id)
     }
 
     /// Checks whether a table is corrected for gene length. Fails if it has too few markers.

@@ -3,16 +3,15 @@
 //! This is the compositional baseline of Manor & Borenstein (2015), Genome Biology 16:53.
 
 use super::{Evidence, Family, Fit, Method, Need};
-use crate::{Error, Note, Result, Topic, Unit};
+use crate::{Error, Note, Result, Topic};
 
-pub(super) const METHOD: Method = Method {
-    name: "relative",
-    summary: "Length-corrected abundance divided by its sum",
-    family: Family::Plain,
-    needs: &[Need::Abundance],
-    unit: Unit::Unitless,
+pub(super) const METHOD: Method = Method::builtin(
+    "relative",
+    "Length-corrected abundance divided by its sum",
+    Family::Plain,
+    &[Need::Abundance],
     fit,
-};
+);
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let table = Need::Abundance.of(evidence.abundance)?;
@@ -31,7 +30,7 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
         ));
     }
     if notes.len() == sums.len() {
-        return Err(Error::invalid("no sample holds any abundance; check the table"));
+        return Err(Error::unsuitable("no sample holds any abundance; check the table"));
     }
     Ok(Fit { notes, ..Fit::scaling(sums) })
 }

@@ -8,7 +8,7 @@ use std::{
 use musicc_core::{
     Error, Note, Result, Table,
     io::OutDir,
-    method::{Evidence, external::External, genome_size::ESTIMATORS, registry},
+    method::{Evidence, genome_size::ESTIMATORS, registry},
     score::{Score, Scored, Scorer, write_scores},
     table::Records,
 };
@@ -92,8 +92,8 @@ impl Evaluation {
         let evidence = with_tables(of_samples, &tables);
         let mut trials = try_methods(&spec.methods, "", Ok(evidence), &scorer)?;
         for method in &spec.external {
-            let method = External { folder: spec.working_folder.clone(), ..method.clone() };
-            trials.push(Trial::external(&method, &evidence, &scorer));
+            let method = method.clone().method(spec.working_folder.clone());
+            trials.push(Trial::new(method.name().to_owned(), &method, &evidence, &scorer));
         }
         for mapper in &spec.external_mapper {
             let merged = Store::new(plan, reference, Some(mapper), out)?.merge()?;
@@ -223,7 +223,7 @@ fn try_methods(
         let method = registry::find(name)?;
         let name = format!("{}{suffix}", method.name);
         Ok(match &evidence {
-            Ok(evidence) => Trial::built_in(name, method, evidence, scorer),
+            Ok(evidence) => Trial::new(name, method, evidence, scorer),
             Err(reason) => Trial::failed(name, reason),
         })
     };

@@ -1,12 +1,12 @@
 //! A user's own mapper, run as a command: reads and proteins in, tabular hits out.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use musicc_core::{
     Error, Result,
     genome::{Protein, Proteome, write_proteins},
     io::write_atomic,
-    method::external::{Command, External, check_name},
+    method::external::Command,
 };
 use musicc_map::{
     alphabet::AMINO_ACIDS,
@@ -40,7 +40,7 @@ pub struct ExternalMapper {
     #[serde(default = "default_methods")]
     pub methods: Vec<String>,
     /// The seconds after which one call is stopped.
-    #[serde(default = "default_timeout")]
+    #[serde(default = "Command::default_timeout")]
     pub timeout: u64,
 }
 
@@ -48,13 +48,8 @@ fn default_methods() -> Vec<String> {
     vec!["inter".to_owned()]
 }
 
-fn default_timeout() -> u64 {
-    External::DEFAULT_TIMEOUT
-}
-
 impl ExternalMapper {
     pub(crate) fn check(&self) -> Result<()> {
-        check_name(&self.name)?;
         self.command.check(&["reads", "proteins", "hits", "threads"])?;
         if self.command.uses("reads") && self.command.uses("hits") {
             return Ok(());
@@ -117,7 +112,7 @@ impl<'a> Session<'a> {
             ("hits", hits.into()),
             ("threads", rayon::current_num_threads().to_string().into()),
         ];
-        let timeout = Duration::from_secs(self.mapper.timeout);
+        let timeout = self.mapper.timeout;
         self.mapper.command.run(&values, self.spec.working_folder.as_deref(), timeout)
     }
 }

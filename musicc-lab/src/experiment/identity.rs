@@ -58,7 +58,8 @@ pub(crate) fn checksums(files: Vec<PathBuf>) -> Result<Checksums> {
 /// The files that external mappers' commands name, such as scripts: a change to one makes saved
 /// samples stale. External methods run anew at every merge, so their scripts may change freely.
 pub(crate) fn mapper_files(spec: &Spec) -> impl Iterator<Item = PathBuf> {
-    let arguments = spec.external_mapper.iter().flat_map(|mapper| mapper.command.arguments());
-    let paths = arguments.filter_map(|argument| Some(spec.working_folder.as_ref()?.join(argument)));
-    paths.filter(|path| path.is_file())
+    let folder = spec.working_folder.as_deref();
+    let scripts =
+        spec.external_mapper.iter().flat_map(move |mapper| mapper.command.scripts(folder));
+    scripts.flat_map(BTreeMap::into_keys).filter_map(move |name| Some(folder?.join(name)))
 }

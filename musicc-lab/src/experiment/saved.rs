@@ -57,7 +57,7 @@ impl Saved {
         });
         let log_ratios = registry::all().filter(|method| method.unit == Unit::LogRatio);
         let units = unitless
-            .chain(log_ratios.map(|method| (method.name, method.unit)))
+            .chain(log_ratios.map(|method| (method.name(), method.unit)))
             .filter_map(|(method, unit)| {
                 Some((fs::canonicalize(folder.join(estimate_file(method))).ok()?, unit))
             })

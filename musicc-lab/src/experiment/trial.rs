@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use musicc_core::{
-    Note, Table, Unit,
-    method::{Estimate, Evidence, Method, external::External},
+    Cause, Note, Table, Unit,
+    method::{Estimate, Evidence, Method},
     score::{Score, Scorer},
 };
 
@@ -19,31 +19,17 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub fn built_in(
-        name: String,
-        method: &Method,
-        evidence: &Evidence<'_>,
-        scorer: &Scorer,
-    ) -> Self {
-        if let Some(need) = method.needs.iter().find(|&&need| !evidence.has(need)) {
-            return Self::without_result(
-                name,
-                format!("unavailable: it needs {}", need.describe()),
-            );
-        }
+    pub fn new(name: String, method: &Method, evidence: &Evidence<'_>, scorer: &Scorer) -> Self {
         match method.estimate(evidence) {
             Ok(estimate) if method.unit == Unit::LogRatio => {
                 Self { score: None, ..Self::scored(name, estimate, scorer) }
             }
             Ok(estimate) => Self::scored(name, estimate, scorer),
+            Err(error) if error.is_of_command() => Self::failed(name, error),
+            Err(error) if matches!(error.cause, Cause::Lacks(_)) => {
+                Self::without_result(name, format!("unavailable: {error}"))
+            }
             Err(error) => Self::without_result(name, format!("undefined: {error}")),
-        }
-    }
-
-    pub fn external(method: &External, evidence: &Evidence<'_>, scorer: &Scorer) -> Self {
-        match method.estimate(evidence) {
-            Ok(estimate) => Self::scored(method.name.clone(), estimate, scorer),
-            Err(error) => Self::failed(method.name.clone(), error),
         }
     }
 

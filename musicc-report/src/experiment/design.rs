@@ -38,7 +38,7 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
     let methods = plan.spec.methods.iter().filter_map(|name| registry::find(name).ok());
     let aligned =
         format!("gaas aligns about {} reads of each sample.", thousands(dna::ENOUGH_READS));
-    let grid = Grid::new(["Method", "What it does"]).rows(methods.map(|m| [m.name, m.summary]));
+    let grid = Grid::new(["Method", "What it does"]).rows(methods.map(|m| [m.name(), m.summary]));
     page.table(grid.caption(aligned));
     let notes = evaluations.iter().flat_map(|evaluation| {
         evaluation.notes.iter().map(|note| format!("{}: {note}", label(evaluation)))

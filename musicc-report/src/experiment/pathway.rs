@@ -56,7 +56,7 @@ fn panel(plan: &Plan, evaluation: &Evaluation, methods: &[&str]) -> Panel {
             Some(Family::GenomeSize) => (1, "Genome size"),
             Some(Family::Counts) => (2, "Counts"),
             Some(Family::Plain) => (3, "Relative abundance"),
-            None => (6, "External"),
+            Some(Family::Own) | None => (6, "External"),
         };
         let layer = Layer::boxplot(row, 0.64, covs(plan, evaluation, method));
         layer.horizontal().colour(Colour::series(colour)).label(family)

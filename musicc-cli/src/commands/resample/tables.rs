@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use itertools::{Itertools, chain, iproduct};
 use musicc_analysis::resample::{Benchmark, Measure, Recommendation, Setting};
-use musicc_core::{Result, Table, io::OutDir, table::Records};
+use musicc_core::{Result, Table, io::OutDir, method::Family, table::Records};
 
 /// The names of the tables.
 pub const FILES: [&str; 4] = ["results.tsv", "draws.tsv", "paired.tsv", "factors.tsv"];
@@ -75,8 +75,9 @@ fn write_paired(
         Records::new(out, header(["minus", "measure", "difference", "low", "high", "p"]))?;
     let (all, best) = (&benchmark.contenders, recommendation.map_or(0, |r| r.ranking[0]));
     let pairs = iproduct!(0..all.len(), 0..all.len());
-    let pairs =
-        pairs.filter(|&(a, b)| a != b && (b == best || all[a].method.is_external())).collect_vec();
+    let pairs = pairs
+        .filter(|&(a, b)| a != b && (b == best || all[a].method.family == Family::Own))
+        .collect_vec();
     let measures = [Measure::Tpr, Measure::Fpr, Measure::TRUE_FDR];
     for ((at, setting), &(a, b), measure) in
         iproduct!(benchmark.settings.iter().enumerate(), &pairs, measures)

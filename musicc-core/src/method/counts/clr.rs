@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub(super) const METHOD: Method =
-    Method { unit: Unit::LogRatio, ..method("clr", "Centred log ratio; zeros become NA", fit) };
+    method("clr", "Centred log ratio; zeros become NA", fit).giving(Unit::LogRatio);
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let counts = Matrix::of(evidence)?;

@@ -6,19 +6,21 @@ use ndarray::ArrayViewMut2;
 
 use super::{
     matrix::{Matrix, change_samples},
-    method,
     trim::first_least,
 };
 use crate::{
     Cause, Error, Note, Result, Topic,
-    method::{Evidence, Fit, Method, Need, Transform},
+    method::{Evidence, Family, Fit, Method, Need, Transform},
     random,
 };
 
-pub(super) const METHOD: Method = Method {
-    needs: &[Need::Counts, Need::WholeCounts],
-    ..method("rarefy", "Draws as many reads from each sample as the smallest has", fit)
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "rarefy",
+    "Draws as many reads from each sample as the smallest has",
+    Family::Counts,
+    &[Need::Counts, Need::WholeCounts],
+    fit,
+);
 
 /// A draw takes time by the root of the count, and no real sample comes near this.
 const MAX_READS: f64 = 1e12;

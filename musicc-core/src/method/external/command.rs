@@ -1,6 +1,7 @@
 //! Runs an argument list with placeholders. No shell sees it.
 
 use std::{
+    collections::BTreeMap,
     ffi::OsString,
     fs::File,
     io::{self, Read, Seek, SeekFrom},
@@ -14,7 +15,8 @@ use itertools::Itertools;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use super::group::Group;
+use crate::{Cause, Error, Result, io::checksum_file};
 
 /// How much of the end of a failed command's output is shown.
 const TAIL_BYTES: u64 = 2000;
@@ -41,9 +43,17 @@ impl TryFrom<Vec<String>> for Command {
 }
 
 impl Command {
-    /// The program and its arguments, as they were given.
-    pub fn arguments(&self) -> &[String] {
-        &self.0
+    /// The seconds that one call may take, unless stated.
+    pub const fn default_timeout() -> u64 {
+        600
+    }
+
+    /// The checksum of each file in `folder` that an argument names, such as a script.
+    pub fn scripts(&self, folder: Option<&Path>) -> Result<BTreeMap<String, String>> {
+        let path = |name: &str| folder.unwrap_or(Path::new("")).join(name);
+        let names = self.values().chain(self.0.iter().map(String::as_str)).unique();
+        let files = names.filter(|name| path(name).is_file());
+        files.map(|name| Ok((name.to_owned(), checksum_file(&path(name))?))).collect()
     }
 
     /// Whether `{name}` occurs.
@@ -53,8 +63,8 @@ impl Command {
 
     /// Fails if a whole argument, or the part after its `=`, is a placeholder that is not `known`.
     pub fn check(&self, known: &[&str]) -> Result<()> {
-        let values = self.0.iter().filter_map(|argument| argument.rsplit('=').next());
-        let whole = values.filter_map(|v| PLACEHOLDER.captures(v).filter(|found| &found[0] == v));
+        let whole =
+            self.values().filter_map(|v| PLACEHOLDER.captures(v).filter(|found| &found[0] == v));
         match whole.map(|found| found.extract::<1>().1[0]).find(|name| !known.contains(name)) {
             Some(name) => Err(Error::invalid(format!(
                 "{{{name}}} is not a placeholder; choose from {{{}}}",
@@ -71,10 +81,11 @@ impl Command {
         &self,
         values: &[(&str, OsString)],
         folder: Option<&Path>,
-        timeout: Duration,
+        seconds: u64,
     ) -> Result<()> {
         let program = &self.0[0];
-        let failed = |action| move |cause| Error::io(program, action, cause);
+        let failed =
+            |action| move |cause| Error::io(program, action, cause).because(Cause::Command);
         let mut log = tempfile::tempfile().map_err(failed("keep the output"))?;
         let mut command = process::Command::new(fill(program, values));
         command
@@ -85,14 +96,21 @@ impl Command {
         if let Some(folder) = folder.filter(|folder| !folder.as_os_str().is_empty()) {
             command.current_dir(folder);
         }
+        let group = Group::new(&mut command).map_err(failed("start the program"))?;
         let child = command.spawn().map_err(failed("start the program"))?;
-        let outcome = match wait(child, timeout).map_err(failed("wait for the program"))? {
+        let status = wait(child, Duration::from_secs(seconds), group);
+        let (cause, outcome) = match status.map_err(failed("wait for the program"))? {
             Some(status) if status.success() => return Ok(()),
-            Some(status) => format!("failed ({status})"),
-            None => format!("was stopped at its time limit of {} s", timeout.as_secs()),
+            Some(status) => (Cause::Command, format!("failed ({status})")),
+            None => (Cause::TimedOut, format!("was stopped at its time limit of {seconds} s")),
         };
         let printed = tail(&mut log).unwrap_or_default();
-        Err(Error::invalid(format!("`{}` {outcome}{printed}", self.0.join(" "))))
+        Err(Error::new(cause, format!("`{}` {outcome}{printed}", self.0.join(" "))))
+    }
+
+    /// Each argument, or its part after `=`.
+    fn values(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|argument| argument.rsplit('=').next())
     }
 
     fn placeholders(&self) -> impl Iterator<Item = &str> {
@@ -117,15 +135,16 @@ fn fill(argument: &str, values: &[(&str, OsString)]) -> OsString {
 }
 
 /// The child's status, or `None` if it had to be stopped.
-fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+fn wait(mut child: Child, timeout: Duration, group: Group) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     while start.elapsed() < timeout {
         if let Some(status) = child.try_wait()? {
-            return Ok(Some(status));
+            return group.release().map(|()| Some(status));
         }
         let pause = start.elapsed() / 20;
         std::thread::sleep(pause.clamp(Duration::from_millis(1), Duration::from_millis(100)));
     }
+    drop(group);
     child.kill()?;
     child.wait().map(|_| None)
 }

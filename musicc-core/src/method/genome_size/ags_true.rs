@@ -9,23 +9,22 @@ use crate::{
     method::{Family, Method, Need},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "ags-true",
-    summary: "Relative abundance times the true average genome size",
-    family: Family::GenomeSize,
-    needs: &[Need::Abundance, Need::TrueGenomeSize],
-    unit: Unit::Unitless,
-    fit: |evidence| ESTIMATOR.fit_relative(evidence),
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "ags-true",
+    "Relative abundance times the true average genome size",
+    Family::GenomeSize,
+    &[Need::Abundance, Need::TrueGenomeSize],
+    |evidence| ESTIMATOR.fit_relative(evidence),
+);
 
-pub(super) const DEPTH: Method = Method {
-    name: "ags-true-depth",
-    summary: "Depth over genome equivalents, from the true average genome size",
-    needs: &[Need::Abundance, Need::TrueGenomeSize, Need::Sequencing],
-    unit: Unit::CopyNumber,
-    fit: |evidence| ESTIMATOR.fit_depth(evidence),
-    ..METHOD
-};
+pub(super) const DEPTH: Method = Method::builtin(
+    "ags-true-depth",
+    "Depth over genome equivalents, from the true average genome size",
+    Family::GenomeSize,
+    &[Need::Abundance, Need::TrueGenomeSize, Need::Sequencing],
+    |evidence| ESTIMATOR.fit_depth(evidence),
+)
+.giving(Unit::CopyNumber);
 
 const ESTIMATOR: Estimator = Estimator {
     name: "ags-true",

@@ -11,22 +11,22 @@ use crate::{
     method::{Evidence, Family, Method, Need, Sequencing},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "beszteri",
-    summary: "Relative abundance times a Beszteri-style genome size",
-    family: Family::GenomeSize,
-    needs: &[Need::Counts, Need::Abundance, Need::Sequencing],
-    unit: Unit::Unitless,
-    fit: |evidence| ESTIMATOR.fit_relative(evidence),
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "beszteri",
+    "Relative abundance times a Beszteri-style genome size",
+    Family::GenomeSize,
+    &[Need::Counts, Need::Abundance, Need::Sequencing],
+    |evidence| ESTIMATOR.fit_relative(evidence),
+);
 
-pub(super) const DEPTH: Method = Method {
-    name: "beszteri-depth",
-    summary: "Depth over genome equivalents, from a Beszteri-style genome size",
-    unit: Unit::CopyNumber,
-    fit: |evidence| ESTIMATOR.fit_depth(evidence),
-    ..METHOD
-};
+pub(super) const DEPTH: Method = Method::builtin(
+    "beszteri-depth",
+    "Depth over genome equivalents, from a Beszteri-style genome size",
+    Family::GenomeSize,
+    &[Need::Counts, Need::Abundance, Need::Sequencing],
+    |evidence| ESTIMATOR.fit_depth(evidence),
+)
+.giving(Unit::CopyNumber);
 
 pub(super) const ESTIMATOR: Estimator = Estimator { name: "beszteri", is_calibrated: true, sizes };
 

@@ -9,23 +9,22 @@ use crate::{
     method::{Family, Method, Need},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "gaas",
-    summary: "Relative abundance times a GAAS-style genome size",
-    family: Family::GenomeSize,
-    needs: &[Need::Abundance, Need::AlignedGenomeSize],
-    unit: Unit::Unitless,
-    fit: |evidence| ESTIMATOR.fit_relative(evidence),
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "gaas",
+    "Relative abundance times a GAAS-style genome size",
+    Family::GenomeSize,
+    &[Need::Abundance, Need::AlignedGenomeSize],
+    |evidence| ESTIMATOR.fit_relative(evidence),
+);
 
-pub(super) const DEPTH: Method = Method {
-    name: "gaas-depth",
-    summary: "Depth over genome equivalents, from a GAAS-style genome size",
-    needs: &[Need::Abundance, Need::AlignedGenomeSize, Need::Sequencing],
-    unit: Unit::CopyNumber,
-    fit: |evidence| ESTIMATOR.fit_depth(evidence),
-    ..METHOD
-};
+pub(super) const DEPTH: Method = Method::builtin(
+    "gaas-depth",
+    "Depth over genome equivalents, from a GAAS-style genome size",
+    Family::GenomeSize,
+    &[Need::Abundance, Need::AlignedGenomeSize, Need::Sequencing],
+    |evidence| ESTIMATOR.fit_depth(evidence),
+)
+.giving(Unit::CopyNumber);
 
 pub(super) const ESTIMATOR: Estimator = Estimator {
     name: "gaas",

@@ -7,7 +7,7 @@
 
 use super::Estimator;
 use crate::{
-    Result, Unit,
+    Result,
     markers::{self, Located},
     method::{Evidence, Family, Method, Need, Sequencing},
 };
@@ -15,21 +15,21 @@ use crate::{
 /// What newer releases of KEGG call the marker K01409.
 const RENAMED_MARKER: &str = "K25706";
 
-pub(super) const METHOD: Method = Method {
-    name: "raes",
-    summary: "Relative abundance times a Raes-style genome size",
-    family: Family::GenomeSize,
-    needs: &[Need::Abundance, Need::Sequencing],
-    unit: Unit::Unitless,
-    fit: |evidence| ESTIMATOR.fit_relative(evidence),
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "raes",
+    "Relative abundance times a Raes-style genome size",
+    Family::GenomeSize,
+    &[Need::Abundance, Need::Sequencing],
+    |evidence| ESTIMATOR.fit_relative(evidence),
+);
 
-pub(super) const DEPTH: Method = Method {
-    name: "raes-depth",
-    summary: "Depth over genome equivalents, from a Raes-style genome size",
-    fit: |evidence| ESTIMATOR.fit_depth(evidence),
-    ..METHOD
-};
+pub(super) const DEPTH: Method = Method::builtin(
+    "raes-depth",
+    "Depth over genome equivalents, from a Raes-style genome size",
+    Family::GenomeSize,
+    &[Need::Abundance, Need::Sequencing],
+    |evidence| ESTIMATOR.fit_depth(evidence),
+);
 
 pub(super) const ESTIMATOR: Estimator = Estimator { name: "raes", is_calibrated: false, sizes };
 

@@ -5,19 +5,18 @@
 
 use crate::{
     Result, Unit,
-    method::{Adjustment, Evidence, Family, Fit, Method, Need},
+    method::{Evidence, Family, Fit, Method, Need},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "calibrated",
-    summary: "corrects for reads too distant from the reference to map, then scales by the markers",
-    family: Family::Marker,
-    needs: &[Need::Alignments],
-    unit: Unit::CopyNumber,
+pub(super) const METHOD: Method = Method::builtin(
+    "calibrated",
+    "corrects for reads too distant from the reference to map, then scales by the markers",
+    Family::Marker,
+    &[Need::Abundance, Need::Alignments],
     fit,
-};
+)
+.giving(Unit::CopyNumber);
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
-    let copy_numbers = Need::Alignments.of(evidence.calibrated)?.values().to_owned();
-    Ok(Fit { factors: None, adjustment: Adjustment::Replace(copy_numbers), notes: Vec::new() })
+    Ok(Fit::replacing(Need::Alignments.of(evidence.calibrated)?.values().to_owned()))
 }

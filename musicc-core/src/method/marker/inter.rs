@@ -8,14 +8,14 @@ use crate::{
     method::{Evidence, Family, Fit, Method, Need},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "inter",
-    summary: "divides by the median of the single-copy marker genes",
-    family: Family::Marker,
-    needs: &[Need::Abundance],
-    unit: Unit::CopyNumber,
+pub(super) const METHOD: Method = Method::builtin(
+    "inter",
+    "divides by the median of the single-copy marker genes",
+    Family::Marker,
+    &[Need::Abundance],
     fit,
-};
+)
+.giving(Unit::CopyNumber);
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let (table, settings) = super::unpack(evidence)?;

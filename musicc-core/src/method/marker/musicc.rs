@@ -16,14 +16,14 @@ use crate::{
     method::{Evidence, Family, Fit, Method, Need},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "musicc",
-    summary: "inter, after correcting gene-specific bias that is learned from the markers",
-    family: Family::Marker,
-    needs: &[Need::Abundance],
-    unit: Unit::CopyNumber,
+pub(super) const METHOD: Method = Method::builtin(
+    "musicc",
+    "inter, after correcting gene-specific bias that is learned from the markers",
+    Family::Marker,
+    &[Need::Abundance],
     fit,
-};
+)
+.giving(Unit::CopyNumber);
 
 /// How well gene features predict the pooled abundance of markers that were held out.
 #[derive(Debug, Clone, Copy, PartialEq)]

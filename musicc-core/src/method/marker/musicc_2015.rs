@@ -17,14 +17,14 @@ use crate::{
     stats::regression::{Centred, FOLDS, elastic_net::ElasticNet, folds, least_angle::LeastAngle},
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "musicc-2015",
-    summary: "the published MUSiCC, with a model learned from each sample (learn_model)",
-    family: Family::Marker,
-    needs: &[Need::Abundance],
-    unit: Unit::CopyNumber,
-    fit: |evidence| Mode::LearnModel.fit(evidence),
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "musicc-2015",
+    "the published MUSiCC, with a model learned from each sample (learn_model)",
+    Family::Marker,
+    &[Need::Abundance],
+    |evidence| Mode::LearnModel.fit(evidence),
+)
+.giving(Unit::CopyNumber);
 
 const LASSO: ElasticNet = ElasticNet { mix: 1.0, tolerance: 1e-7 };
 

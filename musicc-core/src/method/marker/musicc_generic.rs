@@ -16,14 +16,14 @@ use crate::{
     stats::regression::column_means,
 };
 
-pub(super) const METHOD: Method = Method {
-    name: "musicc-generic",
-    summary: "the published MUSiCC, with its fixed model from HMP stool (use_generic)",
-    family: Family::Marker,
-    needs: &[Need::Abundance],
-    unit: Unit::CopyNumber,
-    fit: |evidence| Mode::UseGeneric.fit(evidence),
-};
+pub(super) const METHOD: Method = Method::builtin(
+    "musicc-generic",
+    "the published MUSiCC, with its fixed model from HMP stool (use_generic)",
+    Family::Marker,
+    &[Need::Abundance],
+    |evidence| Mode::UseGeneric.fit(evidence),
+)
+.giving(Unit::CopyNumber);
 
 pub(super) fn models(design: &Design<'_>) -> Result<Models> {
     let published = Features::embedded(include_str!("../../../data/hmp-models.tsv"));
