@@ -13,7 +13,7 @@ fn the_default_run_scores_every_method_in_both_settings() {
     let scores = scratch.tsv("out/scores.tsv");
     let columns = ["method", "slope_mean", "slope_cov", "pathway_cov", "median_rel_error"];
     assert_eq!(scores.header[..5], columns);
-    for method in musicc_core::method::registry::all().map(|method| method.name) {
+    for method in musicc_core::method::registry::all().map(|method| method.name()) {
         assert!(scratch.path(&format!("out/estimates/{method}.tsv")).exists(), "{method}");
         assert!(method == "clr" || scores.number(method, "slope_cov") > 0.0, "{method}");
     }

@@ -1,9 +1,18 @@
 //! The gene-length check and `--lengths`.
 
-use musicc_core::markers::mean_length;
+use musicc_core::{
+    Cause, Unit,
+    markers::builtin_length,
+    method::{Evidence, registry},
+    table,
+};
 
 use super::{assert_close, changed, kos, normalized};
 use crate::support::Scratch;
+
+fn mean_length(id: &str) -> Option<f64> {
+    Some(builtin_length(id)?.bases)
+}
 
 /// The fixture's genes of known length, times length to the `power` of each sample.
 fn times_length(power: impl Fn(usize) -> f64) -> String {
@@ -11,21 +20,91 @@ fn times_length(power: impl Fn(usize) -> f64) -> String {
 }
 
 #[test]
-fn tables_that_are_not_corrected_once_are_refused() {
+fn tables_that_no_one_division_corrects_are_refused() {
     let dir = Scratch::new();
-    let remedies = ["--lengths FILE", "--lengths builtin", "--lengths none", "TPM"];
-    let cases: [(&dyn Fn(usize) -> f64, &str); 6] = [
-        (&|_| 1.0, "not corrected for gene length"),
-        (&|_| 0.55, "unclear"),
-        (&|_| -1.0, "twice"),
+    let cases: [(&dyn Fn(usize) -> f64, &str); 5] = [
+        (&|_| -1.0, "twice, or is RNA"),
+        (&|_| -0.65, "twice"),
         (&|sample| f64::from(sample % 2 == 0), "mixes"),
         (&|sample| f64::from(sample == 2), "not in S3"),
         (&|sample| -f64::from(sample == 2), "not in S3"),
     ];
     for (power, cause) in cases {
         dir.write("t.tsv", times_length(power));
-        dir.fails(&["normalize", "t.tsv"], &[&remedies[..], &[cause]].concat());
+        dir.fails(&["normalize", "t.tsv"], &["--lengths none", "TPM", cause]);
         assert!(dir.ok(&["normalize", "t.tsv", "--lengths", "none"]).stderr.contains(cause));
+    }
+}
+
+/// Five known genes in 76 markers, times length to a `power`. K02469 and K00399 have no published length.
+fn known_copies(power: f64) -> (String, [(&'static str, f64); 5]) {
+    let genes =
+        [("K00001", 0.5), ("K01190", 1.0), ("K02469", 1.0), ("K00399", 0.1), ("K26441", 2.0)];
+    let markers = musicc_core::markers::universal().into_iter().map(|ko| (ko.to_string(), 1.0));
+    let row = |(id, copies): (String, f64)| {
+        let reads = 100.0 * copies * mean_length(&id).unwrap().powf(power);
+        format!("{id}\t{}\t{}\n", reads.round(), (3.0 * reads).round())
+    };
+    let rows = markers.chain(genes.map(|(id, copies)| (id.to_owned(), copies))).map(row);
+    (format!("KO\tA\tB\n{}", rows.collect::<String>()), genes)
+}
+
+#[test]
+fn counts_of_reads_or_of_gene_fragments_get_built_in_lengths_unasked() {
+    let dir = Scratch::new();
+    for (power, options) in
+        [(1.0, &[][..]), (0.6, &[]), (0.4, &[]), (0.6, &["--lengths", "builtin"])]
+    {
+        let (table, genes) = known_copies(power);
+        dir.write("t.tsv", table);
+        let printed =
+            dir.ok(
+                &[&["normalize", "t.tsv", "--method", "inter", "-o", "out.tsv"], options].concat()
+            );
+        assert_eq!(printed.stderr.contains("built-in gene lengths are used"), options.is_empty());
+        for (ko, copies) in genes {
+            assert!(
+                (dir.tsv("out.tsv").number(ko, "B") / copies - 1.0).abs() < 0.05,
+                "{ko} at {power}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_share_that_rests_on_estimated_lengths_is_stated() {
+    let dir = Scratch::new();
+    let ids = (1..).map(|number| format!("K{number:05}"));
+    let mut estimated =
+        ids.filter(|id| builtin_length(id).is_some_and(|length| length.is_estimated));
+    let (table, _) = known_copies(1.0);
+    let rest: f64 = table.split_whitespace().filter_map(|cell| cell.parse::<f64>().ok()).sum();
+    dir.write("t.tsv", format!("{table}{}\t{rest}\t0\n", estimated.next().unwrap()));
+    assert!(dir.ok(&["normalize", "t.tsv"]).stderr.contains("of 82 features, with 50."));
+}
+
+#[test]
+fn counts_of_cogs_are_not_sent_to_lengths_that_they_lack() {
+    let dir = Scratch::new();
+    let markers = musicc_core::markers::cogs()
+        .into_iter()
+        .map(|id| format!("{id}\t{}\n", mean_length(&id).unwrap()));
+    let others = (2000..2010).map(|number| format!("COG{number}\t500\n"));
+    dir.write("t.tsv", format!("COG\tA\n{}", markers.chain(others).collect::<String>()));
+    let message = dir.exits(1, &["normalize", "t.tsv"]).stderr;
+    assert!(message.contains("--lengths FILE") && !message.contains("builtin"), "{message}");
+}
+
+#[test]
+fn the_library_never_labels_counts_as_copy_numbers() {
+    let dir = Scratch::new();
+    dir.write("t.tsv", times_length(|_| 1.0));
+    for (unit, cause) in
+        [(Unit::Unknown, Cause::GeneLength), (Unit::Counts, Cause::Unit(Unit::Counts))]
+    {
+        let counts = table::read(&dir.path("t.tsv")).unwrap().table.with_unit(unit);
+        let evidence = Evidence { abundance: Some(&counts), ..Evidence::default() };
+        assert_eq!(registry::find("inter").unwrap().estimate(&evidence).unwrap_err().cause, cause);
     }
 }
 
@@ -33,8 +112,8 @@ fn tables_that_are_not_corrected_once_are_refused() {
 fn dividing_by_length_restores_the_copy_numbers_but_never_twice() {
     let dir = Scratch::new();
     dir.write("corrected.tsv", times_length(|_| 0.0));
-    dir.write("tilted.tsv", times_length(|_| 0.4));
-    dir.write("counts.tsv", times_length(|_| 1.0) + "K25001" + &"\t1".repeat(8));
+    dir.write("tilted.tsv", times_length(|_| 0.25));
+    dir.write("counts.tsv", times_length(|_| 1.0) + "K99001" + &"\t1".repeat(8));
     let lengths = kos()
         .rows
         .into_iter()
@@ -45,7 +124,7 @@ fn dividing_by_length_restores_the_copy_numbers_but_never_twice() {
         let printed = dir.ok(&["normalize", "counts.tsv", "--lengths", lengths, "-o", "out.tsv"]);
         assert!(printed.stderr.contains("note: 1 of"), "{}", printed.stderr);
         let mut output = dir.tsv("out.tsv");
-        assert_eq!(output.rows.pop().unwrap()[..2], ["K25001", "NA"]);
+        assert_eq!(output.rows.pop().unwrap()[..2], ["K99001", "NA"]);
         assert_close(&output, &expected, 1e-9);
         for table in ["corrected.tsv", "tilted.tsv"] {
             dir.fails(&["normalize", table, "--lengths", lengths], &["twice", "leave out"]);
