@@ -154,7 +154,7 @@ Reads are {READS:,} of 101 bp from ART (HS25; MSv3 at 250 bp), drawn evenly from
 reference is all 47 real genomes ({own.residues / 1e6:.0f} million residues) or, held out, the 26 others
 ({held_out.residues / 1e6:.0f} million). Both mappers get the same proteins, labelled or not, and an
 index built beforehand. The peer is `diamond blastx -k 1`, run once; musicc's time is the median of five
-runs and includes its calibrated copy numbers. Memory includes the mapped index.
+runs and includes its calibrated copy numbers. Memory includes the index.
 
 A read is *owed* the KO of a gene that covers more than half of it, and *allowed* that of any gene it
 touches. Recall is the share of owed reads that got an owed KO; precision is the share of assigned

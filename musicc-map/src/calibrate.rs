@@ -20,7 +20,7 @@ mod trial;
 mod verdict;
 mod windows;
 
-use musicc_core::{Error, Ko, Note, Result, Topic, genome::Proteome, markers};
+use musicc_core::{Cause, Error, Ko, Note, Result, Topic, genome::Proteome, markers};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Observed;
@@ -34,7 +34,10 @@ use crate::index::Index;
 
 /// The fewest genomes that there is something to learn from.
 pub const MIN_GENOMES: usize = 8;
+/// The first byte of the stored form.
 const FORMAT_VERSION: u8 = 1;
+/// Far beyond any number that learning gives, and small enough that no product overflows.
+const LARGEST: f64 = 1e6;
 
 /// What is known about the reads that a reference misses.
 #[derive(Debug, Clone)]
@@ -58,6 +61,17 @@ struct Learned {
     transfers: Transfers,
     /// One for each KO of the index.
     families: Vec<Family>,
+}
+
+impl Learned {
+    /// Whether it could have been learned from `index`.
+    fn fits(&self, index: &Index) -> bool {
+        let traits = self.families.iter().flat_map(|family| family.0.map(f64::from));
+        self.families.len() == index.kos().len()
+            && (0.0..=1.0).contains(&self.reach)
+            && traits.chain(self.gain.0).all(|value| value.abs() <= LARGEST)
+            && self.transfers.shares().chain(self.margins.0).all(|v| (0.0..=LARGEST).contains(&v))
+    }
 }
 
 /// Indexes the proteins, labelled or not, and learns the calibration.
@@ -97,17 +111,19 @@ impl Model {
 
     /// The model that `index` holds.
     pub fn of_index(index: &Index) -> Result<Self> {
-        let learned = match index.calibration() {
-            [] => return Ok(Self(State::Unlearned)),
-            [FORMAT_VERSION, json @ ..] => serde_json::from_slice::<Box<Learned>>(json).ok(),
-            _ => None,
+        let fault = |cause, sign| {
+            let message =
+                format!("the index's calibration is {sign}; rebuild it with `musicc index`");
+            index.blame(Error::new(cause, message))
         };
-        let learned = learned.filter(|learned| learned.families.len() == index.kos().len());
-        learned.map(|learned| Self(State::Learned(learned))).ok_or_else(|| {
-            Error::invalid(
-                "the index's calibration is from another release; rebuild it with `musicc index`",
-            )
-        })
+        match index.calibration() {
+            [] => Ok(Self(State::Unlearned)),
+            [FORMAT_VERSION, json @ ..] => (serde_json::from_slice::<Box<Learned>>(json).ok())
+                .filter(|learned| learned.fits(index))
+                .map(|learned| Self(State::Learned(learned)))
+                .ok_or_else(|| fault(Cause::Malformed, "damaged")),
+            _ => Err(fault(Cause::Version, "from another release")),
+        }
     }
 
     /// What someone who has just built the index should know.

@@ -1,38 +1,51 @@
 //! The protein index: a reference's proteins, their labels, and where each seed occurs.
 
 mod build;
-mod catalog;
+mod check;
 mod file;
 mod seed_table;
 mod storage;
 
 use std::path::Path;
 
-use musicc_core::{Ko, Result, genome::Proteome};
+use bytemuck::Pod;
+use musicc_core::{Error, Ko, Result, genome::Proteome};
+use serde::{Deserialize, Serialize};
 
-use catalog::Catalog;
 pub use file::FORMAT_VERSION;
-pub use musicc_core::genome::MAX_RESIDUES;
 pub(crate) use seed_table::SeedTable;
-use storage::{Section, Storage};
+use storage::{Array, SECTIONS, Section};
 
 /// The residues that one entry of [`Section::Landmarks`] stands for.
 const LANDMARK_SPACING: usize = 128;
 
-/// A searchable reference, in memory or mapped from a file.
+/// A searchable reference.
 ///
 /// Proteins are numbered by their KOs and residues, and genomes by name, so the same reference gives
 /// the same index in whatever order it is listed. Accessors panic on a number that is out of range.
 #[derive(Debug)]
 pub struct Index {
-    storage: Storage,
+    sections: Sections,
     catalog: Catalog,
     calibration: Vec<u8>,
     checksum: u64,
+    /// The file that it was read from, if any.
+    source: Option<file::Source>,
+}
+
+type Sections = [Array; SECTIONS];
+
+/// What the numbers in the protein entries stand for.
+#[derive(Debug, Serialize, Deserialize)]
+struct Catalog {
+    genomes: Vec<String>,
+    kos: Vec<Ko>,
+    /// Each label's KOs, as positions in `kos`.
+    labels: Vec<Vec<u32>>,
 }
 
 /// One protein, as stored. The last entry only marks the end of the one before it.
-#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Debug, Clone, Copy, Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Entry {
     /// Where its residues start.
@@ -51,16 +64,28 @@ impl Index {
 
     /// The same, with the calibration that `learn` makes of the index.
     pub(crate) fn build_with(proteomes: &[Proteome], learn: fn(&Self) -> Vec<u8>) -> Result<Self> {
-        let (storage, catalog) = build::build(proteomes)?;
-        let mut index = Self { storage, catalog, calibration: Vec::new(), checksum: 0 };
+        let (sections, catalog) = build::build(proteomes)?;
+        let mut index =
+            Self { sections, catalog, calibration: Vec::new(), checksum: 0, source: None };
         index.calibration = learn(&index);
         index.checksum = file::checksum(&index);
         Ok(index)
     }
 
-    /// Maps an index file into memory, after checking every byte of it.
+    /// Reads an index file into memory, and checks it.
     pub fn open(path: &Path) -> Result<Self> {
         file::open(path)
+    }
+
+    /// Fails if the index's file was overwritten since it was opened, so that results would not be
+    /// those of the index that it now holds. Renaming another file over it is no such change.
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.source.as_ref().map_or(Ok(()), |source| source.check_holds(self.checksum))
+    }
+
+    /// The same fault, placed in the index's file if it has one.
+    pub(crate) fn blame(&self, error: Error) -> Error {
+        Error { file: self.source.as_ref().map(|source| source.path.clone()), ..error }
     }
 
     /// Writes the index file, atomically.
@@ -122,7 +147,7 @@ impl Index {
     /// A protein's id in the reference.
     pub fn protein_name(&self, protein: u32) -> &str {
         let [start, end] = [protein, protein + 1].map(|p| self.entries()[p as usize].name as usize);
-        str::from_utf8(&self.storage.get(Section::Names)[start..end]).unwrap_or_default()
+        str::from_utf8(&self.section(Section::Names)[start..end]).unwrap_or_default()
     }
 
     /// The genome that a protein is from.
@@ -138,7 +163,7 @@ impl Index {
     /// All residues: each protein is followed by a wall, and a window of walls pads both ends.
     #[inline]
     pub(crate) fn text(&self) -> &[u8] {
-        self.storage.get(Section::Residues)
+        self.section(Section::Residues)
     }
 
     #[inline]
@@ -150,8 +175,7 @@ impl Index {
     /// positions before [`protein_at`](Self::protein_at) lets their cache misses overlap.
     #[inline]
     pub(crate) fn protein_near(&self, position: u32) -> u32 {
-        let protein =
-            self.storage.get::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
+        let protein = self.section::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
         crate::kernels::prefetch(self.entries(), protein as usize + 1);
         protein
     }
@@ -168,14 +192,19 @@ impl Index {
 
     pub(crate) fn seed_table(&self) -> SeedTable<'_> {
         SeedTable::new(
-            self.storage.get(Section::Buckets),
-            self.storage.get(Section::Signatures),
-            self.storage.get(Section::Positions),
+            self.section(Section::Buckets),
+            self.section(Section::Signatures),
+            self.section(Section::Positions),
         )
     }
 
     #[inline]
     fn entries(&self) -> &[Entry] {
-        self.storage.get(Section::Proteins)
+        self.section(Section::Proteins)
+    }
+
+    #[inline]
+    fn section<T: Pod>(&self, section: Section) -> &[T] {
+        self.sections[section as usize].get()
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Mapper<'a> {
         per_read: Option<(&PerRead, &str)>,
     ) -> Result<Tally> {
         let source = Mutex::new(Some(reader));
-        self.on_all_threads(|batch, worker| {
+        let tally = self.on_all_threads(|batch, worker| {
             let mut source = source.lock().unwrap_or_else(PoisonError::into_inner);
             // After a fault the reader is gone, so that only the first fault is reported.
             let Some(mut reader) = source.take() else { return Ok(false) };
@@ -80,7 +80,8 @@ impl<'a> Mapper<'a> {
                 listing.write(self.index.kos(), |rows| mapped.list(rows))?;
             }
             Ok(true)
-        })
+        })?;
+        self.index.check_unchanged().map(|()| tally)
     }
 
     /// Repeats `step` on every thread until it returns false, or fails on any.

@@ -65,7 +65,7 @@ impl Evidence {
 
 /// The fitted coefficients.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Gain([f64; TERMS]);
+pub(super) struct Gain(pub [f64; TERMS]);
 
 impl Gain {
     pub fn of(&self, evidence: &Evidence) -> f64 {

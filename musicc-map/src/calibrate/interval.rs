@@ -54,7 +54,7 @@ impl CopyNumber {
 
 /// The size of the gain's error, below and above.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Margins([f64; 2]);
+pub(super) struct Margins(pub [f64; 2]);
 
 impl Margins {
     /// For estimates without a gain, which are too low by an amount that was not learned. These are

@@ -71,6 +71,11 @@ impl Transfers {
         }))
     }
 
+    /// Every cell of every matrix.
+    pub fn shares(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().flatten().flat_map(|transfer| transfer.0.as_flattened()).copied()
+    }
+
     /// The matrix for reads of which the search saw this many bases.
     pub fn between(&self, sensitive: bool, bases: f64) -> Transfer {
         let residues = (bases - 2.0) / 3.0;

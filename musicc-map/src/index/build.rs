@@ -4,21 +4,18 @@ use std::io;
 
 use itertools::Itertools;
 use musicc_core::{
-    Error, Ko, Result,
+    Cause, Error, Ko, Result,
     genome::{MAX_RESIDUES, Protein, Proteome},
 };
 use rayon::prelude::*;
 
-use super::{
-    Catalog, Entry, LANDMARK_SPACING, seed_table,
-    storage::{Array, Storage},
-};
+use super::{Catalog, Entry, LANDMARK_SPACING, Sections, seed_table, storage::Array};
 use crate::{
     alphabet::{self, WALL},
     kernels::LANES,
 };
 
-pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
+pub(super) fn build(proteomes: &[Proteome]) -> Result<(Sections, Catalog)> {
     let genomes: Vec<&Proteome> =
         proteomes.iter().sorted_by_key(|proteome| &proteome.name).collect();
     let mut proteins: Vec<(&Protein, u32)> = genomes
@@ -29,14 +26,17 @@ pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
         })
         .collect();
     if proteins.is_empty() {
-        return Err(Error::invalid("the reference holds no protein"));
+        return Err(Error::unsuitable("the reference holds no protein"));
     }
     let residues: u64 = proteins.iter().map(|(protein, _)| protein.residues.len() as u64 + 1).sum();
     let name_bytes: u64 = proteins.iter().map(|(protein, _)| protein.id.len() as u64).sum();
     if residues.max(name_bytes) > MAX_RESIDUES {
-        return Err(Error::invalid(format!(
-            "the reference has {residues} residues and {name_bytes} bytes of ids, and an index holds {MAX_RESIDUES} of each; keep one genome per species or genus"
-        )));
+        return Err(Error::new(
+            Cause::Limit,
+            format!(
+                "the reference has {residues} residues and {name_bytes} bytes of ids, and an index holds {MAX_RESIDUES} of each; keep one genome per species or genus"
+            ),
+        ));
     }
     // Relatives end up as neighbours, so one read's candidates share memory pages.
     proteins.par_sort_unstable_by_key(|&(protein, genome)| {
@@ -49,22 +49,19 @@ pub(super) fn build(proteomes: &[Proteome]) -> Result<(Storage, Catalog)> {
         .dedup()
         .collect();
     let kos: Vec<Ko> = labels.concat().into_iter().sorted().dedup().collect();
-    let storage =
+    let sections =
         lay_out(&proteins, &labels, residues as usize, name_bytes as usize).map_err(|e| {
-            Error::invalid(format!("cannot hold the index of {residues} residues in memory: {e}"))
+            Error::new(
+                Cause::Io(e.kind()),
+                format!("cannot hold the index of {residues} residues in memory: {e}"),
+            )
         })?;
     let positions = |label: &&[Ko]| {
         label.iter().map(|ko| kos.partition_point(|other| other < ko) as u32).collect()
     };
     let labels = labels.iter().map(positions).collect();
-    Ok((
-        storage,
-        Catalog {
-            genomes: genomes.iter().map(|proteome| proteome.name.clone()).collect(),
-            kos,
-            labels,
-        },
-    ))
+    let genomes = genomes.iter().map(|proteome| proteome.name.clone()).collect();
+    Ok((sections, Catalog { genomes, kos, labels }))
 }
 
 fn lay_out(
@@ -72,10 +69,11 @@ fn lay_out(
     labels: &[&[Ko]],
     residues: usize,
     name_bytes: usize,
-) -> io::Result<Storage> {
-    let mut text = Array::<u8>::zeroed(LANES + residues + LANES)?;
-    let mut entries = Array::<Entry>::zeroed(proteins.len() + 1)?;
-    let mut names = Array::<u8>::zeroed(name_bytes)?;
+) -> io::Result<Sections> {
+    let length = LANES + residues + LANES;
+    let mut text = Array::zeroed::<u8>(length)?;
+    let mut entries = Array::zeroed::<Entry>(proteins.len() + 1)?;
+    let mut names = Array::zeroed::<u8>(name_bytes)?;
     let (mut start, mut name, mut label) = (LANES, 0, 0);
     text.get_mut().fill(WALL);
     for (entry, &(protein, genome)) in entries.get_mut().iter_mut().zip(proteins) {
@@ -91,25 +89,17 @@ fn lay_out(
     entries.get_mut()[proteins.len()] =
         Entry { start: start as u32, label: 0, genome: 0, name: name as u32 };
 
-    let mut landmarks = Array::<u32>::zeroed(text.get_mut().len().div_ceil(LANDMARK_SPACING))?;
-    let mut protein = 0;
-    for (landmark, position) in landmarks.get_mut().iter_mut().zip((0..).step_by(LANDMARK_SPACING))
-    {
-        protein += entries.get_mut()[protein + 1..proteins.len()]
-            .iter()
-            .take_while(|entry| entry.start <= position)
-            .count();
-        *landmark = protein as u32;
-    }
+    let mut marks = Array::zeroed::<u32>(length.div_ceil(LANDMARK_SPACING))?;
+    marks.get_mut().iter_mut().set_from(landmarks(entries.get()));
+    let [buckets, signatures, positions] = seed_table::build(text.get())?;
+    Ok([text, entries, names, marks, buckets, signatures, positions])
+}
 
-    let [buckets, signatures, positions] = seed_table::build(text.get_mut())?;
-    Ok(Storage([
-        text.finish()?,
-        entries.finish()?,
-        names.finish()?,
-        landmarks.finish()?,
-        buckets,
-        signatures,
-        positions,
-    ]))
+/// The protein at every [`LANDMARK_SPACING`]th position, without end.
+pub(super) fn landmarks(entries: &[Entry]) -> impl Iterator<Item = u32> {
+    (0..).step_by(LANDMARK_SPACING).scan(0, |protein, position: usize| {
+        let later = &entries[*protein + 1..entries.len() - 1];
+        *protein += later.iter().take_while(|entry| entry.start as usize <= position).count();
+        Some(*protein as u32)
+    })
 }

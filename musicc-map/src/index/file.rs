@@ -1,33 +1,36 @@
 //! The index file.
 //!
-//! A header, then the sections of [`Storage`], the catalog (JSON) and the calibration, each padded
-//! with zeros to a multiple of 64 bytes. Numbers are little-endian.
+//! A header, then each `Section`, the catalog (JSON) and the calibration, each padded with zeros to
+//! a multiple of 64 bytes. Numbers are little-endian.
+//!
+//! The file is read and not mapped: a mapped file that someone overwrites changes under the search,
+//! or ends the process with a signal.
 
 use std::{
     fs::File,
-    io::{self, Write},
-    ops::Range,
-    path::Path,
+    io::{self, ErrorKind, Write},
+    os::unix::fs::FileExt,
+    path::{Path, PathBuf},
 };
 
-use bytemuck::{Pod, Zeroable};
-use musicc_core::{Error, Result};
+use bytemuck::{Pod, Zeroable, bytes_of_mut, cast_slice};
+use musicc_core::{Cause, Error, Result};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{
-    Entry, Index, LANDMARK_SPACING, seed_table,
-    storage::{self, Bytes, SECTIONS, Section, Storage},
-};
-use crate::kernels::LANES;
+use super::{Array, Index, SECTIONS, check};
 
 /// The version of the index format that this release writes. Any change to the layout, the residue
 /// codes or the seeds needs a new one.
 pub const FORMAT_VERSION: u64 = 1;
 
 const MAGIC: [u8; 8] = *b"MUSICCIX";
+/// A cache line.
 const ALIGNMENT: usize = 64;
+/// The sections, the catalog and the calibration.
 const PARTS: usize = SECTIONS + 2;
+/// The checksum is the XXH3 of the hashes of blocks of this size, so that all cores share the work.
+const BLOCK_BYTES: usize = 4 << 20;
 
 const _: () = assert!(cfg!(target_endian = "little"), "the arrays of an index are used as stored");
 
@@ -44,7 +47,7 @@ struct Header {
 fn with_parts<T>(index: &Index, action: impl FnOnce([&[u8]; PARTS]) -> T) -> T {
     let catalog =
         serde_json::to_vec(&index.catalog).expect("the catalog holds only strings and numbers");
-    action(std::array::from_fn(|part| match index.storage.0.get(part) {
+    action(std::array::from_fn(|part| match index.sections.get(part) {
         Some(section) => section.get(),
         None if part == SECTIONS => &catalog,
         None => &index.calibration,
@@ -52,19 +55,15 @@ fn with_parts<T>(index: &Index, action: impl FnOnce([&[u8]; PARTS]) -> T) -> T {
 }
 
 pub(super) fn checksum(index: &Index) -> u64 {
-    with_parts(index, hash)
-}
-
-/// XXH3 of the hashes of each part's blocks, so that all cores share the work.
-fn hash(parts: [&[u8]; PARTS]) -> u64 {
-    let blocks: Vec<_> = parts
-        .iter()
-        .zip(0..)
-        .flat_map(|(part, number)| part.chunks(4 << 20).map(move |block| (block, number)))
-        .collect();
-    let hashes: Vec<u64> =
-        blocks.par_iter().map(|&(block, number)| xxh3_64_with_seed(block, number)).collect();
-    xxh3_64(bytemuck::cast_slice(&hashes))
+    let hashes: Vec<u64> = with_parts(index, |parts| {
+        let hash = |(number, part): (usize, &[u8])| -> Vec<u64> {
+            part.par_chunks(BLOCK_BYTES)
+                .map(|block| xxh3_64_with_seed(block, number as u64))
+                .collect()
+        };
+        parts.into_iter().enumerate().flat_map(hash).collect()
+    });
+    xxh3_64(cast_slice(&hashes))
 }
 
 pub(super) fn write(index: &Index, out: &mut dyn Write) -> io::Result<()> {
@@ -74,100 +73,110 @@ pub(super) fn write(index: &Index, out: &mut dyn Write) -> io::Result<()> {
             Header { magic: MAGIC, version: FORMAT_VERSION, checksum: index.checksum, lengths };
         [bytemuck::bytes_of(&header)].into_iter().chain(parts).try_for_each(|part| {
             out.write_all(part)?;
-            out.write_all(&[0; ALIGNMENT][..part.len().next_multiple_of(ALIGNMENT) - part.len()])
+            out.write_all(padding(part.len()))
         })
     })
 }
 
+fn padding(length: usize) -> &'static [u8] {
+    &[0; ALIGNMENT][..length.next_multiple_of(ALIGNMENT) - length]
+}
+
 pub(super) fn open(path: &Path) -> Result<Index> {
-    let foreign = || Error::in_file(path, "not a musicc index; build one with `musicc index`");
-    let damaged = |sign: &str| {
-        Error::in_file(
-            path,
-            format!(
-                "the index is damaged ({sign}); copy it again, or rebuild it with `musicc index`"
-            ),
-        )
-    };
     let file = File::open(path).map_err(|e| Error::io(path, "open", e))?;
-    if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-        return Err(foreign());
+    let source = Source { path: path.to_owned(), file };
+    let Header { checksum, lengths, .. } = source.header()?;
+    let mut offset = source.skip_padding(size_of::<Header>())?;
+    let (mut parts, mut hashes) = (Vec::new(), Vec::new());
+    for (length, number) in lengths.map(|length| length as usize).into_iter().zip(0..) {
+        let mut part =
+            Array::zeroed::<u8>(length).map_err(|e| Error::io(path, "hold in memory", e))?;
+        let read = |(at, block): (usize, &mut [u8])| {
+            source.read(block, offset + at * BLOCK_BYTES).map(|()| xxh3_64_with_seed(block, number))
+        };
+        let blocks = part.get_mut().par_chunks_mut(BLOCK_BYTES).enumerate();
+        hashes.extend(blocks.map(read).collect::<Result<Vec<u64>>>()?);
+        offset = source.skip_padding(offset + length)?;
+        parts.push(part);
     }
-    let map = storage::map(&file).map_err(|e| Error::io(path, "map into memory", e))?;
-    if !map.starts_with(&MAGIC) {
-        return Err(foreign());
+    if xxh3_64(cast_slice(&hashes)) != checksum {
+        return Err(source.damaged("its checksum is wrong"));
     }
-    let header: Header = bytemuck::pod_read_unaligned(
-        map.get(..size_of::<Header>()).ok_or_else(|| damaged("it is truncated"))?,
-    );
-    if header.version != FORMAT_VERSION {
-        let (found, known) = (header.version, FORMAT_VERSION);
-        return Err(Error::in_file(
-            path,
-            format!(
-                "the index has format version {found}, and this release reads version {known}; upgrade musicc, or rebuild it with `musicc index`"
-            ),
-        ));
+    let [sections @ .., catalog, calibration]: [Array; PARTS] =
+        parts.try_into().expect("each part was read");
+    let catalog = serde_json::from_slice(catalog.get())
+        .map_err(|_| source.damaged("its catalog is unreadable"))?;
+    let calibration = calibration.get().to_vec();
+    let index = Index { sections, catalog, calibration, checksum, source: None };
+    match check::faulty_part(&index) {
+        Some(part) => Err(source.damaged(&format!("its {part} are inconsistent"))),
+        None => Ok(Index { source: Some(source), ..index }),
     }
-    let ranges = locate(&header, &map)
-        .ok_or_else(|| damaged("it is truncated or does not match its header"))?;
-    let parts = ranges.clone().map(|range| &map[range]);
-    if hash(parts) != header.checksum {
-        return Err(damaged("its checksum is wrong"));
-    }
-    let index = Index {
-        storage: Storage(std::array::from_fn(|section| Bytes {
-            map: map.clone(),
-            range: ranges[section].clone(),
-        })),
-        catalog: serde_json::from_slice(parts[SECTIONS])
-            .map_err(|_| damaged("its catalog is unreadable"))?,
-        calibration: parts[SECTIONS + 1].to_vec(),
-        checksum: header.checksum,
-    };
-    if is_consistent(&index) { Ok(index) } else { Err(damaged("its sections disagree")) }
 }
 
-/// Where each part lies, if the parts and their zero padding make up the whole file.
-fn locate(header: &Header, file: &[u8]) -> Option<[Range<usize>; PARTS]> {
-    let mut next = 0usize;
-    let mut advance = |length: u64| {
-        let range = next..next.checked_add(usize::try_from(length).ok()?)?;
-        next = range.end.checked_next_multiple_of(ALIGNMENT)?;
-        file.get(range.end..next)?.iter().all(|&byte| byte == 0).then_some(range)
-    };
-    advance(size_of::<Header>() as u64)?;
-    let ranges: Vec<_> =
-        header.lengths.iter().map(|&length| advance(length)).collect::<Option<_>>()?;
-    ranges.try_into().ok().filter(|_| next == file.len())
+/// An open index file.
+#[derive(Debug)]
+pub(super) struct Source {
+    pub path: PathBuf,
+    file: File,
 }
 
-/// Whether the sections fit together, as they might not if another program wrote the file.
-fn is_consistent(index: &Index) -> bool {
-    let bytes = |section: Section| index.storage.get::<u8>(section).len();
-    let words = [Section::Landmarks, Section::Buckets, Section::Signatures, Section::Positions];
-    if !bytes(Section::Proteins).is_multiple_of(size_of::<Entry>())
-        || words.iter().any(|&section| !bytes(section).is_multiple_of(4))
-    {
-        return false;
+impl Source {
+    pub fn check_holds(&self, checksum: u64) -> Result<()> {
+        let mut header = Header::zeroed();
+        let read = self.file.read_exact_at(bytes_of_mut(&mut header), 0);
+        // Other failures are no sign of a change: NFS drops a file that another was renamed over.
+        if read
+            .map_or_else(|e| e.kind() == ErrorKind::UnexpectedEof, |()| header.checksum != checksum)
+        {
+            let message = "the index changed while it was in use; run the command again";
+            return Err(Error::new(Cause::InUse, message).about(&self.path));
+        }
+        Ok(())
     }
-    let (entries, catalog) = (index.entries(), &index.catalog);
-    let ([first, .., last], [0, .., seeds]) = (entries, index.storage.get::<u32>(Section::Buckets))
-    else {
-        return false;
-    };
-    let landmarks = index.storage.get::<u32>(Section::Landmarks);
-    first.start as usize == LANES
-        && last.start as usize + LANES == bytes(Section::Residues)
-        && last.name as usize == bytes(Section::Names)
-        && entries.is_sorted_by(|a, b| a.start < b.start && a.name <= b.name)
-        && entries.iter().all(|entry| {
-            (entry.label as usize) < catalog.labels.len()
-                && (entry.genome as usize) < catalog.genomes.len()
+
+    /// The header, if it is of this format and accounts for the file's size.
+    fn header(&self) -> Result<Header> {
+        let size = self.file.metadata().ok().filter(|it| it.is_file()).map_or(0, |it| it.len());
+        let mut header = Header::zeroed();
+        let present = size.min(size_of::<Header>() as u64) as usize;
+        self.read(&mut bytes_of_mut(&mut header)[..present], 0)?;
+        let Header { magic, version, lengths, .. } = header;
+        let padded = |length: u64| u128::from(length).next_multiple_of(ALIGNMENT as u128);
+        let stated = padded(size_of::<Header>() as u64) + lengths.map(padded).iter().sum::<u128>();
+        if magic != MAGIC {
+            Err(Error::in_file(&self.path, "not a musicc index; build one with `musicc index`"))
+        } else if version != FORMAT_VERSION && present == size_of::<Header>() {
+            let message = format!(
+                "the index has format version {version}, and this release reads version {FORMAT_VERSION}; upgrade musicc, or rebuild it with `musicc index`"
+            );
+            Err(Error::new(Cause::Version, message).about(&self.path))
+        } else if stated != size.into() {
+            Err(self.damaged("it is truncated or does not match its header"))
+        } else {
+            Ok(header)
+        }
+    }
+
+    /// Where the part after the one that ends at `end` starts.
+    fn skip_padding(&self, end: usize) -> Result<usize> {
+        let mut found = padding(end).to_vec();
+        self.read(&mut found, end)?;
+        let is_zero = found == padding(end);
+        is_zero.then_some(end + found.len()).ok_or_else(|| self.damaged("its padding is not zero"))
+    }
+
+    fn read(&self, bytes: &mut [u8], offset: usize) -> Result<()> {
+        self.file.read_exact_at(bytes, offset as u64).map_err(|e| match e.kind() {
+            ErrorKind::UnexpectedEof => {
+                self.damaged("it shrank as it was read").because(Cause::InUse)
+            }
+            _ => Error::io(&self.path, "read", e),
         })
-        && catalog.labels.iter().flatten().all(|&ko| (ko as usize) < catalog.kos.len())
-        && landmarks.len() == bytes(Section::Residues).div_ceil(LANDMARK_SPACING)
-        && landmarks.iter().all(|&protein| (protein as usize) < index.protein_count())
-        && *seeds as usize * 4 == bytes(Section::Positions)
-        && (*seeds as usize + seed_table::PADDING) * 4 == bytes(Section::Signatures)
+    }
+
+    fn damaged(&self, sign: &str) -> Error {
+        let remedy = "copy it again, or rebuild it with `musicc index`";
+        Error::in_file(&self.path, format!("the index is damaged ({sign}); {remedy}"))
+    }
 }

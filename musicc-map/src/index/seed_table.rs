@@ -4,7 +4,7 @@ use std::{io, ops::Range};
 
 use rayon::prelude::*;
 
-use super::storage::{Array, Bytes};
+use super::storage::Array;
 use crate::{
     alphabet::UNKNOWN,
     kernels::{Choice, Job, Kernel, LANES},
@@ -15,6 +15,7 @@ use crate::{
 pub(super) const PADDING: usize = 16;
 /// The table is sorted in parts of this many buckets, each of which fits the cache.
 const PART_BUCKETS: usize = 1 << 14;
+/// The six seeds that a bucket then holds on average are compared in one go.
 const RESIDUES_PER_BUCKET: usize = 8;
 /// There are 8.5 million distinct indexed seeds, most of them rare, so more buckets would not help.
 const MAX_BUCKETS: usize = 1 << 23;
@@ -35,6 +36,17 @@ impl<'a> SeedTable<'a> {
     pub(super) fn new(starts: &'a [u32], signatures: &'a [u32], positions: &'a [u32]) -> Self {
         Self { buckets: Buckets::new(starts.len() - 1), starts, signatures, positions }
     }
+
+    /// Whether the table lists every seed that starts in `slice` of the text.
+    pub(super) fn lists(&self, text: &[u8], slice: &Range<usize>) -> bool {
+        let mut all = true;
+        each_seed(text, slice, self.buckets, |bucket, signature, position| {
+            let slots = self.starts[bucket] as usize..self.starts[bucket + 1] as usize;
+            let found = self.positions[slots.clone()].binary_search(&position);
+            all &= found.is_ok_and(|at| self.signatures[slots][at] == signature);
+        });
+        all
+    }
 }
 
 /// One slice's share of the slots of one part.
@@ -48,7 +60,7 @@ struct Slots<'a> {
 ///
 /// It is a stable two-level counting sort. Slices of the text are counted and then scattered to
 /// parts in parallel, and then each part is sorted by itself.
-pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
+pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
     let bucket_count = text.len().div_ceil(RESIDUES_PER_BUCKET).min(MAX_BUCKETS);
     let (buckets, parts) = (Buckets::new(bucket_count), bucket_count.div_ceil(PART_BUCKETS));
     let slice_length = text.len().div_ceil(4 * rayon::current_num_threads());
@@ -67,8 +79,11 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
         (0..parts).map(|part| counts.iter().map(|counts| counts[part]).sum()).collect();
     let total = part_sizes.iter().sum();
 
-    let (mut in_part, mut signatures, mut positions) =
-        (Array::zeroed(total)?, Array::zeroed(total + PADDING)?, Array::zeroed(total)?);
+    let (mut in_part, mut signatures, mut positions) = (
+        Array::zeroed::<u16>(total)?,
+        Array::zeroed::<u32>(total + PADDING)?,
+        Array::zeroed::<u32>(total)?,
+    );
     let mut free = Slots {
         buckets: in_part.get_mut(),
         signatures: signatures.get_mut(),
@@ -93,7 +108,7 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
         });
     });
 
-    let mut starts = Array::<u32>::zeroed(bucket_count + 1)?;
+    let mut starts = Array::zeroed::<u32>(bucket_count + 1)?;
     let mut free = Slots {
         buckets: in_part.get_mut(),
         signatures: signatures.get_mut(),
@@ -105,7 +120,7 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Bytes; 3]> {
     parts.into_par_iter().zip(ends).for_each_init(Vec::new, |copy, ((first, slots), ends)| {
         slots.sort(first as u32, ends, copy)
     });
-    Ok([starts.finish()?, signatures.finish()?, positions.finish()?])
+    Ok([starts, signatures, positions])
 }
 
 impl Slots<'_> {
