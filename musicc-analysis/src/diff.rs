@@ -9,6 +9,7 @@ mod contrast;
 mod feature;
 mod recovery;
 mod study;
+mod tables;
 mod trend;
 
 use std::{fmt, str::FromStr};

@@ -6,14 +6,18 @@
 mod associations;
 mod ordination;
 mod pcoa;
+mod properties;
 mod study;
+mod tables;
 
 pub use associations::{Correlation, GroupComparison, Grouping, Measure};
 pub use ordination::Ordination;
 pub use pcoa::Pcoa;
+pub use properties::Properties;
 pub use study::{Sample, Study};
+pub use tables::TABLES;
 
-use musicc_core::stats::summary::quantile;
+use musicc_core::stats::summary::{known, quantile};
 
 /// Everything found about one or more tables. Samples are numbered through the tables in order.
 #[derive(Debug, Clone)]
@@ -80,8 +84,7 @@ impl Inspection {
     /// The ratio of the ends of the middle `share` of the samples' marker abundance; NaN for fewer
     /// than two usable samples.
     pub fn fold_range(&self, share: f64) -> f64 {
-        let mut known = self.marker_abundance();
-        known.retain(|value| !value.is_nan());
+        let mut known = known(self.marker_abundance());
         let fold =
             quantile(&mut known, (1.0 + share) / 2.0) / quantile(&mut known, (1.0 - share) / 2.0);
         if known.len() < 2 { f64::NAN } else { fold }

@@ -4,7 +4,6 @@
 //! 91.5% of the genomes, at under 1.1 copies on average in those. A semi-marker is in at least 85%.
 
 mod cooccurrence;
-mod recovery;
 mod write;
 
 use std::collections::BTreeMap;
@@ -13,7 +12,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use cooccurrence::Cooccurrence;
-pub use recovery::{Recovery, RecoveryHit};
 pub use write::{write_clusters, write_families, write_features, write_pairs};
 
 use musicc_core::{Error, Ko, Result, genome::Genome};

@@ -3,13 +3,19 @@
 //! A feature that is missing in every sample counts as absent. Any other missing value makes its
 //! sample's sum missing, because a sum over fewer features would not compare with the rest.
 
+use std::io::{self, Write};
+
 use itertools::Itertools;
-use musicc_core::{Error, Note, Remedy, Result, Table, Topic, Unit};
+use musicc_core::{
+    Cause, Error, Note, Remedy, Result, Table, Topic, Unit, stats::summary::known, table::Columns,
+};
 use ndarray::{Array2, Zip, parallel::prelude::*};
 use serde::Serialize;
 
-use crate::gene_sets::GeneSets;
+use crate::gene_sets::{GeneSets, Names};
 
+/// As many drivers as fit a cell of a report.
+const DRIVERS: usize = 3;
 /// A feature is present if it is above zero in this share of the samples.
 pub const PRESENT_IN: f64 = 0.1;
 
@@ -49,16 +55,20 @@ impl Pathway {
         self.present as f64 / self.size as f64
     }
 
-    /// The `count` rows that add most to the weighted sum of `amount(row)`, in that sum's direction,
-    /// each with its share of all that is added in that direction.
-    pub fn drivers(&self, count: usize, amount: impl Fn(usize) -> f64) -> Vec<(usize, f64)> {
+    /// The members that add most to the weighted sum of `amount(row)`, in that sum's direction,
+    /// with their shares of all that is added in that direction: `K00001 (45%); K00002 (20%)`.
+    pub fn drivers(&self, table: &Table, names: &Names, amount: impl Fn(usize) -> f64) -> String {
         let parts = self.rows.iter().map(|&(row, weight)| (row, weight * amount(row)));
         let mut parts = parts.filter(|(_, part)| part.is_finite()).collect_vec();
         let direction = parts.iter().map(|(_, part)| part).sum::<f64>().signum();
         parts.retain(|(_, part)| part * direction > 0.0);
         let total: f64 = parts.iter().map(|(_, part)| part).sum();
         parts.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-        parts.into_iter().take(count).map(|(row, part)| (row, part / total)).collect()
+        let driver = |(row, part): (usize, f64)| {
+            let id = &table.features()[row];
+            format!("{} ({:.0}%)", labelled(id, names.get(id)), 100.0 * (part / total))
+        };
+        parts.into_iter().take(DRIVERS).map(driver).join("; ")
     }
 }
 
@@ -125,7 +135,8 @@ impl Pathways {
     /// The sums of a table that has the same rows as the one in which the sets were found.
     pub fn sum(&self, table: &Table) -> Result<Table> {
         if table.unit() == Unit::LogRatio {
-            return Err(Error::invalid(
+            return Err(Error::new(
+                Cause::Unit(Unit::LogRatio),
                 "log ratios cannot be summed over sets; choose another method",
             ));
         }
@@ -141,6 +152,30 @@ impl Pathways {
         let ids = self.kept.iter().map(|set| set.id.clone()).collect();
         Table::new(ids, table.samples().to_vec(), sums, table.unit())
     }
+
+    /// Writes each set's name, coverage and largest members in `table`.
+    pub fn write_details(
+        &self,
+        out: &mut dyn Write,
+        table: &Table,
+        names: &Names,
+    ) -> io::Result<()> {
+        let totals =
+            table.values().rows().into_iter().map(|row| known(row).iter().sum()).collect_vec();
+        Columns::of(&self.kept)
+            .with("pathway", |set| &set.id)
+            .with("name", |set| &set.name)
+            .with("size", |set| set.size)
+            .with("present", |set| set.present)
+            .with("coverage", Pathway::coverage)
+            .with("drivers", |set| set.drivers(table, names, |row| totals[row]))
+            .write(out)
+    }
+}
+
+/// An id, followed by its name if it has one.
+pub fn labelled(id: &str, name: Option<&str>) -> String {
+    format!("{id} {}", name.unwrap_or_default()).trim_end().to_owned()
 }
 
 /// The share of the values that are above zero, among those that are not missing.

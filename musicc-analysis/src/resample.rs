@@ -9,6 +9,7 @@ mod measures;
 mod plan;
 mod recommend;
 mod source;
+mod tables;
 
 use itertools::Itertools;
 use musicc_core::{Note, Watch};

@@ -160,6 +160,11 @@ impl Index {
         self.entries()[protein as usize].label
     }
 
+    /// A protein's KOs, as positions in [`kos`](Self::kos).
+    pub fn kos_of(&self, protein: u32) -> &[u32] {
+        self.label_kos(self.label_of(protein))
+    }
+
     /// All residues: each protein is followed by a wall, and a window of walls pads both ends.
     #[inline]
     pub(crate) fn text(&self) -> &[u8] {

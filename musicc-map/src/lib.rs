@@ -27,6 +27,7 @@ pub mod index;
 pub mod input;
 mod kernels;
 pub mod mapper;
+pub mod recovery;
 pub mod search;
 mod seeds;
 pub mod tabular;

@@ -18,7 +18,7 @@ use musicc_core::Result;
 use rayon::prelude::*;
 
 pub use per_read::PerRead;
-pub use worker::{LONG_READ, WINDOW};
+pub(crate) use per_read::Row;
 
 use self::worker::Worker;
 use crate::{
@@ -77,7 +77,7 @@ impl<'a> Mapper<'a> {
             drop(source);
             let mapped = worker.get().map(batch);
             if let Some(listing) = listing {
-                listing.write(self.index.kos(), |rows| mapped.list(rows))?;
+                listing.write(&mapped.rows())?;
             }
             Ok(true)
         })?;

@@ -18,7 +18,7 @@ pub use subjects::Subjects;
 
 use crate::{
     input::{Mate, Sample},
-    mapper::PerRead,
+    mapper::{PerRead, Row},
     tally::{Aligner, Match, Tally, Weight, gene_bases},
 };
 use geometry::{Geometry, MEASURED_READS};
@@ -107,13 +107,12 @@ impl Counter<'_> {
                 counted.tally.add_hits(weight, matches(read, geometry));
             }
             if let Some((list, sample)) = per_read {
-                list.reserve(sample).write(self.subjects.catalog().kos(), |rows| {
-                    reads.iter().try_for_each(|read| {
-                        let share = weight.value() / read.hits.len() as f64;
-                        let hits = matches(read, geometry).map(|found| (found, share, read.score));
-                        rows.add(read.name.as_bytes(), mate, hits)
-                    })
-                })?;
+                let rows = reads.iter().filter_map(|read| {
+                    let share = weight.value() / read.hits.len() as f64;
+                    let hits = matches(read, geometry).map(|found| (found, share, read.score));
+                    Row::new(read.name.as_bytes(), mate, self.subjects.catalog().kos(), hits)
+                });
+                list.reserve(sample).write(&Vec::from_iter(rows))?;
             }
             if reads.len() < size {
                 break;

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use musicc_analysis::{
     diff::{Finding, Level, Outcome, Overlap, Study, enrichment, overlaps},
     gene_sets::Names,
+    pathways::labelled,
 };
 use musicc_core::{stats::student::paired_difference, table::name_some};
 
-pub use words::{describe, drivers, drivers_of_change};
+pub use words::describe;
 
 use super::{Grid, Page, fixed, percent, resample::interval, significant, thousands};
 
@@ -201,7 +202,7 @@ impl Comparison<'_> {
     fn label(&self, row: usize) -> String {
         let id = &self.outcomes[0].main().data.table.features()[row];
         let name = self.study.pathways.as_ref().map(|pathways| &*pathways.kept[row].name);
-        words::labelled(id, name.or(self.names.get(id)))
+        labelled(id, name.or(self.names.get(id)))
     }
 
     fn strongest(&self, rows: &[usize]) -> Grid {
@@ -215,7 +216,7 @@ impl Comparison<'_> {
             let about = set.flat_map(|set| {
                 [
                     format!("{} of {}", set.present, set.size),
-                    drivers_of_change(set, &self.outcomes[0], &Names::default()),
+                    self.outcomes[0].drivers(set, &Names::default()),
                 ]
             });
             itertools::chain!([self.label(row)], self.findings(row).map(cell), about)

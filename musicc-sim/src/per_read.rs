@@ -9,14 +9,11 @@ use bio::data_structures::interval_tree::ArrayBackedIntervalTree;
 use itertools::Itertools;
 use musicc_core::{
     genome::{Gene, Strand},
-    table::Records,
+    table::Columns,
 };
 use rayon::prelude::*;
 
 use crate::{Chunk, Origin, Simulation};
-
-const COLUMNS: [&str; 8] =
-    ["read", "genome", "contig", "position", "strand", "gene", "owed", "allowed"];
 
 /// Finds the genes under the reads of one simulation.
 #[derive(Debug)]
@@ -59,29 +56,30 @@ impl GeneMap {
 
     /// A row for each read of the chunk, after a header line if `with_header`.
     pub(crate) fn rows(&self, chunk: &Chunk<'_>, with_header: bool) -> io::Result<Vec<u8>> {
-        let (mut text, mut name) = (Vec::new(), Vec::new());
-        let mut records = Records::new(&mut text, COLUMNS)?;
-        for (read, origin) in chunk.origins().iter().enumerate() {
-            name.clear();
+        let origins = chunk.origins();
+        let genes = origins.iter().map(|origin| self.genes(origin)).collect_vec();
+        let covering = |read: usize| genes[read].iter().filter(|gene| gene.1).map(|gene| gene.0);
+        let name = |read| {
+            let mut name = Vec::with_capacity(16);
             chunk.append_name(read, &mut name);
-            let genes = self.genes(origin);
-            let covering = || genes.iter().filter(|(_, covers)| *covers).map(|&(gene, _)| gene);
-            records.text(&String::from_utf8_lossy(&name)).text(&origin.genome.name);
-            records
-                .text(&origin.genome.contigs[origin.contig].name)
-                .number((origin.span.start + 1) as f64);
-            records.text(if origin.strand == Strand::Forward { "+" } else { "-" });
-            records.text(covering().next().map_or("NA", |gene| &gene.id));
-            records.text(&kos(covering())).text(&kos(genes.iter().map(|&(gene, _)| gene))).end()?;
-        }
-        if !with_header {
-            text.drain(..=COLUMNS.join("\t").len());
-        }
+            String::from_utf8(name).ok()
+        };
+        let columns = Columns::of(origins.iter().enumerate())
+            .with("read", |(read, _)| name(read))
+            .with("genome", |(_, origin)| &origin.genome.name)
+            .with("contig", |(_, origin)| &origin.genome.contigs[origin.contig].name)
+            .with("position", |(_, origin)| origin.span.start + 1)
+            .with("strand", |(_, origin)| if origin.strand == Strand::Forward { "+" } else { "-" })
+            .with("gene", |(read, _)| covering(read).next().map(|gene| &gene.id))
+            .with("owed", |(read, _)| kos(covering(read)))
+            .with("allowed", |(read, _)| kos(genes[read].iter().map(|gene| gene.0)));
+        let mut text = Vec::new();
+        if with_header { columns.write(&mut text) } else { columns.append(&mut text) }?;
         Ok(text)
     }
 }
 
-fn kos<'a>(genes: impl Iterator<Item = &'a Gene>) -> String {
+fn kos<'a>(genes: impl Iterator<Item = &'a Gene>) -> Option<String> {
     let list = genes.flat_map(|gene| &gene.kos).sorted().dedup().join(",");
-    if list.is_empty() { "NA".to_owned() } else { list }
+    (!list.is_empty()).then_some(list)
 }

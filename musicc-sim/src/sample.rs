@@ -18,7 +18,7 @@ pub struct Sample<'a> {
 }
 
 /// A genome in a sample.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub genome: &'a Genome,
     /// Its index among the simulation's sources.

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use musicc_core::{Ko, Table, Unit, genome::Genome, table::Records};
+use musicc_core::{Ko, Table, Unit, genome::Genome, table::Columns};
 use ndarray::Array2;
 
 use crate::Simulation;
@@ -50,36 +50,33 @@ impl Simulation {
     /// Writes `community.tsv`: each genome's share of the cells, its expected share of the reads,
     /// the reads (or pairs) that it gives, and its length.
     pub fn write_community(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut records = Records::new(
-            out,
-            ["sample", "genome", "cell_share", "read_share", "reads", "genome_size"],
-        )?;
-        for sample in (0..self.communities().len()).map(|sample| self.sample(sample)) {
-            for (source, reads) in sample.sources.iter().zip(sample.fragment_counts()) {
-                records.text(sample.name()).text(&source.genome.name);
-                records.number(source.cell_share).number(source.read_share);
-                records.number(reads as f64).number(source.genome.length() as f64).end()?;
-            }
-        }
-        Ok(())
+        let samples = (0..self.communities().len()).map(|sample| self.sample(sample));
+        let rows = samples.flat_map(|sample| {
+            let (name, counts) = (sample.name(), sample.fragment_counts());
+            sample.sources.into_iter().zip(counts).map(move |(source, reads)| (name, source, reads))
+        });
+        Columns::of(rows)
+            .with("sample", |(name, ..)| name)
+            .with("genome", |(_, source, _)| &source.genome.name)
+            .with("cell_share", |(_, source, _)| source.cell_share)
+            .with("read_share", |(_, source, _)| source.read_share)
+            .with("reads", |(.., reads)| reads)
+            .with("genome_size", |(_, source, _)| source.genome.length())
+            .write(out)
     }
 
     /// Writes `planted.tsv`: each KO that differs in cases, and by what factor.
     pub fn write_changes(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut records = Records::new(out, ["ko", "fold"])?;
-        self.changes()
-            .iter()
-            .try_for_each(|change| records.text(&change.ko.to_string()).number(change.fold).end())
+        Columns::of(self.changes()).with("ko", |c| c.ko).with("fold", |c| c.fold).write(out)
     }
 
     /// Writes `samples.tsv`: each sample's group and true average genome size.
     pub fn write_samples(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut records =
-            Records::new(out, ["sample", "group", "richness", "average_genome_size"])?;
-        for (community, size) in self.communities().iter().zip(self.genome_sizes()) {
-            records.text(&community.name).text(if community.is_case { "case" } else { "control" });
-            records.number(community.members.len() as f64).number(size).end()?;
-        }
-        Ok(())
+        Columns::of(self.communities().iter().zip(self.genome_sizes()))
+            .with("sample", |(community, _)| &community.name)
+            .with("group", |(community, _)| if community.is_case { "case" } else { "control" })
+            .with("richness", |(community, _)| community.members.len())
+            .with("average_genome_size", |(_, size)| size)
+            .write(out)
     }
 }

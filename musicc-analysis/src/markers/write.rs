@@ -1,72 +1,71 @@
 //! The tables of `musicc markers`.
 
-use std::io::{self, Write};
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
 
 use itertools::Itertools;
 use musicc_core::{
     Ko,
     stats::summary::{mean, median, variance},
-    table::Records,
+    table::Columns,
 };
 
-use super::{Cooccurrence, Family, Recovery};
+use super::{Cooccurrence, Family};
 
-/// Writes how widespread each family is, in the form that `normalize --markers` reads.
+/// Writes how widespread each family is, as a list of markers.
 pub fn write_families<'a>(
     out: &mut dyn Write,
     families: impl IntoIterator<Item = &'a Family>,
 ) -> io::Result<()> {
-    let mut records = Records::new(out, ["ko", "genomes", "prevalence", "mean_copies"])?;
-    for family in families {
-        records.text(&family.ko.to_string()).number(family.genomes.len() as f64);
-        records.number(rounded(family.prevalence)).number(rounded(family.mean_copies())).end()?;
-    }
-    Ok(())
+    Columns::of(families)
+        .with("ko", |family| family.ko)
+        .with("genomes", |family| family.genomes.len())
+        .with("prevalence", |family| rounded(family.prevalence))
+        .with("mean_copies", |family| rounded(family.mean_copies()))
+        .write(out)
 }
 
-/// Writes each family's features, in the form that `normalize --features` reads.
+/// Writes each family's features, which include the conservation, recall and precision in `recovery`.
 ///
 /// Prevalence and copies are not among them: markers are chosen to agree in those, so a model
 /// fitted to markers would extrapolate wildly to other genes.
 pub fn write_features(
     out: &mut dyn Write,
     families: &[Family],
-    recovery: &Recovery<'_>,
+    recovery: &BTreeMap<Ko, [f64; 3]>,
 ) -> io::Result<()> {
-    let header = "ko mean_length median_length sd_length mean_gc median_gc sd_gc conservation recall precision";
-    let mut records = Records::new(out, header.split(' '))?;
-    let summary =
-        |values: &[f64]| [mean(values), median(&mut values.to_vec()), variance(values).sqrt()];
-    for family in families {
-        records.text(&family.ko.to_string());
-        for value in
-            [summary(&family.lengths), summary(&family.gc), recovery.measures(family.ko)].concat()
-        {
-            records.number(rounded(value));
-        }
-        records.end()?;
-    }
-    Ok(())
+    Columns::of(families)
+        .with("ko", |family| family.ko)
+        .with("mean_length", |family| rounded(mean(&family.lengths)))
+        .with("median_length", |family| rounded(median(&mut family.lengths.clone())))
+        .with("sd_length", |family| rounded(variance(&family.lengths).sqrt()))
+        .with("mean_gc", |family| rounded(mean(&family.gc)))
+        .with("median_gc", |family| rounded(median(&mut family.gc.clone())))
+        .with("sd_gc", |family| rounded(variance(&family.gc).sqrt()))
+        .with("conservation", |family| Some(rounded(recovery.get(&family.ko)?[0])))
+        .with("recall", |family| Some(rounded(recovery.get(&family.ko)?[1])))
+        .with("precision", |family| Some(rounded(recovery.get(&family.ko)?[2])))
+        .write(out)
 }
 
 /// Writes the co-occurring pairs.
 pub fn write_pairs(out: &mut dyn Write, cooccurrence: &Cooccurrence) -> io::Result<()> {
-    let mut records = Records::new(out, ["ko_a", "ko_b", "jaccard"])?;
-    cooccurrence.pairs().try_for_each(|(a, b, jaccard)| {
-        records.text(&a.to_string()).text(&b.to_string()).number(rounded(jaccard)).end()
-    })
+    Columns::of(cooccurrence.pairs())
+        .with("ko_a", |(a, ..)| a)
+        .with("ko_b", |(_, b, _)| b)
+        .with("jaccard", |(.., jaccard)| rounded(jaccard))
+        .write(out)
 }
 
 /// Writes one row for each cluster.
 pub fn write_clusters(out: &mut dyn Write, clusters: &[Vec<Ko>]) -> io::Result<()> {
-    let mut records = Records::new(out, ["cluster", "size", "kos"])?;
-    (1..).zip(clusters).try_for_each(|(number, kos)| {
-        records
-            .text(&format!("cluster_{number}"))
-            .number(kos.len() as f64)
-            .text(&kos.iter().join(","))
-            .end()
-    })
+    Columns::of((1..).zip(clusters))
+        .with("cluster", |(number, _)| format!("cluster_{number}"))
+        .with("size", |(_, kos)| kos.len())
+        .with("kos", |(_, kos)| kos.iter().join(","))
+        .write(out)
 }
 
 fn rounded(value: f64) -> f64 {

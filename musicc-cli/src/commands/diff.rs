@@ -1,7 +1,5 @@
 //! `musicc diff`.
 
-mod findings;
-
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -139,7 +137,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let outcome = analyse(&study, &methods[0])?;
     let output = OutputFile { output: args.output.clone() };
-    Ok(output.write(args.inputs(), |out| findings::write(out, &study, &outcome, &names))?)
+    Ok(output.write(args.inputs(), |out| study.write(out, &outcome, &names))?)
 }
 
 /// Reads the inputs, and adds the default method if `methods` is empty.
@@ -205,9 +203,7 @@ fn compare(
     for outcome in &outcomes {
         let name = outcome.method.name();
         notes.extend(outcome.notes.iter().map(|note| hint::note(&note.of(name))));
-        out.write(&format!("methods/{name}.tsv"), |out| {
-            findings::write(out, study, outcome, names)
-        })?;
+        out.write(&format!("methods/{name}.tsv"), |out| study.write(out, outcome, names))?;
     }
     let mut recoveries = Vec::new();
     for (path, other) in args.other_controls.iter().zip(&others) {
@@ -227,13 +223,9 @@ fn compare(
     }
     notes.extend_from_slice(&failures);
     let comparison = Comparison { study, outcomes: &outcomes, names, trend, recoveries, notes };
-    out.write("comparison.tsv", |out| {
-        findings::write_comparison(out, study, &outcomes, Outcome::main)
-    })?;
+    out.write("comparison.tsv", |out| study.write_comparison(out, &outcomes, Outcome::main))?;
     if study.pathways.is_some() {
-        out.write("features.tsv", |out| {
-            findings::write_comparison(out, study, &outcomes, |o| &o.features)
-        })?;
+        out.write("features.tsv", |out| study.write_comparison(out, &outcomes, |o| &o.features))?;
     }
     comparison.page().write(&out)?;
     console::say(format_args!("report: {}", out.path().join(Page::FILE_NAME).display()));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use musicc_core::{Watch, table::Records};
+use musicc_core::{Watch, table::Columns};
 use musicc_lab::{
     experiment::{self, Options, Outcome, Stage},
     lab::Lab,
@@ -164,9 +164,12 @@ fn run_lab(lab: &Lab, dir: &Path, options: Options<'_>, stage: Stage) -> anyhow:
 }
 
 fn list_jobs(kind: &str, names: impl IntoIterator<Item = String>) -> musicc_core::Result<()> {
+    let names = Vec::from_iter(names);
     write_stdout(|out| {
-        let mut records = Records::new(out, ["job", kind])?;
-        (1..).zip(names).try_for_each(|(job, name)| records.number(job.into()).text(&name).end())
+        Columns::of(names.iter().zip(1_usize..))
+            .with("job", |(_, job)| job)
+            .with(kind, |(name, _)| name)
+            .write(out)
     })
 }
 

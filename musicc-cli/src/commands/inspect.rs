@@ -1,31 +1,28 @@
 //! `musicc inspect`.
 
-mod properties;
-mod tables;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use itertools::Itertools;
 use musicc_analysis::{
     gene_sets::GeneSets,
-    inspect::{Inspection, Ordination, Study},
+    inspect::{Inspection, Ordination, Properties, Study, TABLES},
     pathways::{Options, Pathways},
 };
 use musicc_core::{
-    Result,
+    Note, Result, Topic,
     io::{Run, is_stdin, strip_compression_suffix},
     table,
 };
 use musicc_report::{Page, inspect};
 
-use self::properties::Properties;
 use super::normalize::Genes;
 use crate::{
     args::{OutputFolder, Seed, Usage, identify},
     console, hint,
 };
 
+/// Each table gets figures of its own, so more would swamp the report.
 const MOST_TABLES: usize = 50;
 
 /// Report whether relative abundance can be trusted in a table
@@ -78,6 +75,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let properties =
         Properties::read(&args.metadata, &studies, args.group.as_deref(), &args.columns)?;
     notes.extend(properties.notes);
+    if !properties.unused.is_empty() {
+        let text = format!(
+            "metadata columns not used, for having one value, too many labels, or a place after \
+             the first {} of their kind (see --columns): {}",
+            Properties::MOST_COLUMNS,
+            table::name_some(&properties.unused)
+        );
+        notes.push(Note::new(Topic::LeftOut, text));
+    }
     let sets =
         args.sets.as_deref().map(|path| GeneSets::read(path, &studies[0].relative)).transpose()?;
     let ordination = Ordination::new(&studies, |table| match &sets {
@@ -113,14 +119,14 @@ fn write(args: &Args, inspection: &Inspection, page: &Page) -> Result<PathBuf> {
         "seed": args.seed.seed,
     });
     let entries =
-        [&tables::ALL.map(|(name, _)| name)[..], &[Page::FILE_NAME, Page::FIGURE_FOLDER]].concat();
+        [&TABLES.map(|(name, _)| name)[..], &[Page::FILE_NAME, Page::FIGURE_FOLDER]].concat();
     let out = args.output.open(&Run {
         command: "inspect",
         parameters: &parameters,
         entries: &entries,
         inputs: &inputs,
     })?;
-    for (name, writer) in tables::ALL {
+    for (name, writer) in TABLES {
         out.write(name, |file| writer(file, inspection))?;
     }
     page.write(&out)?;

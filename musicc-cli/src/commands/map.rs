@@ -11,7 +11,7 @@ use std::{
 use musicc_core::{
     Error, Result,
     io::{Manifest, OutDir, Run, is_stdin, refuse_overwrite, write_atomic},
-    table::Records,
+    table::Columns,
 };
 use musicc_map::{
     index::Index,
@@ -152,9 +152,10 @@ fn samples(args: &Args) -> anyhow::Result<Vec<Sample>> {
 }
 
 fn list(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> {
-    let mut records = Records::new(out, ["sample", "file"])?;
-    let mut files = samples.iter().flat_map(|s| s.files().map(move |file| (&s.name, file)));
-    files.try_for_each(|(name, file)| records.text(name).text(&file.to_string_lossy()).end())
+    Columns::of(samples.iter().flat_map(|s| s.files().map(move |file| (&s.name, file))))
+        .with("sample", |(name, _)| name)
+        .with("file", |(_, file)| file.to_string_lossy())
+        .write(out)
 }
 
 /// The samples of a sheet, or of files. `name` picks one of a sheet, or names that on standard

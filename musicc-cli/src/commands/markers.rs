@@ -1,7 +1,5 @@
 //! `musicc markers`.
 
-mod leave_out;
-
 use std::path::PathBuf;
 
 use musicc_analysis::markers::{
@@ -9,11 +7,11 @@ use musicc_analysis::markers::{
     write_pairs,
 };
 use musicc_core::{
-    Error, Result,
-    genome::{Genome, read_genomes},
+    Error, Result, Watch,
+    genome::read_genomes,
     io::{Run, checksum_file},
 };
-use musicc_map::index::Index;
+use musicc_map::recovery;
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -107,8 +105,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let of_class = |class| families.iter().filter(move |family| family.class(&rules) == class);
     let cooccurrence = Cooccurrence::new(&families, &rules);
     let clusters = cooccurrence.clusters();
-    let index = Index::build(&genomes.par_iter().map(Genome::proteome).collect::<Vec<_>>())?;
-    let recovery = leave_out::recovery(&index, genomes, read_length.into());
+    let recovery = recovery::measure(genomes, read_length.into(), Watch(&console::watcher()))?;
 
     let [markers_file, semi_file, families_file, features_file, pairs_file, clusters_file] = FILES;
     out.write(markers_file, |w| write_families(w, of_class(Class::Marker)))?;

@@ -1,15 +1,12 @@
 //! `musicc normalize`.
 
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use musicc_core::{
     Result, markers,
     method::{Input, Lengths, marker::Settings, registry},
-    table::{self, Format, Records},
+    table::{self, Columns, Format},
 };
 
 use crate::{
@@ -106,17 +103,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             Usage(format!("{} has no single divisor per sample; leave out --factors", method.name))
         })?;
         let file = OutputFile { output: args.factors.clone() };
-        file.write(&inputs, |out| write_factors(out, loaded.table.samples(), &factors))?;
+        let columns = Columns::of(loaded.table.samples().iter().zip(factors))
+            .with("sample", |(name, _)| name)
+            .with("factor", |(_, factor)| factor);
+        file.write(&inputs, |out| columns.write(out))?;
     }
     let format = args.format.as_deref().map(format_named);
     let format = format.or(args.output.output.as_deref().map(Format::for_path));
     Ok(args.output.write(inputs, |out| loaded.write(out, format.unwrap_or_default()))?)
-}
-
-fn write_factors(out: &mut dyn Write, samples: &[String], factors: &[f64]) -> io::Result<()> {
-    let mut records = Records::new(out, ["sample", "factor"])?;
-    samples
-        .iter()
-        .zip(factors)
-        .try_for_each(|(name, &factor)| records.text(name).number(factor).end())
 }

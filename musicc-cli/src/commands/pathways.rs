@@ -1,9 +1,6 @@
 //! `musicc pathways`.
 
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use musicc_analysis::{
     gene_sets::{GeneSets, Names},
@@ -12,9 +9,8 @@ use musicc_analysis::{
 use musicc_core::{
     Result, Table,
     io::AtomicFile,
-    table::{self, Format, Records},
+    table::{self, Format},
 };
-use musicc_report::diff::drivers;
 
 use crate::{
     args::{OutputFile, check_outputs, share},
@@ -88,30 +84,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     );
 
     if let Some(file) = details {
-        file.fill(|out| write_details(out, &pathways, &loaded.table, &names))?;
+        file.fill(|out| pathways.write_details(out, &loaded.table, &names))?;
     } else {
         console::remarks(["--details FILE lists each set's name, coverage and largest members"]);
     }
     let format = args.output.output.as_deref().map(Format::for_path).unwrap_or_default();
     Ok(args.output.write(inputs, |out| sums.write(out, format, "pathway"))?)
-}
-
-fn write_details(
-    out: &mut dyn Write,
-    pathways: &Pathways,
-    table: &Table,
-    names: &Names,
-) -> io::Result<()> {
-    let total = |row: ndarray::ArrayView1<'_, f64>| row.iter().filter(|v| !v.is_nan()).sum();
-    let totals: Vec<f64> = table.values().rows().into_iter().map(total).collect();
-    let mut records =
-        Records::new(out, ["pathway", "name", "size", "present", "coverage", "drivers"])?;
-    for set in &pathways.kept {
-        records.text(&set.id).text(&set.name).number(set.size as f64).number(set.present as f64);
-        records
-            .number(set.coverage())
-            .text(&drivers(set, table, names, |row| totals[row]))
-            .end()?;
-    }
-    Ok(())
 }

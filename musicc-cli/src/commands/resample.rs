@@ -1,7 +1,5 @@
 //! `musicc resample`.
 
-mod tables;
-
 use std::path::PathBuf;
 
 use itertools::Itertools;
@@ -91,7 +89,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "methods": methods.iter().map(Method::name).collect_vec(),
         "external": args.externals.commands(),
     });
-    let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &tables::FILES].concat();
+    let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &Benchmark::FILES].concat();
     let out = args.output.open(&Run {
         command: "resample",
         parameters: &parameters,
@@ -104,7 +102,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     notes.extend(hint::all(&benchmark.notes));
     notes.extend(benchmark.failures.iter().map(|error| hint::with(error, error.remedy)));
     let recommendation = Recommendation::of(&benchmark);
-    tables::write(&out, &benchmark, recommendation.as_ref(), source.counts())?;
+    benchmark.write(&out, source.counts())?;
     let raw = Diagnostics::of(&source, registry::find("none")?, plan.seed)?;
     let summary =
         Summary { benchmark: &benchmark, recommendation, counts: source.counts(), raw, notes };

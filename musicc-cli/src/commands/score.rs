@@ -8,7 +8,7 @@ use musicc_core::{
     Note, Topic, Unit,
     io::strip_compression_suffix,
     score::{Scored, Scorer, reads, write_scores},
-    table::{self, Records, name_some},
+    table::{self, Columns, name_some},
 };
 use musicc_lab::experiment::Saved;
 
@@ -70,15 +70,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn grade_reads(args: &Args) -> anyhow::Result<()> {
     let grades = args.tables.iter().map(|list| reads::grade(list, &args.read_truth));
     let grades: Vec<_> = grades.try_collect()?;
-    Ok(args.output.write(args.tables.iter().chain(&args.read_truth), |out| {
-        let header = ["method", "precision", "recall", "f1", "assigned", "owed"];
-        let mut records = Records::new(out, header)?;
-        for (name, grade) in names(&args.tables).iter().zip(grades) {
-            records.text(name).number(grade.precision()).number(grade.recall()).number(grade.f1());
-            records.number(grade.assigned as f64).number(grade.owed as f64).end()?;
-        }
-        Ok(())
-    })?)
+    let names = names(&args.tables);
+    let columns = Columns::of(names.iter().zip(grades))
+        .with("method", |(name, _)| name)
+        .with("precision", |(_, grade)| grade.precision())
+        .with("recall", |(_, grade)| grade.recall())
+        .with("f1", |(_, grade)| grade.f1())
+        .with("assigned", |(_, grade)| grade.assigned)
+        .with("owed", |(_, grade)| grade.owed);
+    Ok(args.output.write(args.tables.iter().chain(&args.read_truth), |out| columns.write(out))?)
 }
 
 fn score(path: &Path, method: String, unit: Unit, scorer: &Scorer) -> anyhow::Result<Scored> {

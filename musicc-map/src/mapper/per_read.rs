@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    io::{self, Write},
+    io::Write,
     path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -11,12 +11,10 @@ use itertools::Itertools;
 use musicc_core::{
     Ko, Result,
     io::AtomicFile,
-    table::{Records, number},
+    table::{Columns, number},
 };
 
 use crate::{input::Mate, tally::Match};
-
-const HEADER: [&str; 7] = ["read", "ko", "weight", "identity", "score", "mate", "sample"];
 
 /// A file that threads fill in the order of the reads, whichever finishes first.
 #[derive(Debug)]
@@ -42,7 +40,7 @@ impl PerRead {
     /// Starts the file.
     pub fn create(path: &Path) -> Result<Self> {
         let mut file = AtomicFile::create_text(path)?;
-        Records::new(&mut file, HEADER).map(drop).map_err(|e| file.error(e))?;
+        columns(&[], "").write(&mut file).map_err(|e| file.error(e))?;
         Ok(Self(Mutex::new(Queue { file, reserved: 0, written: 0, waiting: BTreeMap::new() })))
     }
 
@@ -63,19 +61,11 @@ impl PerRead {
 }
 
 impl Listing<'_> {
-    /// Writes, in their turn, the rows that `fill` adds. Matches are places in `kos`.
-    pub fn write(
-        self,
-        kos: &[Ko],
-        fill: impl FnOnce(&mut Rows<'_>) -> io::Result<()>,
-    ) -> Result<()> {
+    /// Writes a batch's rows in their turn.
+    pub fn write(self, rows: &[Row<'_>]) -> Result<()> {
         let mut text = Vec::new();
-        let filled = Records::new(&mut text, HEADER).and_then(|records| {
-            fill(&mut Rows { records, kos, sample: self.sample, shares: Vec::new() })
-        });
+        columns(rows, self.sample).append(&mut text).expect("writing to memory cannot fail");
         let queue = &mut *self.list.queue();
-        filled.map_err(|e| queue.file.error(e))?;
-        text.drain(..HEADER.iter().map(|name| name.len() + 1).sum::<usize>());
         queue.waiting.insert(self.turn, text);
         while let Some(rows) = queue.waiting.remove(&queue.written) {
             queue.file.write_all(&rows).map_err(|e| queue.file.error(e))?;
@@ -85,50 +75,58 @@ impl Listing<'_> {
     }
 }
 
-/// The rows of one batch.
-pub(crate) struct Rows<'a> {
-    records: Records<'a>,
-    kos: &'a [Ko],
+fn columns<'a>(
+    rows: &'a [Row<'a>],
     sample: &'a str,
-    shares: Vec<(u32, f64)>,
+) -> Columns<'a, impl Iterator<Item = &'a Row<'a>>> {
+    let weight = |parts: &[(Ko, f64)]| {
+        number((parts.iter().map(|part| part.1).sum::<f64>() * 1e6).round() / 1e6)
+    };
+    Columns::of(rows)
+        .with("read", |row| String::from_utf8_lossy(row.name))
+        .with("ko", |row| row.by_ko().map(|parts| parts[0].0).join(","))
+        .with("weight", move |row| row.by_ko().map(weight).join(","))
+        .with("identity", |row| (row.identity * 1e3).round() / 1e3)
+        .with("score", |row| row.score)
+        .with("mate", |row| match row.mate {
+            Mate::Single => None,
+            Mate::First => Some(1.0),
+            Mate::Second => Some(2.0),
+        })
+        .with("sample", move |_| sample)
 }
 
-impl Rows<'_> {
-    /// Lists a read, if it got a KO. Each hit comes with its share of a fragment and its score.
-    pub fn add<'h>(
-        &mut self,
-        name: &[u8],
+/// A read that got a KO.
+pub(crate) struct Row<'a> {
+    name: &'a [u8],
+    mate: Mate,
+    /// Each hit's share of a fragment, sorted by KO.
+    shares: Vec<(Ko, f64)>,
+    /// Of the best hit.
+    score: f64,
+    identity: f64,
+}
+
+impl<'a> Row<'a> {
+    /// Each hit comes with its share of a fragment and its score. Matches are places in `kos`.
+    pub fn new<'h>(
+        name: &'a [u8],
         mate: Mate,
+        kos: &[Ko],
         hits: impl Iterator<Item = (Match<'h>, f64, f64)>,
-    ) -> io::Result<()> {
-        self.shares.clear();
-        let mut best = (f64::NEG_INFINITY, 0.0);
+    ) -> Option<Self> {
+        let (mut shares, mut best) = (Vec::new(), (f64::NEG_INFINITY, 0.0));
         for (hit, share, score) in hits.filter(|(hit, ..)| !hit.kos.is_empty()) {
-            self.shares.extend(hit.kos.iter().map(|&ko| (ko, share)));
+            shares.extend(hit.kos.iter().map(|&ko| (kos[ko as usize], share)));
             if (score, hit.identity) > best {
                 best = (score, hit.identity);
             }
         }
-        if self.shares.is_empty() {
-            return Ok(());
-        }
-        self.shares.sort_by_key(|&(ko, _)| ko);
-        let by_ko = || self.shares.chunk_by(|a, b| a.0 == b.0);
-        let weight = |parts: &[(u32, f64)]| {
-            number((parts.iter().map(|part| part.1).sum::<f64>() * 1e6).round() / 1e6)
-        };
-        self.records
-            .text(&String::from_utf8_lossy(name))
-            .text(&by_ko().map(|parts| self.kos[parts[0].0 as usize]).join(","))
-            .text(&by_ko().map(weight).join(","))
-            .number((best.1 * 1e3).round() / 1e3)
-            .number(best.0)
-            .number(match mate {
-                Mate::Single => f64::NAN,
-                Mate::First => 1.0,
-                Mate::Second => 2.0,
-            })
-            .text(self.sample)
-            .end()
+        shares.sort_by_key(|&(ko, _)| ko);
+        (!shares.is_empty()).then_some(Self { name, mate, shares, score: best.0, identity: best.1 })
+    }
+
+    fn by_ko(&self) -> impl Iterator<Item = &[(Ko, f64)]> {
+        self.shares.chunk_by(|a, b| a.0 == b.0)
     }
 }

@@ -1,8 +1,8 @@
 //! One thread's share of the mapping.
 
-use std::{io, ops::Range};
+use std::ops::Range;
 
-use super::{Mapper, per_read::Rows};
+use super::{Mapper, per_read::Row};
 use crate::{
     index::Index,
     input::{Batch, Mate},
@@ -11,9 +11,9 @@ use crate::{
 };
 
 /// Reads of more bases than this may span several genes, and are searched in windows.
-pub const LONG_READ: usize = 320;
+const LONG_READ: usize = 320;
 /// The most bases in a window of a long read.
-pub const WINDOW: usize = 160;
+const WINDOW: usize = 160;
 const _: () = assert!(LONG_READ <= MAX_READ_LENGTH);
 
 pub(super) struct Worker<'a> {
@@ -88,14 +88,15 @@ impl<'a> Worker<'a> {
 }
 
 impl Mapped<'_> {
-    pub fn list(&self, rows: &mut Rows<'_>) -> io::Result<()> {
-        self.reads().try_for_each(|(read, pieces)| {
+    pub fn rows(&self) -> Vec<Row<'_>> {
+        let rows = self.reads().filter_map(|(read, pieces)| {
             let hits = pieces.flat_map(|Piece { weight, hits, .. }| {
                 let share = weight.value() / hits.len() as f64;
                 hits.iter().map(move |hit| (to_match(self.index, hit), share, hit.score.into()))
             });
-            rows.add(self.batch.name(read), self.batch.mate(read), hits)
-        })
+            Row::new(self.batch.name(read), self.batch.mate(read), self.index.kos(), hits)
+        });
+        rows.collect()
     }
 
     /// Each read's place in the batch, and its pieces.

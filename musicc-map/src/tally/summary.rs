@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use musicc_core::{method::Sequencing, table::Records};
+use musicc_core::{method::Sequencing, table::Columns};
 
 use crate::calibrate::Estimate;
 
@@ -48,32 +48,24 @@ impl Summary {
     }
 }
 
-type Column = (&'static str, fn(&Summary) -> f64);
-
-const NUMBERS: [Column; 13] = [
-    ("reads", |s| s.fragments),
-    ("assigned", |s| s.assigned),
-    ("unlabelled", |s| s.unlabelled),
-    ("no_hit", |s| s.no_hit),
-    ("too_short", |s| s.too_short),
-    ("low_complexity", |s| s.low_complexity),
-    ("pairs", |s| s.reads as f64 - s.fragments),
-    ("bases", |s| if s.bases == 0 { f64::NAN } else { s.bases as f64 }),
-    ("read_length", Summary::read_length),
-    ("marker_reads", |s| s.estimate.marker_reads),
-    ("genome_equivalents", |s| s.estimate.genome_equivalents),
-    ("average_genome_size", |s| s.estimate.average_genome_size),
-    ("distance", |s| s.estimate.distance),
-];
-
 pub(super) fn write(out: &mut dyn Write, summaries: &[Summary]) -> io::Result<()> {
-    let header = ["sample"].into_iter().chain(NUMBERS.map(|(name, _)| name));
-    let mut records = Records::new(out, header.chain(["method", "reliability", "reason"]))?;
-    for summary in summaries {
-        records.text(&summary.sample);
-        NUMBERS.iter().for_each(|(_, value)| _ = records.number(value(summary)));
-        let Estimate { method, verdict, .. } = summary.estimate;
-        records.text(method.name()).text(verdict.reliability()).text(verdict.reason()).end()?;
-    }
-    Ok(())
+    Columns::of(summaries)
+        .with("sample", |s| &s.sample)
+        .with("reads", |s| s.fragments)
+        .with("assigned", |s| s.assigned)
+        .with("unlabelled", |s| s.unlabelled)
+        .with("no_hit", |s| s.no_hit)
+        .with("too_short", |s| s.too_short)
+        .with("low_complexity", |s| s.low_complexity)
+        .with("pairs", |s| s.reads as f64 - s.fragments)
+        .with("bases", |s| (s.bases > 0).then_some(s.bases))
+        .with("read_length", Summary::read_length)
+        .with("marker_reads", |s| s.estimate.marker_reads)
+        .with("genome_equivalents", |s| s.estimate.genome_equivalents)
+        .with("average_genome_size", |s| s.estimate.average_genome_size)
+        .with("distance", |s| s.estimate.distance)
+        .with("method", |s| s.estimate.method.name())
+        .with("reliability", |s| s.estimate.verdict.reliability())
+        .with("reason", |s| s.estimate.verdict.reason())
+        .write(out)
 }

@@ -8,7 +8,7 @@ use std::{
 use musicc_core::{
     Ko, Note, Result, Table, Topic, Unit,
     io::OutDir,
-    table::{Records, name_some},
+    table::{Columns, name_some},
 };
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -96,9 +96,8 @@ impl Tables {
     }
 
     fn write_lengths(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut records = Records::new(out, ["ko", "length"])?;
-        let mut rows = self.counts.features().iter().zip(&self.lengths);
-        rows.try_for_each(|(ko, &length)| records.text(ko).number(length).end())
+        let rows = self.counts.features().iter().zip(&self.lengths);
+        Columns::of(rows).with("ko", |(ko, _)| ko).with("length", |(_, &bases)| bases).write(out)
     }
 
     /// Names the samples whose copy numbers are missing or call for care, and says why.

@@ -1,16 +1,6 @@
 //! The sentences that the terminal, the tables and the report share.
 
-use itertools::Itertools;
-use musicc_analysis::{
-    diff::{Outcome, Study},
-    gene_sets::Names,
-    pathways::Pathway,
-};
-use musicc_core::Table;
-
-use crate::percent;
-
-const DRIVERS_SHOWN: usize = 3;
+use musicc_analysis::diff::{Outcome, Study};
 
 /// What was done and what was found, in three lines.
 pub fn describe(study: &Study, outcome: &Outcome) -> [String; 3] {
@@ -60,30 +50,4 @@ pub(super) fn test(study: &Study, outcome: &Outcome) -> String {
 
 pub(super) fn units(study: &Study) -> &'static str {
     if study.pathways.is_some() { "pathways" } else { "features" }
-}
-
-pub(super) fn labelled(id: &str, name: Option<&str>) -> String {
-    format!("{id} {}", name.unwrap_or_default()).trim_end().to_owned()
-}
-
-/// The members that add most to a set's sum of `amount(row)`, as `K00001 (45%); K00002 (20%)`.
-pub fn drivers(
-    set: &Pathway,
-    table: &Table,
-    names: &Names,
-    amount: impl Fn(usize) -> f64,
-) -> String {
-    let driver = |(row, share): (usize, f64)| {
-        let id = &table.features()[row];
-        format!("{} ({})", labelled(id, names.get(id)), percent(share, 0))
-    };
-    set.drivers(DRIVERS_SHOWN, amount).into_iter().map(driver).join("; ")
-}
-
-/// The members that add most to the difference between a set's means in cases and controls.
-pub fn drivers_of_change(set: &Pathway, outcome: &Outcome, names: &Names) -> String {
-    let features = &outcome.features;
-    drivers(set, &features.data.table, names, |row| {
-        features.findings[row].means[1] - features.findings[row].means[0]
-    })
 }

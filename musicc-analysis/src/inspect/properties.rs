@@ -3,11 +3,10 @@
 use std::{collections::HashMap, path::PathBuf};
 
 use itertools::Itertools;
-use musicc_analysis::inspect::{Grouping, Measure, Study};
-use musicc_core::{Error, Note, Result, Topic, metadata::Metadata, table::name_some};
+use musicc_core::{Error, Note, Result, Topic, metadata::Metadata};
 
-/// The most columns of each kind. More would leave partial correlations few samples.
-const MOST_COLUMNS: usize = 12;
+use super::{Grouping, Measure, Study};
+
 /// A text column with more values than this names subjects or runs rather than groups.
 const MOST_LEVELS: usize = 12;
 /// The limit for a column that the user chose.
@@ -18,7 +17,11 @@ const MOST_CHOSEN_LEVELS: usize = 100;
 pub struct Properties {
     /// The first one colours the report.
     pub groupings: Vec<Grouping>,
+    /// The numeric columns.
     pub measures: Vec<Measure>,
+    /// The columns with one value, too many labels, or a place past the limit for their kind.
+    pub unused: Vec<String>,
+    /// What the user should know.
     pub notes: Vec<Note>,
 }
 
@@ -29,6 +32,9 @@ struct Part {
 }
 
 impl Properties {
+    /// The most columns of each kind. More would leave partial correlations few samples.
+    pub const MOST_COLUMNS: usize = 12;
+
     /// Reads one file for all `studies`, or one for each. No `chosen` columns means all.
     pub fn read(
         paths: &[PathBuf],
@@ -79,23 +85,15 @@ impl Properties {
         } else {
             (&chosen, MOST_CHOSEN_LEVELS)
         };
-        let mut unused = Vec::new();
         for &column in columns.iter().unique().filter(|&&column| Some(column) != group) {
             match found.add(&parts, column, most_levels) {
                 Ok(true) => {}
-                Ok(false) => unused.push(column),
+                Ok(false) => found.unused.push(column.to_owned()),
                 Err(fault) if chosen.is_empty() => found
                     .notes
                     .push(Note::new(Topic::LeftOut, format!("{fault}; {column} was not used"))),
                 Err(fault) => return Err(fault),
             }
-        }
-        if !unused.is_empty() {
-            found.notes.push(Note::new(Topic::LeftOut, format!(
-                "metadata columns not used, for having one value, too many labels, or a place after the first \
-                 {MOST_COLUMNS} of their kind (see --columns): {}",
-                name_some(unused)
-            )));
         }
         Ok(found)
     }
@@ -111,9 +109,9 @@ impl Properties {
         // Two numbers, such as 0 and 1, code for groups.
         let is_numeric = levels > 2 && values.iter().any(|value| !value.is_nan());
         let is_grouping = !is_numeric && (2..=most_levels).contains(&levels) && levels < labelled;
-        if is_numeric && self.measures.len() < MOST_COLUMNS {
+        if is_numeric && self.measures.len() < Self::MOST_COLUMNS {
             self.measures.push(Measure { name: column.to_owned(), values });
-        } else if is_grouping && self.groupings.len() < MOST_COLUMNS {
+        } else if is_grouping && self.groupings.len() < Self::MOST_COLUMNS {
             self.groupings.push(grouping);
         } else {
             return Ok(false);
@@ -126,8 +124,8 @@ fn chosen_grouping(parts: &[Part], column: &str) -> Result<Grouping> {
     let grouping = grouping(parts, column)?;
     match grouping.levels.len() {
         2..=MOST_CHOSEN_LEVELS => Ok(grouping),
-        levels => Err(Error::invalid(format!(
-            "--group needs a column with 2 to {MOST_CHOSEN_LEVELS} different values, and {column} has {levels}"
+        levels => Err(Error::unsuitable(format!(
+            "the groups need a column with 2 to {MOST_CHOSEN_LEVELS} different values, and {column} has {levels}"
         ))),
     }
 }
