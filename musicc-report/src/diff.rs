@@ -13,7 +13,7 @@ use musicc_core::{stats::student::paired_difference, table::name_some};
 
 pub use words::describe;
 
-use super::{Grid, Page, fixed, percent, resample::interval, significant, thousands};
+use super::{Grid, Page, fixed, format::interval, percent, significant, thousands};
 
 /// The most rows in a table or figure of the report. The TSV files hold them all.
 const SHOWN: usize = 30;
@@ -30,16 +30,22 @@ pub struct Recovery {
 
 /// Several methods' findings in one study.
 pub struct Comparison<'a> {
+    /// The study.
     pub study: &'a Study,
+    /// What each method found. There is at least one.
     pub outcomes: &'a [Outcome],
+    /// The names of features.
     pub names: &'a Names,
     /// The rows to plot against the share of samples; the most significant if none.
     pub trend: Vec<usize>,
+    /// What returns with the controls of each other study.
     pub recoveries: Vec<Recovery>,
+    /// Remarks to list at the end.
     pub notes: Vec<String>,
 }
 
 impl Comparison<'_> {
+    /// The report.
     pub fn page(&self) -> Page {
         let mut page = Page::new(
             "Which findings depend on the normalization?",
@@ -79,9 +85,7 @@ impl Comparison<'_> {
                 .figure(figures::recovery(self))
                 .table(self.recovery());
         }
-        if !self.notes.is_empty() {
-            page.section("Notes").list(&self.notes);
-        }
+        page.notes(&self.notes);
         page
     }
 
@@ -112,41 +116,25 @@ impl Comparison<'_> {
         let (fdr, [control, case]) = (self.study.fdr, &self.study.contrast.levels);
         let changes =
             |o: &Outcome| o.features.findings.iter().map(|f| f.log2_fold_change).collect_vec();
-        let row = |outcome: &Outcome| {
-            let found = |sign: f64| {
-                outcome.features.count(|f| f.q < fdr && sign * f.log2_fold_change > 0.0)
-            };
-            let mut counts =
-                vec![outcome.features.count(|f| !f.p.is_nan()), found(1.0), found(-1.0)];
-            counts.extend(
-                outcome
-                    .pathways
-                    .iter()
-                    .flat_map(|p| [p.count(|f| f.q < fdr), p.count(|f| f.is_associated(fdr))]),
-            );
-            let shift = paired_difference(&changes(outcome), &changes(&self.outcomes[0]));
-            let shift = if std::ptr::eq(outcome, &self.outcomes[0]) {
-                String::new()
-            } else {
-                interval(&shift)
-            };
-            let counts = counts.into_iter().map(|count| thousands(count as u64));
-            itertools::chain!([outcome.method.name().to_owned()], counts, [shift])
+        let shift = |outcome: &Outcome| match &self.outcomes[0] {
+            first if std::ptr::eq(outcome, first) => String::new(),
+            first => interval(&paired_difference(&changes(outcome), &changes(first))),
         };
-        let mut header = vec![
-            "Method".to_owned(),
-            "Features tested".to_owned(),
-            format!("Higher in {case}"),
-            format!("Higher in {control}"),
-        ];
-        header.extend(
-            self.study
-                .pathways
-                .iter()
-                .flat_map(|_| ["Pathways found", "Associated"].map(String::from)),
-        );
-        header.push("Shift in log₂ fold change".to_owned());
-        Grid::new(header).rows(self.outcomes.iter().map(row)).caption(format!(
+        let count =
+            |level: &Level, holds: &dyn Fn(&Finding) -> bool| thousands(level.count(holds) as u64);
+        let higher = [(format!("Higher in {case}"), 1.0), (format!("Higher in {control}"), -1.0)];
+        let mut grid = Grid::of(self.outcomes)
+            .with("Method", |o| o.method.name())
+            .with("Features tested", |o| count(&o.features, &|f| !f.p.is_nan()))
+            .with_each(higher, |o, sign| {
+                count(&o.features, &|f| f.q < fdr && sign * f.log2_fold_change > 0.0)
+            });
+        if self.study.pathways.is_some() {
+            grid = grid
+                .with("Pathways found", |o| count(o.main(), &|f| f.q < fdr))
+                .with("Associated", |o| count(o.main(), &|f| f.is_associated(fdr)));
+        }
+        grid.with("Shift in log₂ fold change", shift).caption(format!(
             "Findings have q < {fdr}; associated ones also have a higher median in {case}. The shift is the mean \
              difference from the first method, paired by feature. Its 95% interval treats features as independent."
         ))
@@ -187,16 +175,17 @@ impl Comparison<'_> {
 
     /// The tested rows with the least p-value under any method.
     fn top_rows(&self) -> Vec<usize> {
-        let least =
-            |row: usize| self.findings(row).map(|finding| finding.p).fold(f64::NAN, f64::min);
+        let least = |row: usize| {
+            self.outcomes.iter().map(|o| o.main().findings[row].p).fold(f64::NAN, f64::min)
+        };
         let rows = (0..self.outcomes[0].main().findings.len()).map(|row| (least(row), row));
         let tested = rows.filter(|(p, _)| !p.is_nan()).sorted_by(|a, b| a.0.total_cmp(&b.0));
         tested.take(SHOWN).map(|(_, row)| row).collect()
     }
 
-    /// Each method's finding for a pathway or, without sets, a feature.
-    fn findings(&self, row: usize) -> impl Iterator<Item = &Finding> {
-        self.outcomes.iter().map(move |outcome| &outcome.main().findings[row])
+    /// Each method's name and place.
+    fn methods(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.outcomes.iter().map(|outcome| outcome.method.name()).zip(0..)
     }
 
     fn label(&self, row: usize) -> String {
@@ -211,22 +200,16 @@ impl Comparison<'_> {
             let mark = if f.is_associated(fdr) { " *" } else { "" };
             format!("{} ({}){mark}", fixed(f.log2_fold_change, 2), significant(f.q, 2))
         };
-        let row = |&row: &usize| {
-            let set = sets.map(|sets| &sets.kept[row]).into_iter();
-            let about = set.flat_map(|set| {
-                [
-                    format!("{} of {}", set.present, set.size),
-                    self.outcomes[0].drivers(set, &Names::default()),
-                ]
-            });
-            itertools::chain!([self.label(row)], self.findings(row).map(cell), about)
-        };
-        let methods = self.outcomes.iter().map(|outcome| outcome.method.name());
-        let first = if sets.is_some() { "Pathway" } else { "Feature" };
-        let header =
-            itertools::chain!([first], methods, sets.iter().flat_map(|_| ["Present", "Drivers"]));
+        let mut grid = Grid::of(rows.iter().copied())
+            .with(if sets.is_some() { "Pathway" } else { "Feature" }, |row| self.label(row))
+            .with_each(self.methods(), |row, at| cell(&self.outcomes[at].main().findings[row]));
+        if let Some(sets) = sets.map(|sets| &sets.kept) {
+            grid = grid
+                .with("Present", |row| format!("{} of {}", sets[row].present, sets[row].size))
+                .with("Drivers", |row| self.outcomes[0].drivers(&sets[row], &Names::default()));
+        }
         let drivers = sets.map_or("", |_| " Drivers are the members with the largest shares of the change under the first method.");
-        Grid::new(header).rows(rows.iter().map(row)).caption(format!(
+        grid.caption(format!(
             "log₂ fold change (q) under each method; * marks what is associated with {}.{drivers}",
             self.study.contrast.levels[1]
         ))
@@ -237,22 +220,11 @@ impl Comparison<'_> {
     }
 
     fn recovery(&self) -> Grid {
-        let row = |recovery: &Recovery| {
-            let cell = |(count, outcome): (&Option<usize>, _)| {
-                count.map_or("failed".to_owned(), |count| {
-                    format!("{count} of {}", self.associated(outcome))
-                })
-            };
-            [recovery.source.clone()]
-                .into_iter()
-                .chain(recovery.counts.iter().zip(self.outcomes).map(cell))
-                .collect_vec()
+        let cell = |recovery: &Recovery, at: usize| match recovery.counts[at] {
+            Some(count) => format!("{count} of {}", self.associated(&self.outcomes[at])),
+            None => "failed".to_owned(),
         };
-        Grid::new(
-            ["Controls"]
-                .into_iter()
-                .chain(self.outcomes.iter().map(|outcome| outcome.method.name())),
-        )
-        .rows(self.recoveries.iter().map(row))
+        let grid = Grid::of(&self.recoveries).with("Controls", |recovery| &recovery.source);
+        grid.with_each(self.methods(), cell).caption("")
     }
 }

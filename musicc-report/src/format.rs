@@ -1,5 +1,7 @@
 //! Numbers as people read them. A value that is not finite shows as a dash.
 
+use musicc_core::stats::student::Estimate;
+
 const MISSING: &str = "–";
 
 /// `value` with `decimals` places.
@@ -29,6 +31,14 @@ pub fn thousands(count: u64) -> String {
     match count {
         0..1000 => count.to_string(),
         _ => format!("{},{:03}", thousands(count / 1000), count % 1000),
+    }
+}
+
+/// An estimate with its interval, as `+0.012 (+0.008 to +0.016)`.
+pub fn interval(estimate: &Estimate) -> String {
+    match estimate {
+        Estimate { mean, low, .. } if low.is_nan() => fixed(*mean, 3),
+        Estimate { mean, low, high, .. } => format!("{mean:+.3} ({low:+.3} to {high:+.3})"),
     }
 }
 

@@ -4,7 +4,7 @@ mod between;
 mod within;
 
 use itertools::Itertools;
-use musicc_analysis::inspect::{Inspection, Trust};
+use musicc_analysis::inspect::{Inspection, Study, Trust};
 
 use super::{Grid, Page, significant, thousands};
 
@@ -25,9 +25,7 @@ pub fn page(inspection: &Inspection, unit: &str, notes: &[String]) -> Page {
         within::bias(&mut page, study, number + 1);
     }
     unusable(&mut page, inspection);
-    if !notes.is_empty() {
-        page.section("Notes").list(notes);
-    }
+    page.notes(notes);
     page
 }
 
@@ -65,8 +63,7 @@ pub fn verdict(inspection: &Inspection) -> Vec<String> {
             paragraphs.push(format!("{} gives no copy numbers as it is: {refusal}.", study.name));
         }
     }
-    let flagged = inspection.samples().filter(|&(study, s)| !study.samples[s].problems.is_empty());
-    match flagged.count() {
+    match flagged(inspection).count() {
         0 => {}
         1 => paragraphs.push("1 sample looks unusable.".to_owned()),
         count => paragraphs.push(format!("{count} samples look unusable.")),
@@ -74,25 +71,27 @@ pub fn verdict(inspection: &Inspection) -> Vec<String> {
     paragraphs
 }
 
+fn flagged(inspection: &Inspection) -> impl Iterator<Item = (&Study, usize)> {
+    inspection.samples().filter(|&(study, s)| !study.samples[s].problems.is_empty())
+}
+
 fn unusable(page: &mut Page, inspection: &Inspection) {
+    /// About two screens.
     const MOST_ROWS: usize = 100;
     page.section("Samples that look unusable");
-    let flagged = inspection.samples().filter(|&(study, s)| !study.samples[s].problems.is_empty());
-    let rows = flagged.map(|(study, s)| {
-        [
-            study.name.clone(),
-            study.relative.samples()[s].clone(),
-            format!("{} of {}", study.markers.detected[s], study.markers.total),
-            thousands(study.samples[s].features_detected as u64),
-            study.samples[s].problems.join("; "),
-        ]
-    });
-    let rows = rows.take(MOST_ROWS).collect_vec();
-    if rows.is_empty() {
+    if flagged(inspection).next().is_none() {
         page.text("None: every sample detects enough markers, and none stands out from its table.");
         return;
     }
-    page.table(Grid::new(["Table", "Sample", "Markers", "Features", "Why"]).rows(rows).caption(format!(
+    let grid = Grid::of(flagged(inspection).take(MOST_ROWS))
+        .with("Table", |(study, _)| &study.name)
+        .with("Sample", |(study, s)| &study.relative.samples()[s])
+        .with("Markers", |(study, s)| {
+            format!("{} of {}", study.markers.detected[s], study.markers.total)
+        })
+        .with("Features", |(study, s)| thousands(study.samples[s].features_detected as u64))
+        .with("Why", |(study, s)| study.samples[s].problems.join("; "));
+    page.table(grid.caption(format!(
         "A sample with too few markers gets no copy numbers. The others stand out from their table \
          at least twofold and are kept; check them. Up to {MOST_ROWS} are shown; samples.tsv has all."
     )));

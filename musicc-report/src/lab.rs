@@ -16,6 +16,7 @@ const MAX_SHOWN: usize = 7;
 /// The built-in methods to show first when there are too many.
 const PREFERRED: [&str; 6] = ["calibrated", "inter", "musicc", "relative", "ags-true-depth", "tmm"];
 
+/// The report of a finished lab.
 pub fn page(results: &Results<'_>) -> Page {
     let lab = results.lab;
     let (points, seeds) = (lab.sweep.points.len(), lab.design.seeds);

@@ -13,12 +13,13 @@
 //!     .section("Slope")
 //!     .figure(Figure::new("slope", "Slope against depth.", [panel]))
 //!     .table(Grid::new(["Method", "Slope"]).row(["inter".to_owned(), significant(1.0, 3)]));
-//! assert!(page.html().contains("<svg"));
+//! assert!(page.to_string().contains("<svg"));
 //! ```
 
 pub mod diff;
 pub mod experiment;
 mod format;
+mod grid;
 pub mod inspect;
 pub mod lab;
 mod page;
@@ -26,5 +27,6 @@ mod plot;
 pub mod resample;
 
 pub use format::{fixed, percent, significant, thousands};
-pub use page::{Grid, Page};
-pub use plot::{Axis, Colour, Figure, Layer, Panel, Ramp};
+pub use grid::{Grid, GridColumns};
+pub use page::Page;
+pub use plot::{Axis, Colour, Figure, Layer, Panel};

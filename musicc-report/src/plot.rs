@@ -11,7 +11,7 @@ mod panel;
 mod thin;
 
 pub use axis::Axis;
-pub use colour::{Colour, Ramp};
+pub use colour::Colour;
 pub use figure::Figure;
 pub use layer::Layer;
 pub use panel::Panel;

@@ -6,29 +6,29 @@ use itertools::Itertools;
 use musicc_analysis::resample::{
     Benchmark, Contender, Diagnostics, FDR_LEVEL, FDR_MARGIN, Measure, Recommendation, TPR_MARGIN,
 };
-use musicc_core::{
-    Table,
-    method::Family,
-    stats::{correction::Correction, student::Estimate},
-};
+use musicc_core::{Table, method::Family, stats::correction::Correction};
 
-use super::{Grid, Page, fixed, thousands};
+use super::{Grid, Page, fixed, format::interval, thousands};
 
 /// With fewer draws, the verdict warns that it is rough.
 const FEW_ITERATIONS: usize = 20;
 
 /// What the report shows.
 pub struct Summary<'a> {
+    /// The finished benchmark.
     pub benchmark: &'a Benchmark,
+    /// The method to use, if any gene was changed.
     pub recommendation: Option<Recommendation>,
     /// The filtered table.
     pub counts: &'a Table,
     /// The table before any normalization.
     pub raw: Diagnostics,
+    /// Remarks to list at the end.
     pub notes: Vec<String>,
 }
 
 impl Summary<'_> {
+    /// The report.
     pub fn page(&self) -> Page {
         let (genes, samples) = self.counts.values().dim();
         let subtitle = format!(
@@ -131,30 +131,22 @@ impl Summary<'_> {
 
     /// Each method's means, the recommended one first.
     pub fn overview(&self) -> Grid {
-        let (all, (settings, ranking)) = (&self.benchmark.contenders, self.scope());
-        let row = |&at: &usize| {
-            let mean = |measure, decimals| fixed(all[at].mean(&settings, measure), decimals);
-            let gap = all[at].minus(&all[ranking[0]], &settings, Measure::Tpr);
-            [
-                all[at].method.name().to_owned(),
-                mean(Measure::Tpr, 3),
-                if at == ranking[0] { String::new() } else { interval(&gap) },
-                mean(Measure::Fpr, 4),
-                mean(Measure::TRUE_FDR, 3),
-                mean(Measure::EffectBias, 3),
-                mean(Measure::NullShare, 3),
-            ]
+        let (settings, ranked) = self.scope();
+        let mean =
+            |method: &Contender, measure, places| fixed(method.mean(&settings, measure), places);
+        let gap = |method: &Contender| match ranked[0] {
+            first if std::ptr::eq(method, first) => String::new(),
+            first => interval(&method.minus(first, &settings, Measure::Tpr)),
         };
-        let header = [
-            "Method",
-            "TPR",
-            "Less the first's",
-            "FPR",
-            "True FDR",
-            "Effect bias",
-            "Null p < 0.05",
-        ];
-        let grid = Grid::new(header).rows(ranking.iter().map(row)).caption(format!(
+        let grid = Grid::of(ranked.iter().copied())
+            .with("Method", |m| m.method.name())
+            .with("TPR", |m| mean(m, Measure::Tpr, 3))
+            .with("Less the first's", gap)
+            .with("FPR", |m| mean(m, Measure::Fpr, 4))
+            .with("True FDR", |m| mean(m, Measure::TRUE_FDR, 3))
+            .with("Effect bias", |m| mean(m, Measure::EffectBias, 3))
+            .with("Null p < 0.05", |m| mean(m, Measure::NullShare, 3));
+        let grid = grid.caption(format!(
             "Means over all settings and draws; results.tsv has each setting's medians. Differences are \
              paired by draw, with 95% intervals that cover the choice of draws, not the choice of \
              samples for the table. A lead that may be zero, or is below {TPR_MARGIN}, is too close to call."
@@ -166,44 +158,34 @@ impl Summary<'_> {
         self.benchmark.contenders[0].draws[0].len()
     }
 
-    /// The settings to average over, and the order of the methods.
-    fn scope(&self) -> (Vec<usize>, Vec<usize>) {
-        let every = |count: usize| (0..count).collect();
+    /// The settings to average over, and the methods in their order.
+    fn scope(&self) -> (Vec<usize>, Vec<&Contender>) {
+        let all = &self.benchmark.contenders;
         match &self.recommendation {
-            Some(recommendation) => {
-                (recommendation.settings.clone(), recommendation.ranking.clone())
+            Some(found) => {
+                (found.settings.clone(), found.ranking.iter().map(|&at| &all[at]).collect())
             }
-            None => (every(self.benchmark.settings.len()), every(self.benchmark.contenders.len())),
+            None => ((0..self.benchmark.settings.len()).collect(), all.iter().collect()),
         }
     }
 
     fn paired(&self, own: &Contender) -> Grid {
-        let (settings, ranking) = self.scope();
-        let others = ranking.iter().map(|&at| &self.benchmark.contenders[at]);
-        let rows = others.filter(|other| other.method.name() != own.method.name()).map(|other| {
-            let difference = |measure| interval(&own.minus(other, &settings, measure));
-            [
-                other.method.name().to_owned(),
-                difference(Measure::Tpr),
-                difference(Measure::Fpr),
-                difference(Measure::TRUE_FDR),
-            ]
-        });
-        Grid::new(["Less", "TPR (higher is better)", "FPR (lower)", "True FDR (lower)"])
-            .rows(rows)
+        let (settings, ranked) = self.scope();
+        let difference = |other, measure| interval(&own.minus(other, &settings, measure));
+        Grid::of(ranked.into_iter().filter(|other| other.method.name() != own.method.name()))
+            .with("Less", |other| other.method.name())
+            .with("TPR (higher is better)", |other| difference(other, Measure::Tpr))
+            .with("FPR (lower)", |other| difference(other, Measure::Fpr))
+            .with("True FDR (lower)", |other| difference(other, Measure::TRUE_FDR))
             .caption("Mean differences on the same draws, with 95% intervals. paired.tsv has them for each setting.")
     }
 
     fn corrections(&self) -> Grid {
-        let (settings, ranking) = self.scope();
-        let row = |&at: &usize| {
-            let contender = &self.benchmark.contenders[at];
-            let fdr =
-                Correction::ALL.map(|c| fixed(contender.mean(&settings, Measure::TrueFdr(c)), 3));
-            [contender.method.name().to_owned()].into_iter().chain(fdr)
-        };
-        Grid::new(["Method".to_owned()].into_iter().chain(Correction::ALL.map(|c| c.to_string())))
-            .rows(ranking.iter().map(row))
+        let (settings, ranked) = self.scope();
+        let measures = Correction::ALL.map(|correction| (correction, Measure::TrueFdr(correction)));
+        Grid::of(ranked)
+            .with("Method", |m| m.method.name())
+            .with_each(measures, |m, measure| fixed(m.mean(&settings, measure), 3))
             .caption(format!(
                 "The mean true FDR at q < {FDR_LEVEL} under each correction, over all settings."
             ))
@@ -211,20 +193,9 @@ impl Summary<'_> {
 }
 
 fn factor_correlations(fitted: &[(&str, &Diagnostics)]) -> Grid {
-    let scaling = || fitted.iter().filter(|(_, diagnostics)| diagnostics.factors.is_some());
-    let row = |(name, own): &(&str, &Diagnostics)| {
-        let correlations = scaling().map(|(_, other)| fixed(own.factor_correlation(other), 2));
-        [(*name).to_owned()].into_iter().chain(correlations).collect_vec()
-    };
-    Grid::new(["Factors"].into_iter().chain(scaling().map(|(name, _)| *name)))
-        .rows(scaling().map(row))
+    let scaling = || fitted.iter().copied().filter(|(_, method)| method.factors.is_some());
+    Grid::of(scaling())
+        .with("Factors", |(name, _)| name)
+        .with_each(scaling(), |(_, own), other| fixed(own.factor_correlation(other), 2))
         .caption("Pearson's correlation between the methods' factors, which are in factors.tsv (the paper's Figure S2).")
-}
-
-/// An estimate with its interval, as `+0.012 (+0.008 to +0.016)`.
-pub(super) fn interval(estimate: &Estimate) -> String {
-    match estimate {
-        Estimate { mean, low, .. } if low.is_nan() => fixed(*mean, 3),
-        Estimate { mean, low, high, .. } => format!("{mean:+.3} ({low:+.3} to {high:+.3})"),
-    }
 }

@@ -67,16 +67,14 @@ fn grouped_bars(
     length: impl Fn(usize, usize) -> f64,
 ) -> Vec<Layer> {
     let width = 0.8 / comparison.outcomes.len() as f64;
-    let layer = |(method, outcome): (usize, &Outcome)| {
+    let layer = |(name, method)| {
         let bar = |at: usize| {
             let edge = at as f64 - 0.4 + method as f64 * width;
             ((0.0, edge), (length(at, method), edge + width))
         };
-        Layer::blocks((0..count).map(bar))
-            .colour(Colour::series(method))
-            .label(outcome.method.name())
+        Layer::blocks((0..count).map(bar)).colour(Colour::series(method)).label(name)
     };
-    comparison.outcomes.iter().enumerate().map(layer).collect()
+    comparison.methods().map(layer).collect()
 }
 
 pub fn significance(comparison: &Comparison<'_>, rows: &[usize]) -> Figure {

@@ -2,14 +2,17 @@
 
 use itertools::Itertools;
 use musicc_analysis::inspect::{GroupComparison, Grouping, Inspection, Pcoa};
-use musicc_core::stats::{Test, summary::quantile};
+use musicc_core::stats::summary::{known, quantile};
 
 use super::spaced;
 use crate::{Axis, Colour, Figure, Grid, Layer, Page, Panel, fixed, percent, significant};
 
 const ABUNDANCE: &str = "Marker abundance (per 1,000)";
+/// A marker has about a thousandth of a sample.
 const PER: f64 = 1000.0;
+/// More would touch each other at the page's width.
 const MOST_BOXES: usize = 150;
+/// Two or three rows of them fill a screen.
 const MOST_PANELS: usize = 6;
 
 /// Marker abundance by group and by sample: Figures 1 and 3 of the paper.
@@ -35,8 +38,7 @@ pub fn abundance(page: &mut Page, inspection: &Inspection) {
     let shown = spaced(&order, MOST_BOXES);
     let markers = |sample: usize| {
         let (study, column) = samples[sample];
-        let values = study.markers.values.column(column);
-        values.into_iter().filter(|value| !value.is_nan()).map(|value| value * PER).collect_vec()
+        known(study.markers.values.column(column).iter().map(|value| value * PER))
     };
     let layers = shown.iter().enumerate().map(|(x, &sample)| {
         let mut values = markers(sample);
@@ -78,7 +80,7 @@ fn in_group(layer: Layer, grouping: Option<&Grouping>, group: Option<usize>) -> 
             layer.colour(Colour::series(group)).label(&grouping.levels[group])
         }
         (Some(_), None) => layer.colour(Colour::GREY).label("no group"),
-        (None, _) => layer.colour(Colour::series(0)),
+        (None, _) => layer,
     }
 }
 
@@ -88,16 +90,17 @@ pub fn correlations(page: &mut Page, inspection: &Inspection) {
         return;
     }
     let (with_markers, between) = inspection.correlations.split_at(inspection.measures.len());
-    let cells = |test: Test| [fixed(test.statistic, 2), significant(test.p, 2)];
-    let rows = with_markers.iter().map(|c| {
-        [[c.names[1].clone(), c.samples.to_string()], cells(c.plain), cells(c.partial)].concat()
-    });
-    page.section("What marker abundance follows").table(
-        Grid::new(["Property", "Samples", "r", "p", "Partial r", "p"]).rows(rows).caption(
-            "Pearson's correlation with marker abundance. The partial correlation holds the other \
-             properties fixed, in the samples that have them all.",
-        ),
-    );
+    let grid = Grid::of(with_markers)
+        .with("Property", |c| &c.names[1])
+        .with("Samples", |c| c.samples)
+        .with("r", |c| fixed(c.plain.statistic, 2))
+        .with("p", |c| significant(c.plain.p, 2))
+        .with("Partial r", |c| fixed(c.partial.statistic, 2))
+        .with("p", |c| significant(c.partial.p, 2));
+    page.section("What marker abundance follows").table(grid.caption(
+        "Pearson's correlation with marker abundance. The partial correlation holds the other \
+         properties fixed, in the samples that have them all.",
+    ));
     let abundance = inspection.marker_abundance();
     let strongest = inspection
         .measures
@@ -110,19 +113,15 @@ pub fn correlations(page: &mut Page, inspection: &Inspection) {
             .note(format!("r = {}", fixed(correlation.plain.statistic, 2)))
             .layer(Layer::points(points))
     });
-    page.figure(
-        Figure::new(
-            "properties",
-            "Marker abundance against the properties, strongest first.",
-            panels,
-        )
-        .columns(3),
-    );
+    let caption = "Marker abundance against the properties, strongest first.";
+    page.figure(Figure::new("properties", caption, panels).columns(3));
     if !between.is_empty() {
-        let rows = between
-            .iter()
-            .map(|c| [&c.names[..], &[c.samples.to_string()], &cells(c.plain)].concat());
-        let grid = Grid::new(["Property", "Property", "Samples", "r", "p"]).rows(rows);
+        let grid = Grid::of(between)
+            .with("Property", |c| &c.names[0])
+            .with("Property", |c| &c.names[1])
+            .with("Samples", |c| c.samples)
+            .with("r", |c| fixed(c.plain.statistic, 2))
+            .with("p", |c| significant(c.plain.p, 2));
         page.table(grid.caption("Correlations between the properties."));
     }
 }
@@ -152,14 +151,12 @@ pub fn ordination(page: &mut Page, inspection: &Inspection, unit: &str) {
     page.section("Samples before and after normalization")
         .figure(Figure::new("pcoa", caption, panels).columns(2));
     if grouping.is_some() {
-        let rows = inspection.groups.iter().map(|GroupComparison { grouping, .. }| {
-            let [before, after] =
-                ordination.between(&grouping.of_sample).map(|share| percent(share, 1));
-            [grouping.name.clone(), before, after]
-        });
-        let grid = Grid::new(["Grouping", "Relative abundance", "Copy number"]).rows(rows);
-        page.table(
-            grid.caption("The share of the squared dissimilarity that lies between groups."),
-        );
+        let groupings = inspection.groups.iter().map(|comparison| &comparison.grouping);
+        let grid = Grid::of(groupings.map(|g| (&g.name, ordination.between(&g.of_sample))))
+            .with("Grouping", |(name, _)| name)
+            .with("Relative abundance", |(_, [before, _])| percent(before, 1))
+            .with("Copy number", |(_, [_, after])| percent(after, 1))
+            .caption("The share of the squared dissimilarity that lies between groups.");
+        page.table(grid);
     }
 }

@@ -6,10 +6,11 @@ use musicc_core::{method::marker::Diagnosis, stats::summary::median};
 use ndarray::Array2;
 
 use super::spaced;
-use crate::{Axis, Colour, Figure, Grid, Layer, Page, Panel, Ramp, fixed, percent};
+use crate::{Axis, Figure, Grid, Layer, Page, Panel, fixed, percent};
 
-const MOST_SAMPLES: usize = 120;
-const MOST_MARKERS: usize = 120;
+/// The most samples or markers along a heat map, whose cells are then a few pixels wide.
+const MOST_CELLS: usize = 120;
+/// As many as were published.
 const MOST_PROPERTIES: usize = 35;
 
 /// The gene-length check of each table.
@@ -35,7 +36,7 @@ pub fn lengths(page: &mut Page, inspection: &Inspection) {
 /// The markers' heat map and the model of their bias: Figures 4 and 5 of the paper.
 pub fn bias(page: &mut Page, study: &Study, number: usize) {
     let usable = study.markers.usable().collect_vec();
-    let samples = spaced(&usable, MOST_SAMPLES);
+    let samples = spaced(&usable, MOST_CELLS);
     let sample_axis =
         || Axis::categories("", samples.iter().map(|&s| &study.relative.samples()[s]));
 
@@ -43,16 +44,13 @@ pub fn bias(page: &mut Page, study: &Study, number: usize) {
     let typical = (0..ids.len())
         .map(|marker| median(&mut usable.iter().map(|&s| scaled[[marker, s]]).collect_vec()));
     let order = typical.enumerate().sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(marker, _)| marker);
-    let markers = spaced(&order.collect_vec(), MOST_MARKERS);
+    let markers = spaced(&order.collect_vec(), MOST_CELLS);
     let values = Array2::from_shape_fn((markers.len(), samples.len()), |(m, s)| {
         scaled[[markers[m], samples[s]]]
     });
     let panel =
         Panel::new(sample_axis(), Axis::categories("Marker", markers.iter().map(|&m| ids[m])))
-            .layer(
-                Layer::heat(values.view(), Ramp::Diverging(0.0, 2.0))
-                    .label("Marker ÷ median marker"),
-            );
+            .layer(Layer::heat(values.view(), (0.0, 2.0)).label("Marker ÷ median marker"));
     let caption = format!(
         "Markers in {} of {} usable samples. All should be 1; a stripe is a bias of that gene.",
         samples.len(),
@@ -66,7 +64,7 @@ pub fn bias(page: &mut Page, study: &Study, number: usize) {
     let bars = samples.iter().enumerate().map(|(x, &s)| (x as f64, diagnosis.r_squared[s]));
     let lowest = samples.iter().map(|&s| diagnosis.r_squared[s]).fold(0.0, f64::min);
     let panel = Panel::new(sample_axis(), Axis::linear("Held-out R²").range(lowest.max(-1.0), 1.0))
-        .layer(Layer::bars(bars).colour(Colour::series(0)));
+        .layer(Layer::bars(bars));
     let caption = "The share of each sample's marker variance that the model predicts for markers it has not seen.";
     page.figure(Figure::new(&format!("r-squared-{number}"), caption, [panel]).height(200.0));
 
@@ -99,5 +97,5 @@ fn weights(diagnosis: &Diagnosis, samples: &[usize], sample_axis: Axis) -> Panel
     });
     let limit = values.fold(0.01, |most, weight| weight.abs().max(most));
     Panel::new(sample_axis, Axis::categories("", shown.iter().map(|&p| &diagnosis.properties[p])))
-        .layer(Layer::heat(values.view(), Ramp::Diverging(-limit, limit)).label("Weight"))
+        .layer(Layer::heat(values.view(), (-limit, limit)).label("Weight"))
 }

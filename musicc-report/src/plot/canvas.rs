@@ -1,16 +1,13 @@
-//! Shapes and text in pixels, on plotters' SVG backend.
+//! Shapes and text in pixels, as SVG.
 
-use plotters::{
-    prelude::{Color, DrawingBackend, FontStyle, FontTransform, IntoFont, SVGBackend},
-    style::text_anchor::{HPos, Pos, VPos},
-};
+use std::fmt::{Arguments, Write};
+
+use itertools::Itertools;
 
 use super::{Colour, Point};
 
-/// The backend takes whole coordinates, so it draws this much larger than the figure is shown.
+/// Whole coordinates keep the file small, so all is drawn this much larger than it is shown.
 const OVERSAMPLING: f64 = 4.0;
-/// The backend divides font sizes by this.
-const FONT_SCALE: f64 = 1.24;
 /// The size of all text, in pixels.
 pub const FONT_SIZE: f64 = 11.5;
 /// A generous mean character width; the viewer's font is unknown.
@@ -43,48 +40,57 @@ pub fn shorten(text: &str, width: f64) -> String {
     text.chars().take((room - room / 3).saturating_sub(1)).chain(['…']).chain(tail).collect()
 }
 
-/// Draws into a string, which cannot fail.
-pub struct Canvas<'a>(SVGBackend<'a>);
+pub struct Canvas(String);
 
-impl Canvas<'_> {
+impl Canvas {
     /// The SVG of what `draw` puts on a white canvas.
-    pub fn svg((width, height): Point, draw: impl FnOnce(&mut Canvas<'_>)) -> String {
-        let mut svg = String::new();
+    pub fn svg((width, height): Point, draw: impl FnOnce(&mut Self)) -> String {
         let (wide, high) = pixel((width, height));
-        let mut canvas = Canvas(SVGBackend::with_string(&mut svg, (wide as u32, high as u32)));
+        let mut canvas = Self(String::new());
+        canvas.add(format_args!(
+            r#"<svg width="{width:.0}" height="{height:.0}" viewBox="0 0 {wide} {high}" xmlns="http://www.w3.org/2000/svg">"#
+        ));
         canvas.rectangle((0.0, 0.0), (width, height), Colour::WHITE);
         draw(&mut canvas);
-        drop(canvas);
-        let shown = format!(r#"width="{width:.0}" height="{height:.0}""#);
-        // Attributes that restate SVG's defaults are a third of the file.
-        svg.replacen(&format!(r#"width="{wide}" height="{high}""#), &shown, 1)
-            .replace(r#" opacity="1""#, "")
-            .replace(r#" stroke="none""#, "")
-            .replace(r#" stroke-width="1""#, "")
+        canvas.0 + "</svg>\n"
+    }
+
+    fn add(&mut self, element: Arguments<'_>) {
+        writeln!(self.0, "{element}").expect("writing to a string cannot fail");
     }
 
     pub fn rectangle(&mut self, a: Point, b: Point, colour: Colour) {
-        let corner = |pick: fn(f64, f64) -> f64| pixel((pick(a.0, b.0), pick(a.1, b.1)));
-        _ = self.0.draw_rect(corner(f64::min), corner(f64::max), &colour.0, true);
+        let (a, b) = (pixel(a), pixel(b));
+        let (x, y, w, h) = (a.0.min(b.0), a.1.min(b.1), a.0.abs_diff(b.0), a.1.abs_diff(b.1));
+        self.add(format_args!(
+            r#"<rect x="{x}" y="{y}" width="{w}" height="{h}" fill="{colour}"/>"#
+        ));
     }
 
     pub fn polygon(&mut self, points: &[Point], colour: Colour, opacity: f64) {
-        _ = self.0.fill_polygon(points.iter().copied().map(pixel), &colour.0.mix(opacity));
+        let points = listed(points.iter().copied().map(pixel));
+        self.add(format_args!(
+            r#"<polygon opacity="{opacity}" fill="{colour}" points="{points}"/>"#
+        ));
     }
 
     pub fn dot(&mut self, centre: Point, radius: f64, colour: Colour, opacity: f64) {
-        let radius = (radius * OVERSAMPLING) as u32;
-        _ = self.0.draw_circle(pixel(centre), radius, &colour.0.mix(opacity), true);
+        let ((x, y), r) = (pixel(centre), (radius * OVERSAMPLING) as u32);
+        let opacity =
+            if opacity < 1.0 { format!(r#" opacity="{opacity}""#) } else { String::new() };
+        self.add(format_args!(r#"<circle cx="{x}" cy="{y}" r="{r}"{opacity} fill="{colour}"/>"#));
     }
 
-    pub fn line(&mut self, points: &[Point], width: f64, colour: Colour, opacity: f64) {
-        let mut path: Vec<_> = points.iter().copied().map(pixel).collect();
-        path.dedup();
-        let style = colour.0.mix(opacity).stroke_width((width * OVERSAMPLING) as u32);
-        _ = self.0.draw_path(path, &style);
+    pub fn line(&mut self, points: &[Point], width: f64, colour: Colour) {
+        let points = listed(points.iter().copied().map(pixel).dedup());
+        let width = (width * OVERSAMPLING) as u32;
+        self.add(format_args!(
+            r#"<polyline fill="none" stroke="{colour}" stroke-width="{width}" points="{points}"/>"#
+        ));
     }
 
     pub fn dashes(&mut self, points: &[Point], width: f64, colour: Colour) {
+        /// The length of a dash and of a gap.
         const DASH: f64 = 4.5;
         let mut travelled = 0.0;
         for pair in points.windows(2) {
@@ -96,30 +102,43 @@ impl Canvas<'_> {
             };
             let dashes = (travelled / DASH) as u32..=((travelled + length) / DASH) as u32;
             for dash in dashes.filter(|dash| dash % 2 == 0 && length > 0.0).map(f64::from) {
-                self.line(&[at(dash * DASH), at((dash + 1.0) * DASH)], width, colour, 1.0);
+                self.line(&[at(dash * DASH), at((dash + 1.0) * DASH)], width, colour);
             }
             travelled += length;
         }
     }
 
     pub fn text(&mut self, text: &str, at: Point, anchor: Anchor, colour: Colour) {
-        let font = ("Helvetica, Arial, sans-serif", FONT_SIZE * OVERSAMPLING * FONT_SCALE);
-        let (font, side) = match (anchor, font.into_font()) {
-            (Anchor::Start, font) => (font, HPos::Left),
-            (Anchor::Middle, font) => (font, HPos::Center),
-            (Anchor::End, font) => (font, HPos::Right),
-            (Anchor::Heading, font) => (font.style(FontStyle::Bold), HPos::Left),
-            (Anchor::UpMiddle, font) => (font.transform(FontTransform::Rotate270), HPos::Center),
-            (Anchor::UpEnd, font) => (font.transform(FontTransform::Rotate270), HPos::Right),
+        let (x, y) = pixel(at);
+        let turned = || format!(r#" transform="rotate(270, {x}, {y})""#);
+        let (side, more) = match anchor {
+            Anchor::Start => ("start", String::new()),
+            Anchor::Middle => ("middle", String::new()),
+            Anchor::End => ("end", String::new()),
+            Anchor::Heading => ("start", r#" font-weight="bold""#.to_owned()),
+            Anchor::UpMiddle => ("middle", turned()),
+            Anchor::UpEnd => ("end", turned()),
         };
-        // XML has no way to write these characters.
-        let text =
-            text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-        let style = font.color(&colour.0).pos(Pos::new(side, VPos::Center));
         if !text.is_empty() {
-            _ = self.0.draw_text(&text, &style, pixel(at));
+            let size = FONT_SIZE * OVERSAMPLING;
+            self.add(format_args!(
+                r#"<text x="{x}" y="{y}" dy="0.5ex" text-anchor="{side}" font-family="Helvetica, Arial, sans-serif" font-size="{size}" fill="{colour}"{more}>"#
+            ));
+            self.add(format_args!("{}\n</text>", escaped(text)));
         }
     }
+}
+
+/// Control characters, which XML has no way to write, become spaces.
+fn escaped(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    let entities =
+        [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
+    entities.into_iter().fold(text, |text, (c, entity)| text.replace(c, entity))
+}
+
+fn listed(pixels: impl Iterator<Item = (i32, i32)>) -> String {
+    pixels.format_with("", |(x, y), write| write(&format_args!("{x},{y} "))).to_string()
 }
 
 fn pixel((x, y): Point) -> (i32, i32) {

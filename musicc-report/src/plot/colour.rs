@@ -1,10 +1,10 @@
 //! Colours that stay distinct under colour blindness.
 
-use plotters::style::{RGBColor, colors::colormaps::ViridisRGB};
+use std::fmt;
 
 /// A colour of marks or text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Colour(pub(super) RGBColor);
+pub struct Colour([u8; 3]);
 
 impl Colour {
     /// Text and axes.
@@ -13,6 +13,7 @@ impl Colour {
     pub const GREY: Self = Self::rgb(0x8c8c8c);
     /// The one mark that must stand out.
     pub const ACCENT: Self = Self::rgb(0xd55e00);
+    pub(super) const MISSING: Self = Self::rgb(0xcccccc);
     pub(super) const FAINT: Self = Self::rgb(0xebebeb);
     pub(super) const WHITE: Self = Self::rgb(0xffffff);
 
@@ -27,51 +28,45 @@ impl Colour {
 
     /// The colour at `share` (0 to 1) of an ordered scale, for many or ordered groups.
     pub fn gradient(share: f64) -> Self {
-        // The palest end of viridis is too faint for lines on white.
-        Ramp::Sequential(0.0, 1.0).at(0.9 * share)
+        /// Evenly spaced colours of the viridis scale.
+        const VIRIDIS: [u32; 8] =
+            [0x440154, 0x46327f, 0x365c8d, 0x277f8f, 0x1fa288, 0x4ac26e, 0xa0db39, 0xfee825];
+        // The palest end is too faint for lines on white.
+        let place = stepped(0.9 * share) * (VIRIDIS.len() - 1) as f64;
+        let [from, to] = [place.floor(), place.ceil()].map(|at| Self::rgb(VIRIDIS[at as usize]));
+        Self(from.blend(to, place.fract()).map(|level| level.round() as u8))
+    }
+
+    /// The colour of a heat map at `share`: blue at 0, white midway, red at 1.
+    pub(super) fn heat(share: f64) -> Self {
+        let share = stepped(share);
+        let end = Self::rgb(if share < 0.5 { 0x2166ac } else { 0xb2182b });
+        Self::rgb(0xf7f7f7).mix(end, (2.0 * share - 1.0).abs())
     }
 
     const fn rgb(code: u32) -> Self {
-        Self(RGBColor((code >> 16) as u8, (code >> 8) as u8, code as u8))
+        Self([(code >> 16) as u8, (code >> 8) as u8, code as u8])
     }
 
     pub(super) fn mix(self, other: Self, share: f64) -> Self {
-        let blend = |a: u8, b: u8| (f64::from(a) * (1.0 - share) + f64::from(b) * share) as u8;
-        let (RGBColor(r, g, b), RGBColor(to_r, to_g, to_b)) = (self.0, other.0);
-        Self(RGBColor(blend(r, to_r), blend(g, to_g), blend(b, to_b)))
+        Self(self.blend(other, share).map(|level| level as u8))
+    }
+
+    fn blend(self, other: Self, share: f64) -> [f64; 3] {
+        std::array::from_fn(|i| {
+            f64::from(self.0[i]) * (1.0 - share) + f64::from(other.0[i]) * share
+        })
     }
 }
 
-/// How a heat map turns values from `low` to `high` into colours. Values beyond take the end's.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Ramp {
-    /// Viridis, from `low` to `high`.
-    Sequential(f64, f64),
-    /// Blue at `low`, white midway, red at `high`.
-    Diverging(f64, f64),
+/// The nearest of 33 steps from 0 to 1, which is more than the eye tells apart.
+fn stepped(share: f64) -> f64 {
+    if share.is_nan() { 0.5 } else { (share.clamp(0.0, 1.0) * 32.0).round() / 32.0 }
 }
 
-impl Ramp {
-    pub(super) fn limits(self) -> (f64, f64) {
-        let (Self::Sequential(low, high) | Self::Diverging(low, high)) = self;
-        (low, high)
-    }
-
-    /// The colour of a value; grey if it is missing.
-    pub(super) fn of(self, value: f64) -> Colour {
-        let (low, high) = self.limits();
-        if value.is_nan() { Colour::rgb(0xcccccc) } else { self.at((value - low) / (high - low)) }
-    }
-
-    pub(super) fn at(self, share: f64) -> Colour {
-        let share =
-            if share.is_nan() { 0.5 } else { (share.clamp(0.0, 1.0) * 32.0).round() / 32.0 };
-        match self {
-            Self::Sequential(..) => Colour(ViridisRGB::get_color(share)),
-            Self::Diverging(..) => {
-                let end = Colour::rgb(if share < 0.5 { 0x2166ac } else { 0xb2182b });
-                Colour::rgb(0xf7f7f7).mix(end, (2.0 * share - 1.0).abs())
-            }
-        }
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02X}{green:02X}{blue:02X}")
     }
 }

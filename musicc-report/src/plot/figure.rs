@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{
     Colour, Layer, Panel, Point,
     canvas::{Anchor, Canvas, shorten, text_width},
-    layer::Mark,
+    layer::Shape,
     panel::{Frame, LINE, Margins},
 };
 use crate::significant;
@@ -14,7 +14,9 @@ use crate::significant;
 const WIDTH: f64 = 960.0;
 /// The room to the right of each panel.
 const GAP: f64 = 22.0;
+/// The room for a legend entry's sample of its marks.
 const KEY_WIDTH: f64 = 18.0;
+/// Three pixels for each step of colour.
 const COLOUR_BAR_WIDTH: f64 = 96.0;
 
 /// A captioned grid of panels.
@@ -131,27 +133,26 @@ impl Figure {
     }
 }
 
-fn draw_key(canvas: &mut Canvas<'_>, layer: &Layer, label: &str, (x, y): Point) {
-    if let Some(ramp) = layer.ramp {
-        let (low, high) = ramp.limits();
+fn draw_key(canvas: &mut Canvas, layer: &Layer, label: &str, (x, y): Point) {
+    if let Some((low, high)) = layer.ramp {
         let heading = format!("{label}: {}", significant(low, 2));
         let start = x + text_width(&heading);
         canvas.text(&heading, (start - 4.0, y), Anchor::End, Colour::INK);
         for step in (0..32).map(f64::from) {
             let [from, to] = [step, step + 1.0].map(|at| start + at / 32.0 * COLOUR_BAR_WIDTH);
-            canvas.rectangle((from, y - 5.0), (to, y + 5.0), ramp.at(step / 31.0));
+            canvas.rectangle((from, y - 5.0), (to, y + 5.0), Colour::heat(step / 31.0));
         }
         let end = (start + COLOUR_BAR_WIDTH + 4.0, y);
         return canvas.text(&significant(high, 2), end, Anchor::Start, Colour::INK);
     }
     let stroke = [(x, y), (x + KEY_WIDTH - 4.0, y)];
-    match layer.marks.first() {
-        Some(Mark::Dots(_)) => canvas.dot((x + 8.0, y), 3.5, layer.colour, 1.0),
-        Some(Mark::Area(_) | Mark::Block(..)) => {
+    match layer.marks.first().map(|mark| mark.0) {
+        Some(Shape::Dots) => canvas.dot((x + 8.0, y), 3.5, layer.colour, 1.0),
+        Some(Shape::Area | Shape::Block(_)) => {
             canvas.rectangle((x + 3.0, y - 5.0), (x + 13.0, y + 5.0), layer.colour);
         }
         _ if layer.dashed => canvas.dashes(&stroke, 1.5, layer.colour),
-        _ => canvas.line(&stroke, 2.0, layer.colour, 1.0),
+        _ => canvas.line(&stroke, 2.0, layer.colour),
     }
     canvas.text(label, (x + KEY_WIDTH, y), Anchor::Start, Colour::INK);
 }
@@ -162,7 +163,7 @@ mod tests {
     use proptest::{collection::vec, num::f64::ANY, prelude::*};
 
     use super::*;
-    use crate::{Axis, Ramp};
+    use crate::Axis;
 
     proptest! {
         #![proptest_config(ProptestConfig {
@@ -180,12 +181,12 @@ mod tests {
             let heat = ArrayView2::from_shape((1, values.len()), &values).unwrap();
             let layers = [
                 Layer::points(pairs()),
-                Layer::line(pairs()).dashed(),
+                Layer { dashed: true, ..Layer::line(pairs()) },
                 Layer::band(pairs().map(|(a, b)| (a, b, a))),
                 Layer::intervals(pairs().map(|(a, b)| (a, b, a, b))).horizontal(),
                 Layer::boxplot(0.0, 0.6, all()),
-                Layer::histogram(all(), (first, last), 5),
-                Layer::heat(heat, Ramp::Sequential(first, last)),
+                Layer::bars(pairs()),
+                Layer::heat(heat, (first, last)),
                 Layer::vertical_rule(first),
                 Layer::diagonal(),
             ];

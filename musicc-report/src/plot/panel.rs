@@ -4,12 +4,13 @@ use super::{
     Axis, Colour, Layer, Point,
     axis::Scale,
     canvas::{Anchor, Canvas, FONT_SIZE, shorten, text_width},
-    layer::Mark,
+    layer::{Mark, Shape},
     thin::thin,
 };
 
 /// The height of a line of text, in pixels.
 pub const LINE: f64 = 1.4 * FONT_SIZE;
+/// The length of a tick, and the unit of the gaps around texts.
 const TICK: f64 = 4.0;
 /// Pixels of panel for each point of a dense scatter.
 const AREA_PER_POINT: f64 = 45.0;
@@ -52,7 +53,7 @@ impl Panel {
     }
 
     pub(super) fn points(&self) -> impl Iterator<Item = Point> + '_ {
-        self.layers.iter().flat_map(|layer| &layer.marks).flat_map(Mark::points).copied()
+        self.layers.iter().flat_map(|layer| &layer.marks).flat_map(|mark| &mark.1).copied()
     }
 }
 
@@ -88,13 +89,13 @@ impl Frame<'_> {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas<'_>, margins: Margins) {
+    pub fn draw(&self, canvas: &mut Canvas, margins: Margins) {
         self.draw_axes(canvas, margins);
         let layers = &self.panel.layers;
         let marks = || layers.iter().flat_map(|l| l.marks.iter().map(move |mark| (l, mark)));
         let mut scatters: Vec<Vec<Point>> = marks()
             .map(|(_, mark)| match mark {
-                Mark::Dots(points) => self.visible(points).collect(),
+                (Shape::Dots, points) => self.visible(points).collect(),
                 _ => Vec::new(),
             })
             .collect();
@@ -107,33 +108,29 @@ impl Frame<'_> {
         }
     }
 
-    fn draw_mark(&self, canvas: &mut Canvas<'_>, layer: &Layer, mark: &Mark) {
+    fn draw_mark(&self, canvas: &mut Canvas, layer: &Layer, (shape, points): &Mark) {
         let ([left, right], [bottom, top]) = (self.x.ends(), self.y.ends());
-        match mark {
-            Mark::Dots(_) => {}
-            Mark::Path(points) => self.draw_path(canvas, layer, points),
-            Mark::Rule(points) => {
+        match shape {
+            Shape::Dots => {}
+            Shape::Path => self.draw_path(canvas, layer, points),
+            Shape::Rule => {
                 for &(x, y) in points {
                     let ends =
                         if x.is_nan() { [(left, y), (right, y)] } else { [(x, bottom), (x, top)] };
                     self.draw_path(canvas, layer, &ends);
                 }
             }
-            Mark::Diagonal => self.draw_path(canvas, layer, &[(left, left), (right, right)]),
-            Mark::Area(points) => canvas.polygon(&self.clamped(points), layer.colour, 0.16),
-            Mark::Block(points, colour) => {
+            Shape::Diagonal => self.draw_path(canvas, layer, &[(left, left), (right, right)]),
+            Shape::Area => canvas.polygon(&self.clamped(points), layer.colour, 0.16),
+            Shape::Block(colour) => {
                 if let [a, b] = self.clamped(points)[..] {
                     canvas.rectangle(a, b, colour.unwrap_or(layer.colour));
                 }
             }
-            Mark::Text(points, text) => {
-                self.visible(points)
-                    .for_each(|at| canvas.text(text, at, Anchor::Middle, layer.colour));
-            }
         }
     }
 
-    fn draw_path(&self, canvas: &mut Canvas<'_>, layer: &Layer, points: &[Point]) {
+    fn draw_path(&self, canvas: &mut Canvas, layer: &Layer, points: &[Point]) {
         let mut runs: Vec<Vec<Point>> = Vec::new();
         for pair in points.windows(2) {
             let Some(ends) = clip(self.shares(pair[0]), self.shares(pair[1])) else { continue };
@@ -147,12 +144,12 @@ impl Frame<'_> {
             if layer.dashed {
                 canvas.dashes(&run, layer.width, layer.colour);
             } else {
-                canvas.line(&run, layer.width, layer.colour, 1.0);
+                canvas.line(&run, layer.width, layer.colour);
             }
         }
     }
 
-    fn draw_axes(&self, canvas: &mut Canvas<'_>, margins: Margins) {
+    fn draw_axes(&self, canvas: &mut Canvas, margins: Margins) {
         let ((left, top), (width, height)) = (self.origin, self.size);
         let (right, bottom) = (left + width, top + height);
         let Panel { x, y, title, note, .. } = self.panel;
@@ -160,20 +157,20 @@ impl Frame<'_> {
         for (value, label) in &ticks {
             let at = self.pixel((self.x.share(*value), 0.0)).0;
             if x.categories_count().is_none() {
-                canvas.line(&[(at, top), (at, bottom)], 0.75, Colour::FAINT, 1.0);
+                canvas.line(&[(at, top), (at, bottom)], 0.75, Colour::FAINT);
             }
-            canvas.line(&[(at, bottom), (at, bottom + TICK)], 0.75, Colour::INK, 1.0);
+            canvas.line(&[(at, bottom), (at, bottom + TICK)], 0.75, Colour::INK);
             let (drop, anchor) =
                 if upright { (2.0, Anchor::UpEnd) } else { (LINE / 2.0, Anchor::Middle) };
             canvas.text(label, (at, bottom + TICK + drop), anchor, Colour::INK);
         }
         for (value, label) in self.y_ticks() {
             let at = self.pixel((0.0, self.y.share(value))).1;
-            canvas.line(&[(left, at), (right, at)], 0.75, Colour::FAINT, 1.0);
-            canvas.line(&[(left - TICK, at), (left, at)], 0.75, Colour::INK, 1.0);
+            canvas.line(&[(left, at), (right, at)], 0.75, Colour::FAINT);
+            canvas.line(&[(left - TICK, at), (left, at)], 0.75, Colour::INK);
             canvas.text(&label, (left - TICK - 2.0, at), Anchor::End, Colour::INK);
         }
-        canvas.line(&[(left, top), (left, bottom), (right, bottom)], 0.75, Colour::INK, 1.0);
+        canvas.line(&[(left, top), (left, bottom), (right, bottom)], 0.75, Colour::INK);
         let mut write = |text: &str, room, at, anchor, colour| {
             canvas.text(&shorten(text, room), at, anchor, colour);
         };

@@ -63,36 +63,22 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
     let harshness = |&at: &usize| {
         (settings[at].fold > 1.0, settings[at].scenario as usize, settings[at].fold.to_bits())
     };
-    let shown = alike
-        .minmax_by_key(harshness)
-        .into_option()
-        .into_iter()
-        .flat_map(|(a, b)| [a, b])
-        .dedup()
-        .collect_vec();
+    let ends = alike.minmax_by_key(harshness).into_option();
+    let shown = ends.into_iter().flat_map(|(mild, harsh)| [mild, harsh]).dedup().collect_vec();
     let panel = |contender: &Contender| {
         let axis = |title| Axis::linear(title).range(0.0, 1.0);
-        let mut panel =
-            Panel::new(axis("Uniform"), axis("Observed p")).title(contender.method.name());
-        for (series, &at) in shown.iter().enumerate() {
-            let spread = QQ_POINTS.iter().enumerate().map(|(point, &expected)| {
+        let layers = shown.iter().enumerate().flat_map(|(series, &at)| {
+            let point = |point: usize, share: f64| {
                 let draws = contender.draws[at].iter().flatten();
-                let mut observed = draws.map(|draw| draw.null_quantiles[point]).collect_vec();
-                (expected, [0.05, 0.5, 0.95].map(|share| quantile(&mut observed, share)))
-            });
-            let (spread, colour) = (spread.collect_vec(), Colour::series(series));
-            panel = panel
-                .layer(
-                    Layer::band(spread.iter().map(|&(x, [low, _, high])| (x, low, high)))
-                        .colour(colour),
-                )
-                .layer(
-                    Layer::line(spread.iter().map(|&(x, [_, y, _])| (x, y)))
-                        .colour(colour)
-                        .label(title(&settings[at])),
-                );
-        }
-        panel.layer(Layer::diagonal())
+                quantile(&mut draws.map(|draw| draw.null_quantiles[point]).collect_vec(), share)
+            };
+            let uniform = || QQ_POINTS.into_iter().enumerate();
+            let band = Layer::band(uniform().map(|(i, x)| (x, point(i, 0.05), point(i, 0.95))));
+            let line = Layer::line(uniform().map(|(i, x)| (x, point(i, 0.5))));
+            [band, line.label(title(&settings[at]))].map(|l| l.colour(Colour::series(series)))
+        });
+        let panel = Panel::new(axis("Uniform"), axis("Observed p")).title(contender.method.name());
+        panel.layers(layers).layer(Layer::diagonal())
     };
     let caption = "The unchanged genes' p-values against the uniform distribution: the median draw, and a \
                    band of 90% of the draws. Below the diagonal, p-values are too small (the paper's Figure 4).";
