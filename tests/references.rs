@@ -2,5 +2,6 @@
 
 mod formats;
 mod index;
+mod index_faults;
 mod markers;
 mod real;
