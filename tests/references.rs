@@ -1,7 +1,11 @@
 //! `musicc index`, the readers of genomes and labels, and `musicc markers`.
 
+mod copies;
 mod formats;
+mod genes;
 mod index;
 mod index_faults;
+mod invented;
 mod markers;
 mod real;
+mod tools;

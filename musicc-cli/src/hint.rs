@@ -31,6 +31,14 @@ fn hint(remedy: Remedy) -> &'static str {
         Remedy::Interleaved => "--interleaved counts them as pairs",
         Remedy::Evalue => "--evalue changes that",
         Remedy::Jobs => "--job N runs one, and without --merge all are run",
+        Remedy::KoLabels => "`musicc index` takes a file of labels with --ko-map",
+        Remedy::NameFiles => {
+            "`musicc index` reads files as they are given if they are named one by one"
+        }
+        Remedy::Copies => "`musicc index --keep-copies` keeps them all",
+        Remedy::Pooled => "`musicc index --keep-pooled` takes a file as one genome",
+        Remedy::HeaderKos => "`musicc index --header-kos all` takes every such word",
+        Remedy::GeneticCode => "`musicc index --genetic-code` names the code to use",
     }
 }
 

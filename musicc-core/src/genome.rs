@@ -3,16 +3,24 @@
 mod annotation;
 mod collection;
 mod concatenated;
+mod copies;
 mod discover;
 mod fasta;
 pub mod flagellar;
 mod genbank;
+mod gene_calls;
 mod gff;
+mod headers;
 pub mod ids;
 mod labels;
 mod limits;
+mod member;
+mod pooled;
+mod reading;
+mod remarks;
 mod source;
 pub mod translate;
+mod unannotated;
 mod write;
 
 use std::{collections::BTreeMap, ops::Range};
@@ -21,6 +29,7 @@ use crate::Ko;
 pub use collection::{Collection, read_genomes, read_proteomes};
 pub use labels::Labels;
 pub use limits::MAX_RESIDUES;
+pub use reading::{HeaderKos, Reading};
 pub use translate::GeneticCode;
 pub use write::write_proteins;
 

@@ -75,6 +75,18 @@ pub enum Remedy {
     Evalue,
     /// Run the missing jobs.
     Jobs,
+    /// Give a file of the reference's labels.
+    KoLabels,
+    /// Name the files of a genome, in place of its folder.
+    NameFiles,
+    /// Keep each copy of a genome.
+    Copies,
+    /// Take a file as one genome.
+    Pooled,
+    /// Say which words in protein headers are KOs.
+    HeaderKos,
+    /// Name the genetic code.
+    GeneticCode,
 }
 
 impl Note {

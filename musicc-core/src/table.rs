@@ -16,6 +16,7 @@ pub use loaded::Loaded;
 pub use read::{feature_id, read};
 pub use sheet::{Row, Sheet};
 pub use strata::Strata;
+pub(crate) use text::split_cells_with;
 pub use text::{is_missing, separator_of, split_cells};
 pub use unit::Unit;
 pub use write::{Cell, Columns, Format, Records, number};

@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use musicc_core::{
     Ko,
-    genome::{Collection, Gene, Proteome, read_genomes, read_proteomes},
+    genome::{Collection, Gene, Proteome, Reading, read_genomes, read_proteomes},
     random::stream,
 };
 
@@ -100,7 +100,8 @@ fn labels_go_to_the_genome_that_they_are_named_after() {
     dir.write("all/mags/bin.1.2_kofam.txt", "TOY_1\tK00012\n");
     dir.write("all/mags/bin.1.3.ko.tsv", "TOY_1\tK00013\n");
     dir.write("all/more/bin.10.faa", text("expected.faa"));
-    let read = read_proteomes(&[dir.path("all")], &[]).unwrap();
+    let reading = Reading { keep_copies: true, ..Reading::default() };
+    let read = reading.proteomes(&[dir.path("all")], &[]).unwrap();
     assert_eq!(names(&read), ["bin.1", "bin.1.2", "mags_bin.10", "more_bin.10"]);
     let first = read.members.iter().map(|proteome| format!("{:?}", proteome.proteins[0].kos));
     assert_eq!(first.collect::<Vec<_>>(), ["[K00011]", "[K00012]", "[]", "[K00001]"]);
@@ -135,7 +136,7 @@ fn prodigals_numbers_do_not_join_a_contig_named_by_a_number() {
 fn labels_that_do_not_join_are_shown_with_an_id_from_each_side() {
     let dir = Scratch::new();
     assert_fault(&[toy("proteins")], &[toy("ncbi/toy.kegg.tsv")], &["\"toy:t1\"", "\"TOY_1\""]);
-    assert_fault(&[toy("proteins")], &[], &["no gene has a KO", "--ko-map"]);
+    assert_fault(&[toy("proteins")], &[], &["no gene has a KO", "NAME.ko.tsv"]);
     assert_fault(&[toy("proteins")], &[toy("bakta/toy.gff3")], &["gives no gene a KO"]);
     dir.write("a.faa", ">k141_1\nMKVLEEW\n");
     dir.write("b.faa", ">k141_1\nMPPQRST\n");
@@ -153,17 +154,17 @@ fn labels_that_do_not_join_are_shown_with_an_id_from_each_side() {
 fn a_damaged_genome_is_refused_with_its_place() {
     let (gff, genbank) = (text("bakta/toy.gff3"), text("genbank/toy.gbk"));
     for (name, content, words) in [
-        ("g.gff", gff.replace("\t151\t", "\tx\t"), &["g.gff:4", "not a span"][..]),
-        ("g.gff", gff.replace("\t151\t450", "\t151\t4500"), &["g.gff:4", "past the 2400 bases"]),
+        ("g.gff", gff.replace("CDS\t", "CDS\tx"), &["g.gff:4", "not a span"][..]),
+        ("g.gff", gff.replace("\t.\t+\t", "00\t.\t+\t"), &["g.gff:4", "past the 2400 bases"]),
         ("g.gff", gff.replace('\t', " "), &["g.gff:3", "nine columns"]),
         ("g.gff", gff.replace(">chr", ">other"), &["\"chr\"", "\"other\""]),
-        ("g.gff", gff.replace("ID=TOY_1;", "transl_table=2;"), &["g.gff:4", "genetic code"]),
+        ("g.gff", gff.replace("ID=TOY", "transl_table=2;ID=TOY"), &["g.gff:4", "genetic code"]),
         ("g.gff", gff[..gff.len() - 100].to_owned(), &["g.gff:2", "cut short"]),
         ("g.gff", text("prodigal/toy.gff"), &["without the genome's DNA"]),
         ("g.fna", text("prodigal/toy.fa"), &["no annotation"]),
         ("g.faa", text("prodigal/toy.fa"), &["DNA, not proteins"]),
         ("g.gbk", genbank[..genbank.len() - 100].to_owned(), &["g.gbk", "cut short"]),
-        ("g.gbk", genbank.replace("151..450", "151..4500"), &["151..4500", "2400 bases"]),
+        ("g.gbk", genbank.replace("..", "..9"), &["151..9450", "2400 bases"]),
         ("g.gbk", genbank.replace("151..450", &"join(".repeat(50_000)), &["g.gbk:3", "nest"]),
         ("g.gbk", "other text\n".repeat(1000), &["g.gbk:101", "LOCUS"]),
         ("g.png", String::new(), &["holds no genomes"]),

@@ -14,6 +14,7 @@ fn the_index_holds_every_protein_and_repeats_byte_for_byte() {
         "index",
         &bakta,
         &genbank,
+        "--keep-copies",
         "-o",
         "a.idx",
         "--threads",
@@ -22,7 +23,7 @@ fn the_index_holds_every_protein_and_repeats_byte_for_byte() {
         "a.faa",
     ]);
     assert!(printed.stderr.contains("14 proteins of 2 genomes"), "{}", printed.stderr);
-    dir.ok(&["index", &genbank, &bakta, "-o", "b.idx", "--threads", "2"]);
+    dir.ok(&["index", &genbank, &bakta, "--keep-copies", "-o", "b.idx", "--threads", "2"]);
     assert_eq!(fs::read(dir.path("a.idx")).unwrap(), fs::read(dir.path("b.idx")).unwrap());
     let index = Index::open(&dir.path("a.idx")).unwrap();
     assert_eq!(format!("{:?}", index.kos()), "[K00001, K00002, K00003, K00004, K00005, K00008]");

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use musicc_core::{
-    genome::{read_proteomes, write_proteins},
+    genome::{GeneticCode, HeaderKos, Reading, write_proteins},
     io::AtomicFile,
 };
 use musicc_map::calibrate::{self, Model};
@@ -26,9 +27,23 @@ pub struct Args {
     /// Folders of genomes, or GFF3, GenBank and protein FASTA files, compressed or not
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
-    /// Labels from KofamScan, eggNOG-mapper or KOALA, or a KEGG link list; may be repeated
+    /// Labels from KofamScan, eggNOG-mapper, KOALA, DRAM or anvi'o, or a KEGG link list; may be repeated
     #[arg(long, value_name = "FILE")]
     ko_map: Vec<PathBuf>,
+    /// Which words like K00001 in protein headers are KOs: all, or those marked as in ko:K00001
+    /// [default: all but the names of strains]
+    #[arg(long, value_name = "WHICH", value_parser = PossibleValuesParser::new(["all", "marked"])
+        .map(|which| if which == "all" { HeaderKos::All } else { HeaderKos::Marked }))]
+    header_kos: Option<HeaderKos>,
+    /// NCBI table for genes that state no supported one [default: 11, or 4 if they read through TGA]
+    #[arg(long, value_name = "TABLE", value_parser = genetic_code)]
+    genetic_code: Option<GeneticCode>,
+    /// Keep each copy of a genome that is given more than once
+    #[arg(long)]
+    keep_copies: bool,
+    /// Take a file as one genome, even if it pools several
+    #[arg(long)]
+    keep_pooled: bool,
     /// Also write the proteins as FASTA, for another aligner whose hits go to `musicc count`
     #[arg(long, value_name = "FILE")]
     write_proteins: Option<PathBuf>,
@@ -37,8 +52,18 @@ pub struct Args {
     output: PathBuf,
 }
 
+fn genetic_code(table: &str) -> Result<GeneticCode, &'static str> {
+    table.parse().ok().and_then(GeneticCode::from_table).ok_or("expected 1, 4, 11 or 25")
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let reference = read_proteomes(&args.inputs, &args.ko_map)?;
+    let reading = Reading {
+        keep_copies: args.keep_copies,
+        keep_pooled: args.keep_pooled,
+        header_kos: args.header_kos.unwrap_or_default(),
+        genetic_code: args.genetic_code,
+    };
+    let reference = reading.proteomes(&args.inputs, &args.ko_map)?;
     console::notes(&reference.notes);
     let output = OutputFile { output: Some(args.output.clone()) };
     check_outputs(&output, ("--write-proteins", args.write_proteins.as_deref()), &reference.files)?;

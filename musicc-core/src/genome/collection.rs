@@ -1,16 +1,23 @@
 //! Reads many genomes at once.
 
-use std::path::{Path, PathBuf};
+use std::{
+    hash::Hash,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Genome, Labels, Protein, Proteome, concatenated, discover, ids,
+    Genome, Labels, Proteome, Reading, copies,
+    discover::{self, Found},
     limits::Residues,
-    source::{Labelled, Loaded, Source, partial_join},
+    member::{Loaded, Member},
+    pooled, remarks,
+    source::{Source, partial_join},
+    unannotated,
 };
-use crate::{Error, Note, Result, Topic, table::name_some};
+use crate::{Error, Note, Remedy, Result, table::name_some};
 
 /// Genomes or proteomes, as read from files.
 #[derive(Debug, Clone)]
@@ -25,59 +32,101 @@ pub struct Collection<T> {
 
 /// Reads the annotated genomes in a folder, in parallel, with the labels that lie beside them.
 pub fn read_genomes(folder: &Path) -> Result<Collection<Genome>> {
-    collect(load(&discover::sources(&[folder.to_owned()], false)?, Source::genome)?, folder)
+    let (reading, found) = (Reading::default(), discover::find(&[folder.to_owned()], false)?);
+    let loaded = load(&found, |source| source.genome(reading))?;
+    // Members of a community are asked for by name, so a copy under another name is a member too.
+    reading.collect(loaded, found, folder, discover::owner)
 }
 
-/// Reads the proteins of genome folders, genome files and protein FASTA files, in parallel.
-///
-/// The labels in `ko_maps` are added to those in the inputs and their folders. Each thread holds one
-/// genome's DNA at a time.
+/// [`Reading::proteomes`], with all inferred.
 pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collection<Proteome>> {
-    let first =
-        inputs.first().ok_or_else(|| Error::invalid("no genomes or proteins were given"))?;
-    let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
-    let given: Vec<_> =
-        ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
-    let total = Residues::default();
-    let mut loaded = load(&discover::sources(inputs, !ko_maps.is_empty())?, |source| {
-        source.proteome(&given, &total)
-    })?;
-    let notes: Vec<_> = maps.iter().map(|labels| join_all(&mut loaded, labels)).try_collect()?;
-    let mut collection = collect(loaded, first)?;
-    collection.notes.extend(notes.into_iter().flatten());
-    collection.files.extend_from_slice(ko_maps);
-    collection.members = collection
-        .members
-        .into_iter()
-        .flat_map(by_organism)
-        .flat_map(concatenated::split)
-        .collect();
-    collection.members.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(collection)
+    Reading::default().proteomes(inputs, ko_maps)
 }
 
-/// Splits a file of KEGG's proteins into its organisms, so that an index can leave out each in turn.
-fn by_organism(proteome: Proteome) -> Vec<Proteome> {
-    fn organism(protein: &Protein) -> Option<&str> {
-        ids::split_kegg(&protein.id).map(|(organism, _)| organism)
+impl Reading {
+    /// Reads the proteins of genome folders, genome files and protein FASTA files, in parallel.
+    ///
+    /// The labels in `ko_maps` are added to those in the inputs and their folders. Each thread holds
+    /// one genome's DNA at a time.
+    pub fn proteomes(
+        self,
+        inputs: &[PathBuf],
+        ko_maps: &[PathBuf],
+    ) -> Result<Collection<Proteome>> {
+        let first =
+            inputs.first().ok_or_else(|| Error::invalid("no genomes or proteins were given"))?;
+        let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
+        let given: Vec<_> =
+            ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
+        let (total, found) = (Residues::default(), discover::find(inputs, !ko_maps.is_empty())?);
+        let mut loaded = load(&found, |source| source.proteome(self, &given, &total))?;
+        let notes: Vec<_> =
+            maps.iter().map(|labels| join_all(&mut loaded, labels)).try_collect()?;
+        let mut collection = self.collect(loaded, found, first, |_| ())?;
+        collection.notes.extend(notes.into_iter().flatten());
+        collection.files.extend_from_slice(ko_maps);
+        if !self.keep_pooled {
+            collection.members = pooled::by_content(collection.members, &mut collection.notes);
+            collection.members.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        Ok(collection)
     }
-    let mut organisms = proteome.proteins.iter().map(organism);
-    if organisms.clone().all_equal() || organisms.contains(&None) {
-        return vec![proteome];
+
+    fn collect<T: Member, S: Hash + Eq>(
+        self,
+        mut loaded: Vec<Loaded<T>>,
+        found: Found,
+        input: &Path,
+        scope: impl Fn(&Path) -> S,
+    ) -> Result<Collection<T>> {
+        if !loaded.iter_mut().any(|one| one.member.has_labels()) {
+            return Err(unlabelled(&loaded).about(input));
+        }
+        let copies = if self.keep_copies { None } else { copies::merge(&mut loaded, scope) };
+        if let Some((a, b)) =
+            loaded.iter().tuple_windows().find(|(a, b)| a.member.name() == b.member.name())
+        {
+            let other = a.facts.main_file.display();
+            let message =
+                format!("has the same name as {other}; rename one of them, or keep only one");
+            return Err(Error::unsuitable(message).about(&b.facts.main_file));
+        }
+        let skipped = [found.skipped, found.unannotated].concat();
+        let mut notes = remarks::notes(&mut loaded, &skipped);
+        notes.extend(copies.into_iter().chain(found.notes));
+        let (mut members, mut files) = (Vec::new(), Vec::new());
+        for Loaded { member, facts } in loaded {
+            members.push((member, if self.keep_pooled { Default::default() } else { facts.bins }));
+            notes.extend(facts.notes);
+            files.extend(facts.files);
+        }
+        let mut members = pooled::by_bin(members, &mut notes);
+        members.sort_by(|a, b| a.name().cmp(b.name()));
+        Ok(Collection { members, notes, files })
     }
-    let name =
-        |protein: &Protein| format!("{}:{}", proteome.name, organism(protein).unwrap_or_default());
-    let groups = proteome.proteins.into_iter().into_group_map_by(name);
-    groups.into_iter().map(|(name, proteins)| Proteome { name, proteins }).collect()
+}
+
+/// The fault that no gene has a KO.
+fn unlabelled<T>(loaded: &[Loaded<T>]) -> Error {
+    let strains = match &remarks::strains(loaded)[..] {
+        [] => String::new(),
+        strains => format!(" ({}: {})", remarks::STRAINS, name_some(strains)),
+    };
+    Error::unsuitable(format!(
+        "no gene has a KO{strains}; put the output of KofamScan, eggNOG-mapper or KOALA beside each genome as NAME.ko.tsv"
+    ))
+    .remedy(Remedy::KoLabels)
 }
 
 /// Reads the sources in parallel. Of several faults, it reports the first by name.
-fn load<T: Send>(
-    sources: &[Source],
+fn load<T: Member>(
+    found: &Found,
     read: impl Fn(&Source) -> Result<Loaded<T>> + Sync + Send,
 ) -> Result<Vec<Loaded<T>>> {
-    let results: Vec<_> = sources.par_iter().with_max_len(1).map(read).collect();
-    results.into_iter().collect()
+    let results: Vec<_> = found.sources.par_iter().with_max_len(1).map(read).collect();
+    let loaded: Vec<_> = results.into_iter().try_collect()?;
+    unannotated::check(&found.unannotated, &loaded)?;
+    Ok(loaded)
 }
 
 /// Joins one file of labels to all proteomes.
@@ -91,8 +140,7 @@ fn join_all(loaded: &mut [Loaded<Proteome>], labels: &Labels) -> Result<Option<N
             if owner.name != member.name
                 && owner.proteins[first].residues != member.proteins[protein].residues
             {
-                return Err(Error::in_file(
-                    labels.path(),
+                return Err(Error::unsuitable(
                     format!(
                         "{:?} names different proteins in {} and {}; put each genome's labels beside it, as {}.ko.tsv",
                         labels.id(entry),
@@ -100,7 +148,7 @@ fn join_all(loaded: &mut [Loaded<Proteome>], labels: &Labels) -> Result<Option<N
                         member.name,
                         member.name
                     ),
-                ));
+                ).about(labels.path()));
             }
         }
     }
@@ -108,44 +156,4 @@ fn join_all(loaded: &mut [Loaded<Proteome>], labels: &Labels) -> Result<Option<N
         0 => Err(loaded[0].member.mismatch(labels)),
         joined => Ok(partial_join(labels, joined)),
     }
-}
-
-fn collect<T: Labelled>(mut loaded: Vec<Loaded<T>>, input: &Path) -> Result<Collection<T>> {
-    if !loaded.iter_mut().any(|one| one.member.has_labels()) {
-        return Err(Error::in_file(
-            input,
-            "no gene has a KO; put the output of KofamScan, eggNOG-mapper or KOALA beside each genome as NAME.ko.tsv, or give it to `musicc index` with --ko-map",
-        ));
-    }
-    let mut notes = Vec::new();
-    let pseudogenes: usize = loaded.iter().map(|one| one.findings.pseudogenes).sum();
-    if pseudogenes > 0 {
-        notes.push(Note::new(Topic::LeftOut, format!("pseudogenes left out: {pseudogenes}")));
-    }
-    let mut name_those = |remark: &str, applies: fn(&mut Loaded<T>) -> bool| {
-        let names: Vec<_> = loaded
-            .iter_mut()
-            .filter_map(|one| applies(one).then(|| one.member.name().to_owned()))
-            .collect();
-        if !names.is_empty() {
-            notes.push(Note::new(Topic::Doubt, format!("{remark}: {}", name_some(names))));
-        }
-    };
-    name_those("no gene has a KO, so these add only unlabelled genes", |one| {
-        !one.member.has_labels()
-    });
-    name_those("translated with genetic code 4, since the genes read through TGA", |one| {
-        one.findings.inferred_table_4
-    });
-    name_those(
-        "most genes hold stop codons, so the annotation may be of another sequence",
-        |one| one.findings.out_of_frame,
-    );
-    let mut collection = Collection { members: Vec::new(), notes, files: Vec::new() };
-    for one in loaded {
-        collection.members.push(one.member);
-        collection.notes.extend(one.notes);
-        collection.files.extend(one.files);
-    }
-    Ok(collection)
 }

@@ -1,16 +1,17 @@
 //! DNA and protein FASTA.
 
-use std::{io::Read, path::Path};
+use std::{collections::BTreeSet, io::Read, path::Path};
 
 use itertools::Itertools;
 
 use super::{
-    Contig, Protein,
+    Contig, HeaderKos, Protein,
+    headers::Mentions,
     limits::{MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, Residues, check_size, too_large},
     translate::BASE_NUMBERS,
 };
 use crate::{
-    Error, Ko, Result,
+    Cause, Error, Ko, Result,
     io::{Source, open_text},
 };
 
@@ -23,9 +24,11 @@ pub(super) struct Record {
 /// Reads the contigs in `source`, which is the file `path` or its end.
 pub(super) fn contigs(source: Source, path: &Path) -> Result<Vec<Record>> {
     let mut records = Vec::new();
-    each_record(source, path, MAX_GENOME_BYTES, |name, description, letters| {
+    each_record(source, path, MAX_GENOME_BYTES, usize::MAX, |name, description, letters| {
         if letters.len() >= 30 && !is_dna(&letters[..letters.len().min(1000)]) {
-            return Err(format!("{name} is not DNA; give the genome's nucleotide sequence"));
+            return Err(malformed(format!(
+                "{name} is not DNA; give the genome's nucleotide sequence"
+            )));
         }
         let contig = Contig { name: name.to_owned(), bases: normalize_bases(letters) };
         records.push(Record { contig, description: description.to_owned() });
@@ -40,29 +43,58 @@ pub(super) fn contigs(source: Source, path: &Path) -> Result<Vec<Record>> {
     }
 }
 
-/// Reads proteins, with the KOs that their headers name.
-pub(super) fn proteins(path: &Path, total: &Residues) -> Result<Vec<Protein>> {
-    let mut proteins = Vec::new();
-    each_record(open_text(path)?, path, MAX_PROTEIN_BYTES, |id, description, mut residues| {
-        residues.make_ascii_uppercase();
-        residues.retain(|letter| !matches!(letter, b'-' | b'.'));
-        residues.pop_if(|last| *last == b'*');
-        if let Some(&odd) = residues.iter().find(|&&r| !r.is_ascii_uppercase() && r != b'*') {
-            return Err(format!("{id} holds '{}', which is no amino acid", odd.escape_ascii()));
-        }
-        total.add(residues.len() + 1)?;
-        let kos = Ko::find_all(id).chain(Ko::find_all(description)).sorted().dedup().collect();
-        proteins.push(Protein { id: id.to_owned(), residues, kos });
+/// The bases of a file's first `count` sequences.
+pub(super) fn first_sequences(path: &Path, count: usize) -> Result<Vec<Vec<u8>>> {
+    let mut sequences = Vec::new();
+    each_record(open_text(path)?, path, MAX_GENOME_BYTES, count, |_, _, letters| {
+        sequences.push(normalize_bases(letters));
         Ok(())
     })?;
+    Ok(sequences)
+}
+
+/// Reads proteins with the KOs that their headers name, and gives the words taken for strains.
+pub(super) fn proteins(
+    path: &Path,
+    choice: HeaderKos,
+    total: &Residues,
+) -> Result<(Vec<Protein>, BTreeSet<Ko>)> {
+    let (mut proteins, mut mentions) = (Vec::new(), Mentions::default());
+    each_record(
+        open_text(path)?,
+        path,
+        MAX_PROTEIN_BYTES,
+        usize::MAX,
+        |id, description, letters| {
+            let residues = normalize_residues(id, letters).map_err(malformed)?;
+            total.add(residues.len() + 1)?;
+            mentions.add(proteins.len(), id, description);
+            proteins.push(Protein { id: id.to_owned(), residues, kos: Vec::new() });
+            Ok(())
+        },
+    )?;
     let start: Vec<u8> = proteins.iter().flat_map(|p| &p.residues).take(4096).copied().collect();
     if start.len() >= 30 && is_dna(&start) && b"ACG".iter().all(|base| start.contains(base)) {
-        return Err(Error::in_file(
-            path,
-            "holds DNA, not proteins; give proteins, or a genome with its GFF3 beside it",
-        ));
+        let message = "holds DNA, not proteins; give proteins, or a genome with its GFF3 beside it";
+        return Err(Error::unsuitable(message).about(path));
     }
-    Ok(proteins)
+    let strains = mentions.label(&mut proteins, choice);
+    Ok((proteins, strains))
+}
+
+/// Upper-case amino acids, without gaps and the final stop.
+pub(super) fn normalize_residues(id: &str, mut letters: Vec<u8>) -> Result<Vec<u8>, String> {
+    letters.make_ascii_uppercase();
+    letters.retain(|letter| !matches!(letter, b'-' | b'.'));
+    letters.pop_if(|last| *last == b'*');
+    match letters.iter().find(|&&r| !r.is_ascii_uppercase() && r != b'*') {
+        Some(odd) => Err(format!("{id} holds '{}', which is no amino acid", odd.escape_ascii())),
+        None => Ok(letters),
+    }
+}
+
+fn malformed(message: String) -> Error {
+    Error::new(Cause::Malformed, message)
 }
 
 /// Whether letters are nucleotides rather than amino acids, of which about 30% spell a base.
@@ -78,19 +110,21 @@ pub(super) fn normalize_bases(mut letters: Vec<u8>) -> Vec<u8> {
     letters
 }
 
-/// Hands each record's id, description and letters to `accept`.
+/// Hands the id, description and letters of the first `count` records to `accept`.
 fn each_record(
     source: Source,
     path: &Path,
     max_bytes: u64,
-    mut accept: impl FnMut(&str, &str, Vec<u8>) -> Result<(), String>,
+    count: usize,
+    mut accept: impl FnMut(&str, &str, Vec<u8>) -> Result<()>,
 ) -> Result<()> {
     check_size(path, max_bytes)?;
     let unreadable = |e| Error::in_file(path, format!("cannot be read as FASTA: {e}"));
     let mut source = source.take(max_bytes);
     skip_blank_lines(&mut source).map_err(|e| Error::io(path, "read", e))?;
     let mut reader = needletail::parse_fastx_reader(&mut source).map_err(unreadable)?;
-    while let Some(record) = reader.next() {
+    for _ in 0..count {
+        let Some(record) = reader.next() else { break };
         let record = record.map_err(unreadable)?;
         let header = String::from_utf8_lossy(record.id());
         let header = header.trim();
@@ -99,8 +133,10 @@ fn each_record(
         if memchr::memchr2(b' ', b'\t', &letters).is_some() {
             letters.retain(|letter| !letter.is_ascii_whitespace());
         }
-        accept(id, description, letters)
-            .map_err(|message| Error::at_line(path, record.start_line_number(), message))?;
+        accept(id, description, letters).map_err(|fault| Error {
+            line: Some(record.start_line_number()),
+            ..fault.about(path)
+        })?;
     }
     drop(reader);
     match source.limit() {

@@ -10,11 +10,11 @@ use itertools::Itertools;
 
 use super::{
     Contig, Gene, GeneticCode, Strand,
-    annotation::{Annotation, Attributes},
+    annotation::{Annotation, Attributes, unwrap_lines},
     fasta::normalize_bases,
     limits::{MAX_GENOME_BYTES, check_size},
 };
-use crate::{Error, Result, io::Lines};
+use crate::{Cause, Error, Result, io::Lines};
 
 /// The most lines before a record, as in the header of a GenBank release.
 const MAX_HEADER_LINES: usize = 100;
@@ -22,9 +22,9 @@ const MAX_HEADER_LINES: usize = 100;
 const MAX_NESTING: usize = 64;
 
 /// Reads every record of the file as a contig of one genome.
-pub(super) fn read(path: &Path) -> Result<Annotation> {
+pub(super) fn read(path: &Path, fallback_code: Option<GeneticCode>) -> Result<Annotation> {
     check_size(path, MAX_GENOME_BYTES)?;
-    let mut annotation = Annotation::default();
+    let mut annotation = Annotation::new(fallback_code);
     let (mut lines, mut budget) = (Lines::open(path)?, MAX_GENOME_BYTES);
     while let Some((line, text)) = next_record(&mut lines, &mut budget)? {
         let fault = |message| Error::at_line(path, line, message);
@@ -41,13 +41,19 @@ pub(super) fn read(path: &Path) -> Result<Annotation> {
         if record.seq.is_empty() {
             return Err(fault(format!(
                 "{name} has no sequence; download the full GenBank file, which has an ORIGIN section"
-            )));
+            )).because(Cause::Unsuitable));
         }
         let coding = record.features.iter().filter(|feature| feature.kind == "CDS");
         for (number, feature) in (1..).zip(coding) {
-            let (gene, attributes) = gene(feature, format!("{name}_{number}"), record.seq.len())
-                .map_err(|e| fault(format!("the CDS at {} of {name}: {e}", feature.location)))?;
-            annotation.push(Gene { contig, ..gene }, attributes);
+            let added = gene(feature, format!("{name}_{number}"), record.seq.len())
+                .map_err(fault)
+                .and_then(|(gene, attributes)| {
+                    annotation.push(Gene { contig, ..gene }, attributes)
+                });
+            if let Err(odd) = added {
+                let message = format!("the CDS at {} of {name}: {}", feature.location, odd.message);
+                annotation.leave_out(Error { message, line: Some(line), ..odd.about(path) });
+            }
         }
         annotation.contigs.push(Contig { name, bases: normalize_bases(record.seq) });
     }
@@ -84,16 +90,18 @@ fn next_record(lines: &mut Lines, budget: &mut u64) -> Result<Option<(u64, Strin
             nesting =
                 if line.as_bytes()[at] == b'(' { nesting + 1 } else { nesting.saturating_sub(1) };
             if nesting > MAX_NESTING {
-                return Err(
-                    lines.error(format!("brackets nest deeper than the limit of {MAX_NESTING}"))
-                );
+                return Err(lines
+                    .error(format!("brackets nest deeper than the limit of {MAX_NESTING}"))
+                    .because(Cause::Limit));
             }
         }
         *budget = budget.checked_sub(line.len() as u64).ok_or_else(|| {
-            lines.error(format!(
-                "the file is larger than the limit of {} GiB",
-                MAX_GENOME_BYTES >> 30
-            ))
+            lines
+                .error(format!(
+                    "the file is larger than the limit of {} GiB",
+                    MAX_GENOME_BYTES >> 30
+                ))
+                .because(Cause::Limit)
         })?;
         if !lines.advance()? {
             return Err(lines.error("the file is cut short: its last record does not end in //"));
@@ -108,7 +116,7 @@ fn gene(
 ) -> Result<(Gene, Attributes), String> {
     let mut attributes = Attributes::default();
     for (key, value) in feature.qualifiers.iter().filter(|(key, _)| key != "translation") {
-        attributes.add(key, value.as_deref().unwrap_or(""))?;
+        attributes.add(key, value.as_deref().unwrap_or(""));
     }
     let first = |key| feature.qualifier_values(key).next();
     let phase = match first("codon_start") {
@@ -122,7 +130,7 @@ fn gene(
     let Ok(strand) = strands.into_iter().all_equal_value() else {
         return Err("its parts are not on one strand".to_owned());
     };
-    let id = first("locus_tag").or(first("protein_id")).map_or(fallback_id, str::to_owned);
+    let id = first("locus_tag").or(first("protein_id")).map_or(fallback_id, unwrap_lines);
     let code = GeneticCode::default();
     Ok((Gene { id, contig: 0, strand, parts, phase, code, kos: Vec::new() }, attributes))
 }

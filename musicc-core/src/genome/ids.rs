@@ -1,13 +1,34 @@
 //! The spellings under which tools know one gene.
 
-/// An id, then the shorter ids that it wraps: NCBI's `cds-NP_1.1`, KEGG's `eco:b0001`, and each
-/// field of `gnl|Bakta|TAG_1`.
+/// An id, then the shorter ids that it wraps: NCBI's `cds-NP_1.1`, KEGG's `eco:b0001`, anvi'o's
+/// `PROJECT___1`, and each field of `gnl|Bakta|TAG_1`.
 pub fn spellings(id: &str) -> impl Iterator<Item = &str> {
     let fields = id.split('|').filter(move |field| !field.is_empty() && field.len() < id.len());
     let whole = std::iter::once(id).chain(fields);
-    whole.clone().chain(
-        whole.filter_map(|id| id.strip_prefix("cds-").or(split_kegg(id).map(|(_, tag)| tag))),
-    )
+    whole.clone().chain(whole.filter_map(|id| {
+        let after = |(_, gene)| gene;
+        id.strip_prefix("cds-").or(split_kegg(id).map(after)).or(id.rsplit_once("___").map(after))
+    }))
+}
+
+/// The name within one of NCBI's FASTA ids, such as `lcl|NAME`, `gnl|DATABASE|NAME` or `ref|NAME|`.
+pub(super) fn within_ncbi(id: &str) -> Option<&str> {
+    let (kind, rest) = id.split_once('|')?;
+    let is_ncbis = ["lcl", "gnl", "gi", "ref", "gb", "emb", "dbj"].contains(&kind);
+    rest.rsplit('|').find(|field| is_ncbis && !field.is_empty())
+}
+
+/// The gene that the id in a file of labels wraps, if it wraps one.
+pub(super) fn wrapped_gene(id: &str) -> Option<&str> {
+    let Some(name) = within_ncbi(id) else { return split_kegg(id).map(|(_, tag)| tag) };
+    // NCBI's translated CDS are `lcl|CONTIG_prot_PROTEIN_NUMBER`.
+    let protein = name.split_once("_prot_").and_then(|(_, rest)| rest.rsplit_once('_'));
+    Some(protein.map_or(name, |(protein, _)| protein))
+}
+
+/// A sequence's name, however NCBI's tools have wrapped it.
+pub(super) fn sequence(id: &str) -> &str {
+    within_ncbi(id).unwrap_or(id)
 }
 
 /// The organism code and the locus tag of a KEGG gene id, such as `eco:b0001`.

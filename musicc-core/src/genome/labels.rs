@@ -1,20 +1,24 @@
 //! Files that give genes their KOs.
 
+mod columns;
 mod layout;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use rustc_hash::FxHashMap;
 
 use super::ids;
-use crate::{Error, Ko, Result, io::Lines};
-use layout::{Layout, Row};
+use crate::{Cause, Error, Ko, Result, io::Lines};
+use layout::Layout;
 
 /// The most labelled genes in one file.
 const MAX_GENES: usize = 200_000_000;
 
-/// The KOs of genes, from KofamScan, eggNOG-mapper, KOALA, Bakta, a KEGG link list, or any list of
-/// ids and KOs.
+/// The KOs of genes, from KofamScan, eggNOG-mapper, KOALA, Bakta, DRAM, anvi'o, a KEGG link list, or
+/// any list of ids and KOs.
 #[derive(Debug, Default)]
 pub struct Labels {
     path: PathBuf,
@@ -22,11 +26,17 @@ pub struct Labels {
     kos: Vec<Vec<Ko>>,
     /// Places in `kos`, by id.
     by_id: FxHashMap<Box<str>, usize>,
-    /// The same for KEGG ids, without their organism code.
-    by_locus_tag: FxHashMap<Box<str>, usize>,
+    /// The same by the gene within a longer id, such as KEGG's or NCBI's.
+    by_wrapped: FxHashMap<Box<str>, usize>,
+    /// The genomes that the genes are said to be from.
+    bins: BTreeSet<String>,
 }
 
 impl Labels {
+    pub(super) fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), ..Self::default() }
+    }
+
     /// Reads a file that must hold labels.
     pub fn read(path: &Path) -> Result<Self> {
         Self::read_if_any(path)?.ok_or_else(|| {
@@ -39,35 +49,38 @@ impl Labels {
 
     /// Reads a file that may be about something else.
     pub(super) fn read_if_any(path: &Path) -> Result<Option<Self>> {
-        let empty = || Self { path: path.to_owned(), ..Self::default() };
-        let (mut labels, mut layout) = (empty(), Layout::default());
+        let (mut labels, mut layout) = (Self::new(path), Layout::default());
         let mut lines = Lines::open(path)?;
         while lines.advance()? {
             let was_kofam = layout == Layout::Kofam;
             let row = layout.read(lines.text());
             if layout == Layout::Kofam && !was_kofam {
                 // What came before the first star was hits below their threshold.
-                labels = empty();
+                labels = Self::new(path);
             }
             if let Some(row) = row {
-                labels.add(row);
+                labels.add(row.id, &row.kos);
+                labels.bins.extend(row.bin.map(str::to_owned));
             }
             if labels.len() > MAX_GENES {
-                return Err(
-                    lines.error(format!("more than the limit of {MAX_GENES} labelled genes"))
-                );
+                return Err(lines
+                    .error(format!("more than the limit of {MAX_GENES} labelled genes"))
+                    .because(Cause::Limit));
             }
         }
         Ok((labels.len() > 0).then_some(labels))
     }
 
-    fn add(&mut self, Row { id, kos }: Row<'_>) {
+    pub(super) fn add(&mut self, id: &str, kos: &[Ko]) {
+        if kos.is_empty() {
+            return;
+        }
         let entry = *self.by_id.entry(id.into()).or_insert(self.kos.len());
         if entry == self.kos.len() {
             self.kos.push(Vec::new());
-            self.by_locus_tag.extend(ids::split_kegg(id).map(|(_, tag)| (tag.into(), entry)));
+            self.by_wrapped.extend(ids::wrapped_gene(id).map(|gene| (gene.into(), entry)));
         }
-        add_kos(&mut self.kos[entry], &kos);
+        add_kos(&mut self.kos[entry], kos);
     }
 
     /// The sorted KOs of the gene with this id, in any of its [`ids::spellings`].
@@ -77,7 +90,7 @@ impl Labels {
 
     /// The place of a gene among the labelled ones.
     pub(super) fn find(&self, id: &str) -> Option<usize> {
-        ids::spellings(id).find_map(|id| self.by_id.get(id)).or(self.by_locus_tag.get(id)).copied()
+        ids::spellings(id).find_map(|id| self.by_id.get(id)).or(self.by_wrapped.get(id)).copied()
     }
 
     pub(super) fn kos(&self, entry: usize) -> &[Ko] {
@@ -87,6 +100,10 @@ impl Labels {
     /// Every KO in the file, with repeats.
     pub fn all_kos(&self) -> impl Iterator<Item = Ko> {
         self.kos.iter().flatten().copied()
+    }
+
+    pub(super) fn bins(&self) -> &BTreeSet<String> {
+        &self.bins
     }
 
     pub(super) fn len(&self) -> usize {
@@ -110,7 +127,7 @@ impl Labels {
                 "the labels do not join the genes: this file has ids such as {:?}, and {source} has ids such as {gene:?}; use the labels that were made from these genes",
                 self.id(0)
             ),
-        )
+        ).because(Cause::Unsuitable)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use crate::{Error, Result};
+use crate::{Cause, Error, Result};
 
 /// The most residues in a reference, counting one more for each protein: an index's positions are
 /// 32 bits.
@@ -29,6 +29,7 @@ pub(super) fn too_large(path: &Path, max_bytes: u64) -> Error {
         path,
         format!("larger than the limit of {limit} GiB; check that it is the right file"),
     )
+    .because(Cause::Limit)
 }
 
 /// The residues that all threads have read so far.
@@ -37,12 +38,15 @@ pub(super) struct Residues(AtomicU64);
 
 impl Residues {
     /// Counts more, and fails once the total is past [`MAX_RESIDUES`].
-    pub fn add(&self, residues: usize) -> Result<(), String> {
+    pub fn add(&self, residues: usize) -> Result<()> {
         if self.0.fetch_add(residues as u64, Relaxed) + residues as u64 <= MAX_RESIDUES {
             return Ok(());
         }
-        Err(format!(
-            "the reference is past the limit of {MAX_RESIDUES} residues; keep one genome per species or genus"
+        Err(Error::new(
+            Cause::Limit,
+            format!(
+                "the reference is past the limit of {MAX_RESIDUES} residues; keep one genome per species or genus"
+            ),
         ))
     }
 }

@@ -3,15 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Genome, Proteome,
-    annotation::{Annotation, Findings, MAX_COVERAGE},
-    fasta, genbank, gff,
-    labels::{Labels, add_kos},
+    Genome, Proteome, Reading,
+    annotation::MAX_COVERAGE,
+    fasta, genbank,
+    gene_calls::GeneCalls,
+    gff, ids,
+    labels::Labels,
     limits::Residues,
+    member::{Facts, Loaded, Member},
 };
-use crate::{Error, Ko, Note, Result, Topic};
+use crate::{Cause, Error, Note, Remedy, Result, Topic};
+
+/// In fewer genes than this, most may hold stops by chance.
+const MIN_GENES_TO_JUDGE: usize = 50;
 
 /// The files of one genome or set of proteins.
 #[derive(Debug, Default)]
@@ -23,54 +30,10 @@ pub(super) struct Source {
     pub proteins: Option<PathBuf>,
     /// Text files named after it.
     pub labels: Vec<PathBuf>,
-    /// Other text files in a folder that it has to itself.
+    /// Other text files that can be no other genome's.
     pub possible_labels: Vec<PathBuf>,
-}
-
-/// A genome or proteome, and what was learned in reading it.
-pub(super) struct Loaded<T> {
-    pub member: T,
-    /// Each gene's other names; empty for proteins.
-    pub aliases: Vec<Vec<String>>,
-    pub findings: Findings,
-    pub files: Vec<PathBuf>,
-    pub notes: Vec<Note>,
-}
-
-/// A genome or proteome: genes with ids and KOs.
-pub(super) trait Labelled {
-    fn name(&self) -> &str;
-    fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)>;
-
-    fn has_labels(&mut self) -> bool {
-        self.genes().any(|(_, kos)| !kos.is_empty())
-    }
-
-    /// The fault that none of the labels is for one of these genes.
-    fn mismatch(&mut self, labels: &Labels) -> Error {
-        let gene = self.genes().next().map_or_else(String::new, |(id, _)| id.to_owned());
-        labels.mismatch(self.name(), &gene)
-    }
-}
-
-impl Labelled for Genome {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)> {
-        self.genes.iter_mut().map(|gene| (gene.id.as_str(), &mut gene.kos))
-    }
-}
-
-impl Labelled for Proteome {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)> {
-        self.proteins.iter_mut().map(|protein| (protein.id.as_str(), &mut protein.kos))
-    }
+    /// Other GFF3 files with genes but no DNA, which seem to be about it.
+    pub side_gffs: Vec<PathBuf>,
 }
 
 impl Source {
@@ -81,128 +44,140 @@ impl Source {
     }
 
     /// Reads the DNA and its genes.
-    pub fn genome(&self) -> Result<Loaded<Genome>> {
-        let mut loaded = self.annotated()?.ok_or_else(|| self.incomplete())?;
+    pub fn genome(&self, reading: Reading) -> Result<Loaded<Genome>> {
+        let mut loaded =
+            self.annotated(reading)?.ok_or_else(|| lacks_dna(self.main_file(), &self.name))?;
         self.join_own_labels(&mut loaded, &[])?;
         Ok(loaded)
     }
 
     /// Reads the proteins. Label files in `given` are left for the caller to join.
-    pub fn proteome(&self, given: &[PathBuf], total: &Residues) -> Result<Loaded<Proteome>> {
-        let count = |residues| total.add(residues).map_err(Error::invalid);
+    pub fn proteome(
+        &self,
+        reading: Reading,
+        given: &[PathBuf],
+        total: &Residues,
+    ) -> Result<Loaded<Proteome>> {
         // Once the limit is passed, the remaining genomes are not read.
-        count(0)?;
-        let mut loaded = match (self.annotated()?, &self.proteins) {
-            (Some(Loaded { member, aliases, findings, files, notes }), _) => {
-                if findings.out_of_frame && member.genes.len() >= 50 {
-                    return Err(Error::in_file(
-                        self.main_file(),
-                        "most genes hold stop codons; use the FASTA that was annotated, and check the genetic code",
-                    ));
+        total.add(0)?;
+        let mut loaded = match (self.annotated(reading)?, &self.proteins) {
+            (Some(Loaded { member, facts }), _) => {
+                if facts.findings.out_of_frame && member.genes.len() >= MIN_GENES_TO_JUDGE {
+                    let message = "most genes hold stop codons; use the FASTA that was annotated, and check the genetic code";
+                    return Err(Error::unsuitable(message)
+                        .about(self.main_file())
+                        .remedy(Remedy::GeneticCode));
                 }
                 let member = member.proteome();
-                count(member.proteins.iter().map(|protein| protein.residues.len() + 1).sum())?;
-                Loaded { member, aliases, findings, files, notes }
+                total
+                    .add(member.proteins.iter().map(|protein| protein.residues.len() + 1).sum())?;
+                Loaded { member, facts }
             }
-            (None, Some(path)) => Loaded {
-                member: Proteome {
-                    name: self.name.clone(),
-                    proteins: fasta::proteins(path, total)?,
-                },
-                aliases: Vec::new(),
-                findings: Findings::default(),
-                files: vec![path.clone()],
-                notes: Vec::new(),
-            },
-            (None, None) => return Err(self.incomplete()),
+            (None, Some(path)) => {
+                let mut facts = Facts {
+                    main_file: path.clone(),
+                    files: vec![path.clone()],
+                    ..Facts::default()
+                };
+                let proteins;
+                match GeneCalls::open(path) {
+                    Some(calls) => {
+                        (proteins, facts.findings) = calls.proteins(reading.genetic_code, total)?
+                    }
+                    None => {
+                        (proteins, facts.strains) =
+                            fasta::proteins(path, reading.header_kos, total)?
+                    }
+                }
+                Loaded { member: Proteome { name: self.name.clone(), proteins }, facts }
+            }
+            (None, None) => return Err(lacks_dna(self.main_file(), &self.name)),
         };
         self.join_own_labels(&mut loaded, given)?;
         Ok(loaded)
     }
 
     /// The genome from the GFF3 or else the GenBank file, if either comes with DNA.
-    fn annotated(&self) -> Result<Option<Loaded<Genome>>> {
-        let finish = |annotation: Annotation, files| {
-            if annotation.is_overfull() {
-                let message = format!(
-                    "its genes cover the DNA more than {MAX_COVERAGE} times over; check their positions"
-                );
-                return Err(Error::in_file(self.main_file(), message));
-            }
-            let (member, aliases, findings) = annotation.finish(&self.name);
-            Ok(Some(Loaded { member, aliases, findings, files, notes: Vec::new() }))
-        };
-        if let Some(path) = &self.gff
-            && let Some(annotation) = gff::read(path, self.dna.as_deref())?
+    fn annotated(&self, reading: Reading) -> Result<Option<Loaded<Genome>>> {
+        let code = reading.genetic_code;
+        let (annotation, path, dna) = if let Some(path) = &self.gff
+            && let Some(annotation) = gff::read(path, self.dna.as_deref(), code)?
         {
-            return finish(annotation, self.dna.iter().chain([path]).cloned().collect());
+            (annotation, path, self.dna.as_ref())
+        } else if let Some(path) = &self.genbank {
+            (genbank::read(path, code)?, path, None)
+        } else {
+            return Ok(None);
+        };
+        if annotation.is_overfull() {
+            let message = format!(
+                "its genes cover the DNA more than {MAX_COVERAGE} times over; check their positions"
+            );
+            return Err(Error::in_file(path, message).because(Cause::Limit));
         }
-        match &self.genbank {
-            Some(path) => finish(genbank::read(path)?, vec![path.clone()]),
-            None => Ok(None),
+        let (member, aliases, findings) = annotation.finish(&self.name)?;
+        if let Some(other) = self.side_gffs.iter().find(|other| !is_about(other, &member)) {
+            return Err(lacks_dna(other, "NAME"));
         }
+        let facts = Facts {
+            main_file: path.clone(),
+            aliases,
+            contigs: member.contigs.iter().map(|contig| xxh3_64(&contig.bases)).sorted().collect(),
+            findings,
+            files: dna.into_iter().chain([path]).cloned().collect(),
+            ..Facts::default()
+        };
+        Ok(Some(Loaded { member, facts }))
     }
 
-    fn incomplete(&self) -> Error {
-        let name = &self.name;
-        match &self.dna {
-            Some(dna) => Error::in_file(
-                dna,
-                format!(
-                    "has no annotation; put {name}.gff or {name}.gbff beside it, or take it out of the folder"
-                ),
-            ),
-            None => Error::in_file(
-                self.main_file(),
-                format!(
-                    "comes without the genome's DNA; put {name}.fna and {name}.gff side by side"
-                ),
-            ),
+    fn join_own_labels<T: Member>(&self, loaded: &mut Loaded<T>, given: &[PathBuf]) -> Result<()> {
+        for path in &self.side_gffs {
+            let is_used = gff::labels(path).is_ok_and(|labels| !loaded.join(&labels).is_empty());
+            if is_used { &mut loaded.facts.files } else { &mut loaded.facts.skipped }
+                .push(path.clone());
         }
-    }
-
-    fn join_own_labels<T: Labelled>(
-        &self,
-        loaded: &mut Loaded<T>,
-        given: &[PathBuf],
-    ) -> Result<()> {
         let is_given = |path: &Path| path.canonicalize().is_ok_and(|path| given.contains(&path));
-        let mut unjoined = Vec::new();
+        let mut unused = Vec::new();
         for path in self.labels.iter().chain(&self.possible_labels).filter(|path| !is_given(path)) {
-            let Some(labels) = Labels::read_if_any(path)? else { continue };
-            let joined = loaded.join(&labels).into_iter().map(|(entry, _)| entry).unique().count();
-            if joined > 0 {
-                loaded.notes.extend(partial_join(&labels, joined));
-                loaded.files.push(path.clone());
-            } else if self.labels.contains(path) {
-                return Err(loaded.member.mismatch(&labels));
-            } else {
-                unjoined.push(loaded.member.mismatch(&labels));
+            match join_file(loaded, path) {
+                Err(fault) if !self.labels.contains(path) => unused.push(fault),
+                other => other?,
             }
         }
-        if given.is_empty() && !loaded.member.has_labels() && !unjoined.is_empty() {
-            return Err(unjoined.swap_remove(0));
+        if given.is_empty() && !loaded.member.has_labels() && !unused.is_empty() {
+            return Err(unused.swap_remove(0));
         }
-        loaded.notes.extend(
-            unjoined.iter().map(|fault| Note::new(Topic::LeftOut, format!("not used: {fault}"))),
-        );
+        let notes =
+            unused.iter().map(|fault| Note::new(Topic::LeftOut, format!("not used: {fault}")));
+        loaded.facts.notes.extend(notes);
         Ok(())
     }
 }
 
-impl<T: Labelled> Loaded<T> {
-    /// Adds the labels to the genes, and gives the places of each label and gene that joined.
-    pub fn join(&mut self, labels: &Labels) -> Vec<(usize, usize)> {
-        let mut joined = Vec::new();
-        for (gene, (id, kos)) in self.member.genes().enumerate() {
-            let aliases = self.aliases.get(gene).into_iter().flatten().map(String::as_str);
-            if let Some(entry) = std::iter::once(id).chain(aliases).find_map(|id| labels.find(id)) {
-                add_kos(kos, labels.kos(entry));
-                joined.push((entry, gene));
-            }
-        }
-        joined
+/// Joins the labels of a text file, if it holds any.
+fn join_file<T: Member>(loaded: &mut Loaded<T>, path: &Path) -> Result<()> {
+    let Some(labels) = Labels::read_if_any(path)? else { return Ok(()) };
+    let joined = loaded.join(&labels).into_iter().map(|(entry, _)| entry).unique().count();
+    if joined == 0 {
+        return Err(loaded.member.mismatch(&labels));
     }
+    loaded.facts.notes.extend(partial_join(&labels, joined));
+    loaded.facts.files.push(path.to_owned());
+    Ok(())
+}
+
+/// Whether a GFF3 file's first gene lies on a contig or a protein of the genome.
+fn is_about(gff: &Path, genome: &Genome) -> bool {
+    let contigs = genome.contigs.iter().map(|contig| &contig.name);
+    let mut names = contigs.chain(genome.genes.iter().map(|gene| &gene.id));
+    gff::outline::first_sequence(gff)
+        .is_some_and(|first| names.any(|name| ids::sequence(name) == first))
+}
+
+fn lacks_dna(path: &Path, name: &str) -> Error {
+    let message =
+        format!("comes without the genome's DNA; put {name}.fna and {name}.gff side by side");
+    Error::unsuitable(message).about(path)
 }
 
 /// A note if more than a tenth of the labelled genes were not found; a few are pseudogenes.

@@ -17,6 +17,7 @@ use std::{
 use crate::Note;
 
 pub(super) use cells::Cells;
+pub(crate) use cells::split_cells_with;
 pub use cells::{separator_of, split_cells};
 pub(super) use layout::CORNERS;
 pub(super) use lines::{Block, Line, Lines};

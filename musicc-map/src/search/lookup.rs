@@ -249,15 +249,18 @@ impl<'a> Lookup<'a> {
                     self.near.push((entry as u32, distance));
                 }
             }
-            let (mut limit, mut stride) = (nearest.saturating_add(plan.slack), 1);
+            let mut limit = nearest.saturating_add(plan.slack);
             if self.near.len() > plan.candidates {
                 let within = |limit: u32| self.near.iter().filter(|near| near.1 <= limit).count();
                 while limit > nearest && within(limit) > plan.candidates {
                     limit -= 1;
                 }
-                stride = within(limit).div_ceil(MAX_TIES);
+                if self.near.len() > MAX_TIES {
+                    self.near.retain(|near| near.1 <= limit);
+                    thin_evenly(&mut self.near);
+                }
             }
-            let chosen = self.near.iter().filter(|near| near.1 <= limit).step_by(stride);
+            let chosen = self.near.iter().filter(|near| near.1 <= limit);
             self.candidates.extend(chosen.map(|&(entry, _)| Candidate { entry, piece, lane }));
         }
     }
@@ -265,5 +268,15 @@ impl<'a> Lookup<'a> {
     #[inline(always)]
     fn is_excluded(&self, position: u32) -> bool {
         self.excluded[self.index.genome_of(self.index.protein_at(position)) as usize]
+    }
+}
+
+/// Keeps [`MAX_TIES`] evenly spaced entries, or all if there are no more.
+#[cold]
+fn thin_evenly(near: &mut Vec<(u32, u32)>) {
+    let ties = near.len();
+    if ties > MAX_TIES {
+        (0..MAX_TIES).for_each(|kept| near[kept] = near[kept * ties / MAX_TIES]);
+        near.truncate(MAX_TIES);
     }
 }

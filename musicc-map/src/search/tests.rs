@@ -173,6 +173,17 @@ fn all_ties_are_found_in_any_order_unless_excluded() {
 }
 
 #[test]
+fn ties_past_the_cap_fill_it() {
+    let (mut random, proteins, _) = reference(1);
+    let reads = diverged_reads(&mut random, &proteins, 0.0, 101);
+    for copies in [256, 257, 600] {
+        let copies = proteome("a", &vec![proteins[0].clone(); copies]);
+        let found = search(&Index::build(&[copies]).unwrap(), &reads);
+        assert_eq!(found[0].1.len(), 256);
+    }
+}
+
+#[test]
 fn low_complexity_gets_no_hit_even_where_the_reference_has_it() {
     let mut random = stream(1, "repeats", &[]);
     let repeats = ["A", "AT", "CAG", "GGGGCC", "GAAAAAAAG", "GCTCCAGCTCCG"]

@@ -6,8 +6,8 @@ use std::{
 };
 
 use crate::{
-    Error, Result,
-    genome::fasta::is_dna,
+    Error, Remedy, Result,
+    genome::{fasta::is_dna, gene_calls::GeneCalls},
     io::{is_stdin, open_text, strip_compression_suffix},
 };
 
@@ -50,42 +50,41 @@ impl File {
             }
             other => by_extension(other),
         };
-        Ok(kind.map(|kind| Self::new(path, kind, &stem)))
+        Ok(kind.map(|kind| Self::new(path, kind)))
     }
 
     /// A file that the user named.
     pub fn named(path: &Path) -> Result<Self> {
         if is_stdin(path) {
-            return Ok(Self::new(path, Kind::Proteins, "stdin"));
+            return Ok(Self { stem: "stdin".to_owned(), ..Self::new(path, Kind::Proteins) });
         }
         let metadata = path.metadata().map_err(|e| Error::io(path, "open", e))?;
-        let (stem, extension) = split_name(path);
-        let kind = match by_extension(&extension) {
+        let kind = match by_extension(&split_name(path).1) {
             Some(kind) => kind,
             // A pipe can be read only once.
             None if !metadata.is_file() => Kind::Proteins,
+            None if GeneCalls::open(path).is_some() => Kind::Proteins,
             None => sniff(path)?.ok_or_else(|| {
-                Error::in_file(
-                    path,
-                    "is not FASTA, GFF3 or GenBank; a file of labels goes to --ko-map",
-                )
+                Error::in_file(path, "is not FASTA, GFF3 or GenBank").remedy(Remedy::KoLabels)
             })?,
         };
-        Ok(Self::new(path, kind, &stem))
+        Ok(Self::new(path, kind))
     }
 
-    fn new(path: &Path, kind: Kind, stem: &str) -> Self {
-        let without_role = ROLES.iter().find_map(|role| match stem.strip_suffix(role)? {
-            "" => Some(""),
-            rest => rest.strip_suffix(['_', '.']),
-        });
-        Self {
-            path: path.to_owned(),
-            kind,
-            folder: path.parent().unwrap_or(path).to_owned(),
-            stem: without_role.unwrap_or(stem).to_owned(),
-        }
+    fn new(path: &Path, kind: Kind) -> Self {
+        let folder = path.parent().unwrap_or(path).to_owned();
+        Self { path: path.to_owned(), kind, folder, stem: stem(path) }
     }
+}
+
+/// The name of a file's genome.
+pub(super) fn stem(path: &Path) -> String {
+    let stem = split_name(path).0;
+    let without_role = ROLES.iter().find_map(|role| match stem.strip_suffix(role)? {
+        "" => Some(""),
+        rest => rest.strip_suffix(['_', '.']),
+    });
+    without_role.unwrap_or(&stem).to_owned()
 }
 
 /// The name without its extension, and that extension in lower case.

@@ -71,8 +71,11 @@ impl Site<'_> {
         let mut attributes = Attributes::default();
         lines.iter().for_each(|(_, more)| attributes.inherit(more));
         let mut pieces = lines.into_iter().map(|(piece, _)| piece).collect_vec();
-        // A gene written as pieces that touch both ends runs across the origin, not the widest gap.
-        if pieces.first().is_some_and(|first| first.span.start == 0)
+        // A gene written as pieces that touch both ends runs across the origin, not the widest gap,
+        // unless it stops where it ends.
+        let terminal = if self.strand == Strand::Forward { pieces.last() } else { pieces.first() };
+        if !terminal.is_some_and(|piece| self.ends_gene(piece))
+            && pieces.first().is_some_and(|first| first.span.start == 0)
             && pieces.last().is_some_and(|last| last.span.end == length)
             && let Some(before_gap) = pieces
                 .iter()
@@ -83,6 +86,14 @@ impl Site<'_> {
             pieces.rotate_left(before_gap + 1);
         }
         Ok(vec![(self.gene(id, &pieces), attributes)])
+    }
+
+    /// Whether pieces can be the exons of one gene: they lie apart, and only the last may stop.
+    pub fn are_exons<'p>(&self, pieces: impl Iterator<Item = &'p Piece>) -> bool {
+        pieces.sorted_by_key(|piece| piece.span.start).tuple_windows().all(|(left, right)| {
+            let earlier = if self.strand == Strand::Forward { left } else { right };
+            left.span.end <= right.span.start && !self.ends_gene(earlier)
+        })
     }
 
     /// The gene of pieces that are in their order along the forward strand.

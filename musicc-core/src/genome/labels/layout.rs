@@ -2,22 +2,22 @@
 
 use itertools::Itertools;
 
-use crate::{
-    Ko,
-    table::{separator_of, split_cells},
-};
-
-/// Names of a column of KOs, the most specific first.
-const KO_COLUMNS: [&str; 8] =
-    ["kegg_ko", "kegg_kos", "ko", "kos", "ko_id", "kegg_id", "kegg", "dbxrefs"];
-/// Names of a column of gene ids, which is otherwise the first.
-const ID_COLUMNS: [&str; 5] = ["query", "query_name", "locus_tag", "gene_id", "protein_id"];
+use super::columns::Columns;
+use crate::{Ko, table::split_cells};
 
 /// A labelled gene.
 #[derive(Debug, PartialEq)]
 pub(super) struct Row<'a> {
     pub id: &'a str,
     pub kos: Vec<Ko>,
+    /// The genome that it is from, if the file says.
+    pub bin: Option<&'a str>,
+}
+
+impl<'a> Row<'a> {
+    fn new(id: &'a str, kos: Vec<Ko>) -> Self {
+        Self { id, kos, bin: None }
+    }
 }
 
 /// What the lines so far have shown a file to be.
@@ -28,8 +28,8 @@ pub(super) enum Layout {
     List,
     /// KofamScan's `detail` formats, where a star marks a significant hit.
     Kofam,
-    /// Columns named by a header: eggNOG-mapper, Bakta and spreadsheets.
-    Columns { separator: u8, id: usize, ko: usize },
+    /// Columns named by a header: eggNOG-mapper, Bakta, DRAM, anvi'o and spreadsheets.
+    Columns(Columns),
 }
 
 impl Layout {
@@ -44,22 +44,16 @@ impl Layout {
                 || is_weak_hit(line)
             {
                 *self = Self::Kofam;
-            } else if let Some(columns) = header(line) {
-                *self = columns;
+            } else if let Some(columns) = Columns::of(line) {
+                *self = Self::Columns(columns);
                 return None;
             }
         }
-        let row = match *self {
+        let row = match self {
             _ if first.starts_with('#') => return None,
             Self::Kofam if !is_significant => return None,
-            Self::Kofam => Row { id: tokens.next()?, kos: vec![Ko::parse(tokens.next()?)?] },
-            Self::Columns { separator, id, ko } => {
-                let cell = |column| split_cells(line, separator).nth(column);
-                Row {
-                    id: cell(id)?.split_whitespace().next()?,
-                    kos: Ko::find_all(cell(ko)?).collect(),
-                }
-            }
+            Self::Kofam => Row::new(tokens.next()?, vec![Ko::parse(tokens.next()?)?]),
+            Self::Columns(columns) => columns.row(line)?,
             Self::List => list_row(line)?,
         };
         (!row.kos.is_empty()).then_some(row)
@@ -76,20 +70,6 @@ fn is_weak_hit(line: &str) -> bool {
         })
 }
 
-fn header(line: &str) -> Option<Layout> {
-    if Ko::find_all(line).next().is_some() {
-        return None;
-    }
-    let separator = Some(separator_of(line)).filter(|&separator| separator != b' ')?;
-    let names: Vec<_> = split_cells(line, separator)
-        .map(|name| name.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "_"))
-        .collect();
-    let find =
-        |known: &[&str]| known.iter().find_map(|known| names.iter().position(|name| name == known));
-    let ko = find(&KO_COLUMNS)?;
-    Some(Layout::Columns { separator, id: find(&ID_COLUMNS).unwrap_or(usize::from(ko == 0)), ko })
-}
-
 fn list_row(line: &str) -> Option<Row<'_>> {
     let (first, rest) = line
         .trim_start()
@@ -102,12 +82,12 @@ fn list_row(line: &str) -> Option<Row<'_>> {
     if kos.is_empty() {
         if let Some(kos) = words(first).map(Ko::parse).collect() {
             let id = words(rest).next().filter(|id| id.parse::<f64>().is_err())?;
-            return Some(Row { id, kos });
+            return Some(Row::new(id, kos));
         }
         // eggNOG-mapper, run without its header.
         kos.extend(rest.split('\t').filter(|cell| cell.starts_with("ko:")).flat_map(Ko::find_all));
     }
-    Some(Row { id, kos })
+    Some(Row::new(id, kos))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -133,7 +113,11 @@ mod tests {
             "a\tK00001\nb\t\nc\tK00002\tK00003",
             "a (310)\tK00001\tadh\t200\tK00009\t3\nb (90)\t\t\t4\tK00009\t3\nc\tK00002,K00003\tx",
             "#query\tnote\tKEGG_ko\na\t5\" K00009\tko:K00001\nb\tK00009\t-\nc\t\tko:K00002,ko:K00003",
+            "#query\tnote\tx\tKO\na\t\"x\ty\"\t-\tK00001\nc\t\"x\t5\"\tK00002,K00003",
             "note,Query,KEGG_ko\n\"x, y\",a,ko:K00001\nz,c,\"ko:K00002,ko:K00003\"",
+            "\tfasta\tko_id\na\tb\tK00001\nc\tb\tK00002,K00003",
+            "gene_callers_id\tsource\taccession\na\tKOfam\tK00001\nb\tGenBank\tK00009\nc\tKOfam\tK00002!!!K00003",
+            "#Type\tLocus Tag\tDbXrefs\ncds\ta\tKEGG:K00001\nrRNA\tb\tKEGG:K01985\nsorf\tc\tKEGG:K00002, KEGG:K00003",
             "a\t1.x\t0\tko:K00001\nb\t1.y\tK00009\t-\nc\t1.z\t0\tko:K00002,ko:K00003",
         ] {
             assert_eq!(read(text), "a=1 c=2+3", "{text}");

@@ -56,10 +56,20 @@ fn first_cell(text: &[u8], separator: u8, may_quote: bool) -> (Range<usize>, boo
 /// stray quotes in tab-separated text, so there they protect nothing.
 #[inline]
 pub fn split_cells(line: &str, separator: u8) -> impl Iterator<Item = &str> {
+    split_cells_with(line, separator, separator != b'\t')
+}
+
+/// [`split_cells`], for a caller that knows whether quotes protect the separators within them.
+#[inline]
+pub(crate) fn split_cells_with(
+    line: &str,
+    separator: u8,
+    may_quote: bool,
+) -> impl Iterator<Item = &str> {
     let mut rest = Some(line);
     std::iter::from_fn(move || {
         let text = rest?;
-        let (cell, _, next) = first_cell(text.as_bytes(), separator, separator != b'\t');
+        let (cell, _, next) = first_cell(text.as_bytes(), separator, may_quote);
         rest = next.map(|next| &text[next..]);
         Some(text[cell].trim_ascii().trim_matches('"'))
     })

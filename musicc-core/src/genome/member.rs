@@ -1,0 +1,147 @@
+//! What genomes and proteomes have in common while they are read.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
+
+use itertools::Itertools;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{
+    Gene, Genome, Protein, Proteome,
+    annotation::Findings,
+    labels::{Labels, add_kos},
+};
+use crate::{Error, Ko, Note};
+
+/// A genome or proteome, and what was learned in reading it.
+pub(super) struct Loaded<T> {
+    pub member: T,
+    pub facts: Facts,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Facts {
+    /// The file that stands for it in messages.
+    pub main_file: PathBuf,
+    /// Each gene's other names; empty for proteins.
+    pub aliases: Vec<Vec<String>>,
+    /// The sorted hashes of its contigs; empty for proteins.
+    pub contigs: Vec<u64>,
+    /// The genomes that its labels say it pools.
+    pub bins: BTreeSet<String>,
+    pub findings: Findings,
+    /// Words in its headers that were not taken for KOs.
+    pub strains: BTreeSet<Ko>,
+    pub files: Vec<PathBuf>,
+    /// Files beside it that add nothing.
+    pub skipped: Vec<PathBuf>,
+    pub notes: Vec<Note>,
+}
+
+/// A genome or proteome: genes with ids and KOs.
+pub(super) trait Member: Sized + Send + Sync {
+    fn name(&self) -> &str;
+    fn rename(&mut self, name: String);
+    fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)>;
+    /// Each gene's [`protein_hash`].
+    fn protein_hashes(&self) -> Vec<u64>;
+    /// Divides it into members that are named by `part`, from the ids of its contigs or proteins.
+    fn divide(self, part: impl Fn(&str) -> String) -> Vec<Self>;
+
+    fn has_labels(&mut self) -> bool {
+        self.genes().any(|(_, kos)| !kos.is_empty())
+    }
+
+    /// The fault that none of the labels is for one of these genes.
+    fn mismatch(&mut self, labels: &Labels) -> Error {
+        let gene = self.genes().next().map_or_else(String::new, |(id, _)| id.to_owned());
+        labels.mismatch(self.name(), &gene)
+    }
+}
+
+/// Identifies a protein however it was translated: tools write M for any start codon, and U for the
+/// stop that codes for selenocysteine.
+pub(super) fn protein_hash(residues: &[u8]) -> u64 {
+    let body = residues.get(1..).unwrap_or_default();
+    match memchr::memchr(b'U', body) {
+        None => xxh3_64(body),
+        Some(_) => xxh3_64(&body.iter().map(|&r| if r == b'U' { b'*' } else { r }).collect_vec()),
+    }
+}
+
+impl Member for Genome {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn rename(&mut self, name: String) {
+        self.name = name;
+    }
+
+    fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)> {
+        self.genes.iter_mut().map(|gene| (gene.id.as_str(), &mut gene.kos))
+    }
+
+    fn protein_hashes(&self) -> Vec<u64> {
+        self.proteome().protein_hashes()
+    }
+
+    fn divide(self, part: impl Fn(&str) -> String) -> Vec<Self> {
+        let mut genes = self.genes.into_iter().into_group_map_by(|gene| gene.contig);
+        let mut parts = BTreeMap::new();
+        for (place, contig) in self.contigs.into_iter().enumerate() {
+            let part = parts.entry(part(&contig.name)).or_insert_with_key(|name| Self {
+                name: name.clone(),
+                contigs: Vec::new(),
+                genes: Vec::new(),
+            });
+            let own = genes.remove(&place).into_iter().flatten();
+            part.genes.extend(own.map(|gene| Gene { contig: part.contigs.len(), ..gene }));
+            part.contigs.push(contig);
+        }
+        parts.into_values().collect()
+    }
+}
+
+impl Member for Proteome {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn rename(&mut self, name: String) {
+        self.name = name;
+    }
+
+    fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)> {
+        self.proteins.iter_mut().map(|protein| (protein.id.as_str(), &mut protein.kos))
+    }
+
+    fn protein_hashes(&self) -> Vec<u64> {
+        self.proteins.iter().map(|protein| protein_hash(&protein.residues)).collect()
+    }
+
+    fn divide(self, part: impl Fn(&str) -> String) -> Vec<Self> {
+        let parts = self.proteins.into_iter().into_group_map_by(|p: &Protein| part(&p.id));
+        parts.into_iter().map(|(name, proteins)| Self { name, proteins }).collect()
+    }
+}
+
+impl<T: Member> Loaded<T> {
+    /// Adds the labels to the genes, and gives the places of each label and gene that joined.
+    pub fn join(&mut self, labels: &Labels) -> Vec<(usize, usize)> {
+        let mut joined = Vec::new();
+        for (gene, (id, kos)) in self.member.genes().enumerate() {
+            let aliases = self.facts.aliases.get(gene).into_iter().flatten().map(String::as_str);
+            if let Some(entry) = std::iter::once(id).chain(aliases).find_map(|id| labels.find(id)) {
+                add_kos(kos, labels.kos(entry));
+                joined.push((entry, gene));
+            }
+        }
+        if !joined.is_empty() {
+            self.facts.bins.extend(labels.bins().iter().cloned());
+        }
+        joined
+    }
+}
