@@ -8,7 +8,7 @@ use std::{
 
 use itertools::Itertools;
 use musicc_core::{Error, Note, Remedy, Result, Topic, io, table::name_some};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Grouped, Kind, Run, Sample,
@@ -62,8 +62,9 @@ pub fn group(paths: &[PathBuf], stdin_name: Option<&str>, kind: Kind<'_>) -> Res
             _ => {}
         }
     }
+    let paired = pairs.iter().map(|pair| split_lane(&pair.name).0).collect();
     for (file, _) in files.iter().zip(&roles).filter(|(_, role)| **role == Role::Alone) {
-        refuse_lone_lane(file, &samples)?;
+        refuse_lone_mate(file, &paired)?;
     }
     Ok(Grouped { samples: samples.list, notes: notes(&files, &roles, &pairs, &lookalikes) })
 }
@@ -107,18 +108,13 @@ fn is_empty(path: &Path) -> bool {
     path.is_file() && io::open(path).is_ok_and(|mut f| f.fill_buf().is_ok_and(<[u8]>::is_empty))
 }
 
-fn refuse_lone_lane(file: &File<'_>, samples: &Samples) -> Result<()> {
-    for reading in file.stem.readings().filter(|reading| reading.needs <= Agreement::Serial) {
-        if let (name, Some(_)) = split_lane(&file.stem.name(reading.marks))
-            && samples.lanes.contains_key(&name)
-        {
-            let message = format!(
-                "other lanes of {name:?} are paired, but this file's mate is missing; add it"
-            );
-            return Err(Error::invalid(message).about(file.path).remedy(Remedy::Sheet));
-        }
-    }
-    Ok(())
+/// Fails for a file that is named as one mate of a sample whose other files are paired.
+fn refuse_lone_mate(file: &File<'_>, paired: &FxHashSet<String>) -> Result<()> {
+    let readings = file.stem.readings().filter(|reading| reading.needs <= Agreement::Serial);
+    let mut names = readings.map(|reading| split_lane(&file.stem.name(reading.marks)).0);
+    let Some(name) = names.find(|name| paired.contains(name)) else { return Ok(()) };
+    let message = format!("other files of {name:?} are paired, but its mate is missing; add it");
+    Err(Error::invalid(message).about(file.path).remedy(Remedy::Sheet))
 }
 
 fn notes(files: &[File<'_>], roles: &[Role], pairs: &[Pair], lookalikes: &[Pair]) -> Vec<Note> {
@@ -209,13 +205,15 @@ mod tests {
             &["x/a.fq", "y/a.fa"][..],
             &["a.fq", "a_L001.fq"],
             &["a.fq", "a_R1.fq", "a_R2.fq"],
-            &["x/a_R1.fq", "x/a_R2.fq", "y/a_R1.fq"],
+            &["x/a_R1.fq", "x/a_R2.fq", "y/a_R1.fq", "y/a_R2.fq"],
             &["-", "-"],
         ] {
             assert!(grouped(files).unwrap_err().to_string().contains("would both be"), "{files:?}");
         }
-        let error = grouped(&["a_L001_R1.fq", "a_L001_R2.fq", "a_L002_R1.fq"]).unwrap_err();
-        assert!(error.to_string().contains("mate is missing"));
+        for lone in ["a_L002_R1.fq", "y/a_L001_R1.fq"] {
+            let error = grouped(&["a_L001_R1.fq", "a_L001_R2.fq", lone]).unwrap_err();
+            assert!(error.to_string().contains("mate is missing"));
+        }
     }
 
     #[test]
