@@ -193,6 +193,10 @@ fn each_header_names_the_rows_below_it() {
     let count = ["count", "s.m8", "--ko-map", "labels.tsv", "--force", "-o", "out"];
     dir.ok(&count);
     assert!((dir.tsv("out/abundance.tsv").number("K00001", "s") - 2.0 / 0.3).abs() < 1e-5);
+    let logs = "# Fields: Query\tSubject\tlog(e-value)\tbit-score\tslen\n";
+    dir.write("s.m8", format!("{logs}a\tp\t-3.5\t60\t99\nweak\tp\t-2.5\t20\t99\n"));
+    dir.ok(&count);
+    assert_eq!(dir.tsv("out/counts.tsv").number("K00001", "s"), 1.0);
     dir.write("s.m8", format!("# Fields: one, two\n{}", hit("a", "p", 50.0)));
     dir.fails(&count, &["s.m8:1", "--columns"]);
 }

@@ -152,6 +152,8 @@ fn abundances_need_no_header_and_reads_take_suffixes() {
         assert_eq!(community.numbers("cell_share"), [0.75, 0.25]);
         assert_eq!(community.numbers("reads").iter().sum::<f64>(), 1200.0);
     }
+    dir.write("bare.csv", "a,\nb,0.25\n");
+    dir.fails(&simulate, &["abundance of a"]);
     dir.write("bare.csv", "typo,0.75\nb,0.25\n");
     dir.fails(&simulate, &["no genome \"typo\""]);
 }

@@ -127,6 +127,18 @@ fn single_reads_join_their_pairs() {
 }
 
 #[test]
+fn merged_reads_join_their_pairs_and_rejected_ones_do_not() {
+    let (samples, notes) = group(&[
+        ("bog.assembled.fastq", FIRST, 10),
+        ("bog.discarded.fastq", FIRST, 20),
+        ("bog.unassembled.forward.fastq", FIRST, 0),
+        ("bog.unassembled.reverse.fastq", SECOND, 0),
+    ]);
+    assert_eq!(samples, "bog:3");
+    assert!(notes.contains("or as empty: bog.discarded.fastq"), "{notes}");
+}
+
+#[test]
 fn index_reads_are_no_sample() {
     let (samples, notes) = group(&[
         ("bog_S1_L001_I1_001.fq", FIRST, 0),
@@ -192,6 +204,10 @@ fn other_tools_sample_sheets_are_read() {
         let notes = scratch.ok(&map(&["--sheet", "sheet.txt", "--force", "-o", "out"])).stderr;
         assert_eq!(scratch.tsv("out/summary.tsv").number("bog", "pairs"), pairs, "{sheet}");
         assert!(notes.contains(words), "{notes}");
+    }
+    for short_first in ["fen\tb.fq\nbog\ta_1.fq\ta_2.fq\n", "fen,b.fq\nbog,a_1.fq,a_2.fq,x,y\n"] {
+        scratch.write("sheet.txt", short_first);
+        assert_eq!(list(&scratch, &["--sheet", "sheet.txt"]).0, "fen:1 bog:2");
     }
     for (sheet, words) in [
         ("bog\ta_1.fq\tb.fq\n", "not one pair of mates"),

@@ -35,8 +35,14 @@ pub struct Row {
 impl Sheet {
     /// Reads a file that has at least one row, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_keeping(path, |_| false)
+    }
+
+    /// Reads a file that may lack a header. A row that `is_data` is no title, however short.
+    pub fn read_keeping(path: &Path, is_data: impl Fn(&[String]) -> bool) -> Result<Self> {
         let mut text = Text::new(path, Content::open(path)?)?;
-        let (line, cells) = text.lines.first_row();
+        let (line, cells) =
+            text.lines.first_data(is_data).unwrap_or_else(|| text.lines.first_row());
         let mut rows = vec![Row::new(line, cells)];
         let separator = read_rows(path, text, &mut rows)?;
         let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);

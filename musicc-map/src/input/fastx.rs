@@ -22,7 +22,6 @@ const MAX_HEADER_BYTES: usize = 1 << 16;
 /// Room for the longest read, its qualities, and what the parser reads ahead.
 const MAX_RECORD_BYTES: usize = 4 * MAX_READ_BASES;
 const BUFFER_BYTES: usize = 1 << 18;
-const BARE_RETURNS: &str = "lines end in a bare carriage return; save the file with Unix line ends";
 
 pub(super) struct Fastx {
     path: PathBuf,
@@ -38,6 +37,10 @@ impl Fastx {
         let mut source = musicc_core::io::open(path)?;
         let (first, skipped_lines) =
             skip_to_content(&mut source).map_err(|e| Error::io(path, "read", e))?;
+        if source.fill_buf().is_ok_and(has_bare_return) {
+            let message = "lines end in a bare carriage return; save the file with Unix line ends";
+            return Err(Error::in_file(path, message));
+        }
         let bytes_in_record = Arc::default();
         let source = Bounded { source, bytes_in_record: Arc::clone(&bytes_in_record) };
         let parser: Box<dyn FastxReader> = match first {
@@ -66,11 +69,13 @@ impl Fastx {
             Some(Err(error)) => return Err(explain(&self.path, self.skipped_lines, &error)),
             None => return Ok(None),
         };
-        let (header, bases) = (record.id(), record.seq());
+        let (header, mut bases) = (record.id(), record.seq());
+        // A space at the end of a wrapped line would shift the frame.
+        if record.qual().is_none() && memchr::memchr2(b' ', b'\t', &bases).is_some() {
+            bases.to_mut().retain(|byte| !byte.is_ascii_whitespace());
+        }
         self.records += 1;
-        let (cause, fault) = if self.records == 1 && header.contains(&b'\r') {
-            (Cause::Malformed, BARE_RETURNS.to_owned())
-        } else if bases.len() > MAX_READ_BASES {
+        let (cause, fault) = if bases.len() > MAX_READ_BASES {
             (Cause::Limit, too_long())
         } else if header.len() > MAX_HEADER_BYTES {
             let limit = format!("the limit of {MAX_HEADER_BYTES} bytes");
@@ -110,6 +115,12 @@ fn skip_to_content(source: &mut Source) -> io::Result<(Option<u8>, u64)> {
         source.consume(1);
     }
     Ok((source.fill_buf()?.first().copied(), lines))
+}
+
+/// Whether the header that `text` starts with ends as on the classic Mac OS.
+fn has_bare_return(text: &[u8]) -> bool {
+    let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
+    matches!((text.first(), &text[end..]), (Some(b'>' | b'@'), [b'\r', next, ..]) if !b"\r\n".contains(next))
 }
 
 /// Ambiguity codes are rare in reads, while three quarters of a protein's letters are not bases.

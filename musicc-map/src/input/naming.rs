@@ -26,8 +26,8 @@ enum Role {
     Mate(usize),
     /// The single reads that go with the pair at this place.
     Unpaired(usize),
-    /// The same, but a trimmer left nothing in it.
-    Empty,
+    /// The same, but a trimmer left nothing in it, or only what it rejected.
+    Waste,
     /// The barcodes of another file's reads.
     Barcodes,
 }
@@ -85,7 +85,8 @@ fn roles(files: &[File<'_>], pairs: &[Pair]) -> Vec<Role> {
         let indexed = file.stem.indexed().and_then(|stem| stems.get(&stem));
         *role = match pair {
             _ if io::is_stdin(file.path) => Role::Alone,
-            Some(_) if file.stem.is_orphaned() && is_empty(file.path) => Role::Empty,
+            Some(_) if file.stem.is_rejected() => Role::Waste,
+            Some(_) if file.stem.is_orphaned() && is_empty(file.path) => Role::Waste,
             Some(&pair) if complements(file, first(pair)) => Role::Unpaired(pair),
             _ if indexed.is_some_and(|reads| file.agreement(reads, "") >= Agreement::Serial) => {
                 Role::Barcodes
@@ -133,7 +134,11 @@ fn notes(files: &[File<'_>], roles: &[Role], pairs: &[Pair], lookalikes: &[Pair]
         (Topic::Guessed, "added to the pairs of the same name as single reads", unpaired),
         (Topic::Guessed, "not taken as mates, since their first reads differ", apart(true)),
         (Topic::Doubt, "not taken as mates, since their reads' names do not show it", apart(false)),
-        (Topic::LeftOut, "left out as empty", having(|role| *role == Role::Empty)),
+        (
+            Topic::LeftOut,
+            "left out as rejected reads, or as empty",
+            having(|role| *role == Role::Waste),
+        ),
         (Topic::LeftOut, "left out as index reads", having(|role| *role == Role::Barcodes)),
     ]
     .into_iter()

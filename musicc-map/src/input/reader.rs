@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn wrapped_fasta_from_windows_is_read() {
-        let reads = read(&["\u{feff}\r\n>x one\r\nAC\r\ngt\r\n\r\n>y\tz\r\nNN"], false);
+        let reads = read(&["\u{feff}\r\n>x one\r\nAC \r\ngt\r\n\r\n>y\tz\r\nNN"], false);
         assert_eq!(reads.unwrap(), ["x=ACgt", "y=NN"]);
     }
 
@@ -148,6 +148,7 @@ mod tests {
     #[test]
     fn other_content_is_refused() {
         assert_fails(&["ko\tS1\n"], false, "starts with 'k'");
+        assert_fails(&["@x\rA\r+\rI\r"], false, "carriage return");
         assert_fails(&[">p\nMKLVEEFRQLIDS\n"], false, "not DNA");
         assert_fails(&[&format!(">x\n{}", "A".repeat(60_000_000))], false, "limit of 10000000");
     }

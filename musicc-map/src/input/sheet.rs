@@ -28,7 +28,8 @@ const HEADER: &str = "a header with the columns `sample`, `reads` and, for pairs
 /// Rows of one sample are its runs. Relative paths start from the sheet's folder. Under other
 /// headers or none, the columns are known by their cells, and mates by their first reads.
 pub fn read_sheet(path: &Path, kind: Kind<'_>) -> Result<Grouped> {
-    let sheet = Sheet::read(path)?;
+    let lists_file = |row: &[String]| row.iter().skip(1).any(|cell| has_suffix(cell, kind));
+    let sheet = Sheet::read_keeping(path, lists_file)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let layout = Layout::find(&sheet, folder, kind).ok_or_else(|| {
         Error::in_file(path, format!("found no columns of samples and of files; add {HEADER}"))
@@ -89,15 +90,13 @@ struct Layout {
 
 impl Layout {
     fn find(sheet: &Sheet, folder: &Path, kind: Kind<'_>) -> Option<Self> {
-        let has_suffix =
-            |cell: &str| without_suffix(cell, kind.suffixes()) != without_suffix(cell, &[]);
         let first = &sheet.rows[0].cells;
-        let has_header = !first.iter().any(|cell| has_suffix(cell));
+        let has_header = !first.iter().any(|cell| has_suffix(cell, kind));
         let named = |names| sheet.column(names).filter(|_| has_header);
         let (name, reads, mates) = (named(SAMPLE), named(READS), named(MATES));
         // Beside a column that is named for reads, names of absent files are only remarks.
         let is_file =
-            |cell: &str| has_suffix(cell) && (reads.is_none() || folder.join(cell).exists());
+            |cell: &str| has_suffix(cell, kind) && (reads.is_none() || folder.join(cell).exists());
         let holds_files = |at: usize| sheet.rows.iter().any(|row| is_file(&row.cells[at]));
         let found =
             (0..first.len()).filter(|&at| Some(at) != name && holds_files(at)).collect_vec();
@@ -125,6 +124,10 @@ impl Layout {
         );
         Some(Note::new(Topic::Guessed, text))
     }
+}
+
+fn has_suffix(cell: &str, kind: Kind<'_>) -> bool {
+    without_suffix(cell, kind.suffixes()) != without_suffix(cell, &[])
 }
 
 fn is_filled(cell: &str) -> bool {

@@ -24,7 +24,11 @@ const DIRECTIONS: [(&str, &str, Agreement); 5] = [
 const ORPHANED: &[&str] =
     &["unpaired", "unmatched", "single", "singles", "singleton", "singletons", "orphan", "orphans"];
 /// Words that set the pairs and the single reads of one library apart, but have other uses too.
-const LAYOUTS: &[&str] = &["pe", "se", "merged", "unmerged"];
+const LAYOUTS: &[&str] = &["pe", "se", "merged", "assembled", "collapsed", "extendedfrags"];
+/// Words for the pairs that a trimmer or a merger of mates left as pairs. They name no sample.
+const STILL_PAIRED: &[&str] = &["paired", "unmerged", "unassembled", "notcombined"];
+/// Words for the reads that a trimmer rejected.
+const REJECTED: &[&str] = &["discarded", "fail", "failed"];
 
 /// A word that ends in a lone 1 or 2, or in that and Trimmomatic's P or U.
 static DIGIT_MARK: LazyLock<Regex> =
@@ -123,7 +127,10 @@ impl Stem {
     /// What the files of one library's pairs and single reads have in common without these marks.
     pub fn library(&self, marks: Marks) -> String {
         let words = self.kept(marks).map(|(_, text)| text);
-        match itertools::join(words.filter(|w| !is_any(w, ORPHANED) && !is_any(w, LAYOUTS)), "_") {
+        match itertools::join(
+            words.filter(|w| ![ORPHANED, LAYOUTS, REJECTED].iter().any(|kind| is_any(w, kind))),
+            "_",
+        ) {
             library if library.is_empty() => self.folder.clone(),
             library => library,
         }
@@ -134,6 +141,11 @@ impl Stem {
         self.words.iter().any(|word| {
             is_any(&word.text, ORPHANED) || word.mark.as_ref().is_some_and(|(_, m)| m.is_orphaned)
         })
+    }
+
+    /// Whether the name says that the reads failed a filter.
+    pub fn is_rejected(&self) -> bool {
+        self.words.iter().any(|word| is_any(&word.text, REJECTED))
     }
 
     /// The stem of the first reads, if this is that of Illumina's index reads.
@@ -157,7 +169,7 @@ impl Stem {
             };
             let goes_with_mark = (text == "001" && at > 0 && is_mark(at - 1))
                 || (text == "val" && is_mark(at + 1))
-                || text.eq_ignore_ascii_case("paired");
+                || is_any(text, STILL_PAIRED);
             (!goes_with_mark).then_some((&*word.separator, &**text))
         })
     }

@@ -21,6 +21,8 @@ enum Field {
     Subject,
     Score,
     EValue,
+    /// Its decimal logarithm.
+    LogEValue,
     Identity,
     QueryStart,
     QueryEnd,
@@ -30,8 +32,8 @@ enum Field {
     SubjectLength,
 }
 
-/// Each field's names in the options and headers of BLAST, DIAMOND and MMseqs2, by their letters.
-const NAMES: [(Field, &[&str]); 11] = [
+/// Each field's names in the options and headers of the aligners, by their letters.
+const NAMES: [(Field, &[&str]); 12] = [
     (
         Field::Query,
         &["qseqid", "qacc", "qaccver", "query", "queryid", "queryseqid", "queryacc", "queryaccver"],
@@ -52,6 +54,7 @@ const NAMES: [(Field, &[&str]); 11] = [
     ),
     (Field::Score, &["bitscore", "bits"]),
     (Field::EValue, &["evalue", "expectvalue", "expectedvalue"]),
+    (Field::LogEValue, &["logevalue"]),
     (Field::Identity, &["pident", "fident", "identity", "percentageofidenticalmatches"]),
     (Field::QueryStart, &["qstart", "startofalignmentinquery"]),
     (Field::QueryEnd, &["qend", "endofalignmentinquery"]),
@@ -89,7 +92,7 @@ impl Columns {
     /// The columns that a header or a `# Fields:` comment names, if the line is one.
     pub(super) fn from_header(line: &str) -> Option<Self> {
         match line.strip_prefix(FIELDS) {
-            Some(fields) => Self::named(split_cells(fields, b',')),
+            Some(fields) => Self::named(fields.split([',', '\t'])),
             None => Self::named(split_cells(line.trim_start_matches('#'), separator_of(line))),
         }
     }
@@ -148,6 +151,7 @@ impl Field {
     fn admits(self, number: f64) -> bool {
         match self {
             Self::EValue => number >= 0.0,
+            Self::LogEValue => !number.is_nan(),
             Self::Identity => (0.0..=100.0).contains(&number),
             Self::Score => (1.0..1e9).contains(&number),
             _ => (0.0..1e9).contains(&number) && number == f64::from(number as u32),
@@ -166,7 +170,10 @@ impl Row<'_> {
     }
 
     pub fn e_value(&self) -> f64 {
-        self.numbers[Field::EValue as usize]
+        match self.numbers[Field::LogEValue as usize] {
+            log if log.is_nan() => self.numbers[Field::EValue as usize],
+            log => libm::exp10(log),
+        }
     }
 
     /// The share of identical residues, which MMseqs2 gives as such and the others in percent.

@@ -56,7 +56,8 @@ pub(super) fn read(
 fn read_table(path: &Path, panel: &[Genome], notes: &mut Vec<Note>) -> Result<Table> {
     // A pipe can be read only once, so it has to be plain rows.
     let is_pipe = io::is_stdin(path) || !path.is_file();
-    let sheet = match Sheet::read(path) {
+    let names_genome = |row: &[String]| row.first().is_some_and(|name| find(name, panel).is_some());
+    let sheet = match Sheet::read_keeping(path, names_genome) {
         Ok(sheet) if is_pipe || !has_header(&sheet, panel) => sheet,
         Err(error) if is_pipe => return Err(error),
         _ => return table::read(path).map(|loaded| loaded.table),
@@ -70,6 +71,9 @@ fn read_table(path: &Path, panel: &[Genome], notes: &mut Vec<Note>) -> Result<Ta
         notes.push(Note::new(Topic::Guessed, text).of(path.display()));
         ((0..width).map(|sample| sample_name(sample, width)).collect(), &sheet.rows[..])
     };
+    if width == 0 {
+        return Err(Error::in_file(path, "found no column of abundances beside the genomes"));
+    }
     let mut values = Array2::zeros((rows.len(), width));
     for ((row, sample), value) in values.indexed_iter_mut() {
         *value = sheet.number(&rows[row], sample + 1)?;

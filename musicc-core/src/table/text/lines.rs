@@ -124,6 +124,23 @@ impl<'a> Lines<'a> {
         Ok(lines)
     }
 
+    /// Like [`first_row`](Self::first_row), if no header comes before a row that `is_data`.
+    pub fn first_data(
+        &mut self,
+        is_data: impl Fn(&[String]) -> bool,
+    ) -> Option<(u64, Vec<String>)> {
+        let block = self.first.as_mut()?;
+        let (header, _) = layout::first_row(block, FIRST_LINES)?;
+        let rows = block.lines[..=header].iter().enumerate().filter(|(_, line)| !line.is_comment);
+        let (index, number, cells) = rows
+            .map(|(at, line)| {
+                (at, line.number, block.cells(line).map(String::from).collect::<Vec<_>>())
+            })
+            .find(|(_, _, cells)| is_data(cells))?;
+        block.lines.drain(..=index);
+        Some((number, cells))
+    }
+
     /// Takes the lines up to the header, and returns its number and its cells.
     pub fn first_row(&mut self) -> (u64, Vec<String>) {
         let Some(block) = &mut self.first else { return (1, Vec::new()) };
