@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs the workflow on the local executor, kills a job, starts again, and compares the merged results
-# with those of one process. Takes musicc and snakemake from the PATH.
+# Checks the options in dry runs. Then runs the workflow on the local executor, kills a job, starts
+# again, and compares the merged results with those of one process.
+# Takes musicc and snakemake from the PATH.
 set -euo pipefail
 
 workflow=$(cd "$(dirname "$0")" && pwd)
@@ -26,7 +27,7 @@ SCRIPT
 chmod +x bin/musicc
 
 fail() {
-    cat snakemake.log ./*.jobs/logs/* >&2
+    cat snakemake.log ./*.jobs/logs/* >&2 || true
     echo "workflow test: $1" >&2
     exit 1
 }
@@ -44,6 +45,25 @@ run_with_a_kill() {
 }
 
 cp "$workflow/../fixtures/experiment/tiny.toml" spec.toml
+
+plan() {
+    snakemake --snakefile "$workflow/Snakefile" --cores 1 --dry-run --printshellcmds "$@" \
+        > snakemake.log 2>&1
+}
+
+for value in false False no 0 true True yes 1; do
+    plan --config spec=spec.toml out=dry sensitive=$value || fail "sensitive=$value was refused"
+    if grep -q -e --sensitive snakemake.log; then searches="true True yes 1"; else searches="false False no 0"; fi
+    [[ " $searches " == *" $value "* ]] || fail "sensitive=$value gave the other search"
+done
+if plan --config spec=spec.toml out=dry sensitive=ture; then fail "sensitive=ture was taken"; fi
+grep -q 'give true or false' snakemake.log || fail "sensitive=ture was not explained"
+plan --profile "$workflow/profiles/slurm" --executor local --config spec=spec.toml out=dry ||
+    fail "the Slurm profile was refused"
+[[ $(grep -o 'runtime=[0-9]*' snakemake.log | sort -u) == runtime=60 ]] ||
+    fail "the Slurm profile does not ask for 60 minutes"
+echo "options: the search and the time limit are as given"
+
 musicc experiment spec.toml -o whole > /dev/null
 VICTIM="--job 2" MIDWAY="jobs/samples/2.own.json" run_with_a_kill spec=spec.toml out=jobs
 diff -r whole jobs

@@ -6,6 +6,6 @@ rerun-incomplete: true
 latency-wait: 60
 default-resources:
   mem_mb: 4000
-  runtime: 60 # minutes
+  runtime: 1h # Some releases of Snakemake take a bare number for seconds.
   # slurm_account: YOUR_ACCOUNT
   # slurm_partition: YOUR_PARTITION
