@@ -68,7 +68,7 @@ impl Rules {
 
 /// The genes of one KO in a collection.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Family {
+pub struct KoFamily {
     /// The KO.
     pub ko: Ko,
     /// The places of the genomes that hold it, in order.
@@ -92,7 +92,7 @@ pub enum Class {
     Other,
 }
 
-impl Family {
+impl KoFamily {
     /// The mean number of copies in the genomes that hold it.
     pub fn mean_copies(&self) -> f64 {
         self.lengths.len() as f64 / self.genomes.len() as f64
@@ -110,7 +110,7 @@ impl Family {
 }
 
 /// The family of every KO in the genomes, sorted by KO.
-pub fn families(genomes: &[Genome]) -> Vec<Family> {
+pub fn families(genomes: &[Genome]) -> Vec<KoFamily> {
     let measure = |genome: &Genome| -> Vec<(Ko, f64, f64)> {
         let labelled = genome.genes.iter().filter(|gene| !gene.kos.is_empty());
         let measured = labelled.flat_map(|gene| {
@@ -124,18 +124,12 @@ pub fn families(genomes: &[Genome]) -> Vec<Family> {
         });
         measured.collect()
     };
+    let measured: Vec<_> = genomes.par_iter().map(measure).collect();
     let mut families = BTreeMap::new();
-    for (genome, genes) in
-        genomes.par_iter().map(measure).collect::<Vec<_>>().into_iter().enumerate()
-    {
+    for (genome, genes) in measured.into_iter().enumerate() {
         for (ko, length, gc) in genes {
-            let empty = Family {
-                ko,
-                genomes: Vec::new(),
-                prevalence: 0.0,
-                lengths: Vec::new(),
-                gc: Vec::new(),
-            };
+            let empty =
+                KoFamily { ko, genomes: vec![], prevalence: 0.0, lengths: vec![], gc: vec![] };
             let family = families.entry(ko).or_insert(empty);
             if family.genomes.last() != Some(&genome) {
                 family.genomes.push(genome);
@@ -153,9 +147,9 @@ mod tests {
     use super::*;
 
     /// A family in these of 200 genomes, with this many genes.
-    pub(super) fn family(number: usize, genomes: Vec<usize>, genes: usize) -> Family {
+    pub(super) fn family(number: usize, genomes: Vec<usize>, genes: usize) -> KoFamily {
         let (ko, prevalence) = (Ko::new(number as u32).unwrap(), genomes.len() as f64 / 200.0);
-        Family { ko, genomes, prevalence, lengths: vec![900.0; genes], gc: vec![0.5; genes] }
+        KoFamily { ko, genomes, prevalence, lengths: vec![900.0; genes], gc: vec![0.5; genes] }
     }
 
     #[test]

@@ -27,7 +27,7 @@ use musicc_core::{
     method::Method,
     stats::{
         student::{Estimate, paired_difference},
-        summary::{mean, median},
+        summary::{known, mean, median},
     },
 };
 
@@ -78,11 +78,6 @@ impl Contender {
     pub fn failures(&self) -> usize {
         self.draws.iter().flatten().filter(|draw| draw.is_none()).count()
     }
-}
-
-fn known(mut values: Vec<f64>) -> Vec<f64> {
-    values.retain(|value| !value.is_nan());
-    values
 }
 
 /// A finished benchmark.

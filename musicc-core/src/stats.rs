@@ -16,6 +16,15 @@ pub mod wilcoxon;
 #[cfg(test)]
 mod tests;
 
+/// The lower end of `range` after halving it `steps` times towards where `is_below` turns false.
+pub fn bisect(range: (f64, f64), steps: usize, is_below: impl Fn(f64) -> bool) -> f64 {
+    let halve = |(low, high): (f64, f64), _| {
+        let middle = low.midpoint(high);
+        if is_below(middle) { (middle, high) } else { (low, middle) }
+    };
+    (0..steps).fold(range, halve).0
+}
+
 /// The outcome of a test.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Test {

@@ -29,7 +29,7 @@ pub(crate) use identity::{BINS as IDENTITY_BINS, bin as identity_bin};
 pub(crate) use interval::CopyNumber;
 pub use verdict::{Method, Verdict};
 
-use self::{family::Family, gain::Gain, interval::Margins, transfer::Transfers};
+use self::{family::Traits, gain::Gain, interval::Margins, transfer::Transfers};
 use crate::index::Index;
 
 /// The fewest genomes that there is something to learn from.
@@ -60,7 +60,7 @@ struct Learned {
     margins: Margins,
     transfers: Transfers,
     /// One for each KO of the index.
-    families: Vec<Family>,
+    families: Vec<Traits>,
 }
 
 impl Learned {

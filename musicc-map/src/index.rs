@@ -40,7 +40,7 @@ type Sections = [Array; SECTIONS];
 struct Catalog {
     genomes: Vec<String>,
     kos: Vec<Ko>,
-    /// Each label's KOs, as positions in `kos`.
+    /// Each label's KOs, as positions in `kos`. Label 0 has none.
     labels: Vec<Vec<u32>>,
 }
 
@@ -50,6 +50,7 @@ struct Catalog {
 struct Entry {
     /// Where its residues start.
     start: u32,
+    /// Its set of KOs, as a place in the catalog.
     label: u32,
     genome: u32,
     /// Where its name starts.
@@ -108,11 +109,6 @@ impl Index {
         &self.catalog.kos
     }
 
-    /// A label's KOs, as positions in [`kos`](Self::kos). Label 0 has none.
-    pub fn label_kos(&self, label: u32) -> &[u32] {
-        &self.catalog.labels[label as usize]
-    }
-
     /// The number of genomes.
     pub fn genome_count(&self) -> usize {
         self.catalog.genomes.len()
@@ -155,14 +151,10 @@ impl Index {
         self.entries()[protein as usize].genome
     }
 
-    /// A protein's label, which stands for its set of KOs.
-    pub fn label_of(&self, protein: u32) -> u32 {
-        self.entries()[protein as usize].label
-    }
-
     /// A protein's KOs, as positions in [`kos`](Self::kos).
+    #[inline]
     pub fn kos_of(&self, protein: u32) -> &[u32] {
-        self.label_kos(self.label_of(protein))
+        &self.catalog.labels[self.entries()[protein as usize].label as usize]
     }
 
     /// All residues: each protein is followed by a wall, and a window of walls pads both ends.

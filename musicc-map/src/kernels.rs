@@ -100,6 +100,7 @@ pub(crate) struct PairScores {
 }
 
 impl PairScores {
+    /// BLOSUM62's lowest score is −4.
     const BIAS: i8 = 4;
 
     pub fn new() -> Self {

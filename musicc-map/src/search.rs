@@ -10,7 +10,7 @@ mod frames;
 mod hits;
 mod lookup;
 mod pieces;
-mod plan;
+mod schedule;
 mod significance;
 #[cfg(test)]
 mod tests;
@@ -23,13 +23,9 @@ use crate::{
     kernels::{Choice, Job, Kernel, LANES},
     seeds::SPAN,
 };
-pub use hits::{Hit, Hits, Outcome};
+pub use hits::{Hit, Hits, Miss};
 
-/// The longest read that should be searched as one. Any read is judged by the [`WINDOW_BASES`]
-/// around its middle.
-pub const MAX_READ_LENGTH: usize = 1000;
-
-/// How much of a read is compared with the reference.
+/// How much of a read, around its middle, is compared with the reference.
 pub const WINDOW_BASES: usize = 3 * LANES;
 
 /// Reads go through each stage together, so that their cache misses overlap.
@@ -58,7 +54,7 @@ impl Default for Settings {
 pub struct Searcher<'a> {
     index: &'a Index,
     kernel: Choice,
-    plan: &'static plan::Plan,
+    schedule: &'static schedule::Schedule,
     /// The lowest significant score, by the query's length in residues.
     cutoffs: [i32; LANES + 1],
     /// The fewest residues with which a perfect match is likely to reach the cut-off.
@@ -78,7 +74,7 @@ impl<'a> Searcher<'a> {
         Self {
             index,
             kernel: Choice::best(),
-            plan: plan::Plan::get(settings.sensitive),
+            schedule: schedule::Schedule::get(settings.sensitive),
             cutoffs,
             shortest: (SPAN..LANES)
                 .find(|&length| SELF_SCORE * length as i32 >= cutoffs[length])
@@ -103,7 +99,7 @@ impl<'a> Searcher<'a> {
     }
 
     /// Searches peptides, given as codes of [`crate::alphabet`], as the reads that encode them would be.
-    pub fn search_peptides(&mut self, peptides: &[&[u8]]) -> &Hits {
+    pub(crate) fn search_peptides(&mut self, peptides: &[&[u8]]) -> &Hits {
         self.run(peptides, false)
     }
 
@@ -123,7 +119,7 @@ impl<'a> Searcher<'a> {
         }
         self.extender.start_batch();
         let longest = pieces.queries.iter().map(|query| query.residues).max().unwrap_or(0);
-        for round in self.plan.rounds.iter().filter(|round| round.serves(longest)) {
+        for round in self.schedule.rounds.iter().filter(|round| round.serves(longest)) {
             for (piece, number) in pieces.pieces.iter().zip(0..) {
                 let query = usize::from(piece.query);
                 if round.serves(pieces.queries[query].residues)
@@ -132,7 +128,7 @@ impl<'a> Searcher<'a> {
                     self.lookup.add(pieces, number, round);
                 }
             }
-            self.lookup.run(kernel, self.plan, round);
+            self.lookup.run(kernel, self.schedule, round);
             self.extender.run(kernel, pieces, &self.lookup.candidates, &mut self.best);
         }
     }

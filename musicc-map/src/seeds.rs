@@ -58,10 +58,8 @@ impl Seeds {
         let blocks =
             self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
         for (start, (hashes, signatures)) in (0..).step_by(LANES).zip(blocks) {
-            let (letters, classes) = (
-                &self.letters[start + REACH..][..LANES + SPAN],
-                &self.classes[start..][..2 * LANES],
-            );
+            let letters = &self.letters[start + REACH..][..LANES + SPAN];
+            let classes = &self.classes[start..][..2 * LANES];
             let key = |i: usize| pack::<4, 2>(letters, [KEY[i], KEY[i + 1]]);
             *hashes = words([key(0), key(2), key(4), [0; LANES]], MULTIPLIER);
             let [first, second, third, fourth] =

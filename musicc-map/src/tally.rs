@@ -23,6 +23,7 @@ use crate::{
     calibrate::{IDENTITY_BINS, identity_bin},
     index::Index,
     kernels::prefetch,
+    search::Miss,
 };
 
 /// A protein that a read hit.
@@ -34,17 +35,6 @@ pub struct Match<'a> {
     pub effective_length: f64,
     /// The share of identical residues.
     pub identity: f64,
-}
-
-/// Why a read has no hit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Miss {
-    /// Nothing scored high enough.
-    NoHit,
-    /// It is too short to score high enough.
-    TooShort,
-    /// It is a simple repeat.
-    LowComplexity,
 }
 
 /// The sums of one sample, or of a part of it.
@@ -154,7 +144,7 @@ impl Tally {
     /// Adds the sums of more reads, which were mapped in the same way to the same reference.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if (self.reference, self.aligner) != (other.reference, other.aligner) {
-            return Err(Error::invalid(
+            return Err(Error::unsuitable(
                 "counts from different references or search settings cannot be added",
             ));
         }

@@ -13,7 +13,9 @@ pub use cases::{Cases, Change};
 
 use crate::limits::within;
 
+/// The truth, a table of KOs by samples, is held in memory.
 const MAX_SAMPLES: usize = 10_000;
+/// The MUSiCC paper's.
 const DEFAULT_RICHNESS: usize = 10;
 
 /// How the samples' communities are drawn. The default is the design of the MUSiCC paper.
@@ -125,7 +127,7 @@ impl CommunityDesign {
     fn draw(&self, genomes: usize, seed: u64) -> Result<Vec<Abundances>> {
         let richness = self.richness.unwrap_or(DEFAULT_RICHNESS.min(genomes));
         if richness > genomes || genomes == 0 {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsuitable(format!(
                 "`richness` is {richness}, but the panel has {genomes} genomes; lower it or add genomes"
             )));
         }

@@ -9,7 +9,9 @@ use rand::RngExt;
 use crate::dna::{BASES, random_bases};
 
 const NAME: &str = "synthetic_host";
+/// Long enough that reads seldom repeat, and short enough to make at once.
 const LENGTH: usize = 16_000_000;
+/// The human genome's.
 const GC: f64 = 0.41;
 
 /// About 10% of the DNA is copies of one 300-base element, and 2% is microsatellites.

@@ -34,29 +34,21 @@ impl<'a> Sample<'a> {
         let community = &simulation.communities()[index];
         let source = |source, cell_share| {
             let (genome, template) = simulation.source(source);
-            Source {
-                genome,
-                index: source,
-                template,
-                cell_share,
-                read_share: cell_share * genome.length() as f64 * template.yield_per_base(),
-            }
+            let read_share = cell_share * genome.length() as f64 * template.yield_per_base();
+            Source { genome, index: source, template, cell_share, read_share }
         };
-        let mut sources: Vec<_> = community
-            .members
-            .iter()
-            .map(|member| source(simulation.source_of(community, member.genome), member.cell_share))
-            .collect();
+        let members = community.members.iter();
+        let mut sources = Vec::from_iter(
+            members.map(|m| source(simulation.source_of(community, m.genome), m.cell_share)),
+        );
         let host_share = simulation.sequencing().host_share;
         let total: f64 = sources.iter().map(|source| source.read_share).sum();
-        sources
-            .iter_mut()
-            .for_each(|source| source.read_share = source.read_share / total * (1.0 - host_share));
-        sources.extend(
-            simulation
-                .host_source()
-                .map(|host| Source { read_share: host_share, ..source(host, 0.0) }),
-        );
+        for source in &mut sources {
+            source.read_share = source.read_share / total * (1.0 - host_share);
+        }
+        if let Some(host) = simulation.host_source() {
+            sources.push(Source { read_share: host_share, ..source(host, 0.0) });
+        }
         let bounds = sources[..sources.len() - 1].iter().scan(0.0, |sum, source| {
             *sum += source.read_share;
             Some(*sum)

@@ -12,7 +12,7 @@ mod spelling;
 mod tests;
 mod tree;
 
-use musicc_core::{Error, Result, genome::Genome, random};
+use musicc_core::{Cause, Error, Result, genome::Genome, random};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -66,10 +66,13 @@ impl SyntheticDesign {
         within("synthetic.min_mb", self.min_mb, 0.25..=16.0)?;
         within("synthetic.max_mb", self.max_mb, self.min_mb..=16.0)?;
         if self.genomes as f64 * self.min_mb.midpoint(self.max_mb) > MAX_PANEL_MB {
-            return Err(Error::invalid(format!(
-                "{} genomes of {} to {} Mb are too much: their number × the middle of that range may be {MAX_PANEL_MB} Mb",
-                self.genomes, self.min_mb, self.max_mb
-            )));
+            return Err(Error::new(
+                Cause::Limit,
+                format!(
+                    "{} genomes of {} to {} Mb are too much: their number × the middle of that range may be {MAX_PANEL_MB} Mb",
+                    self.genomes, self.min_mb, self.max_mb
+                ),
+            ));
         }
         within("synthetic.divergence_spread", self.divergence_spread, 0.0..=1.0)
     }
@@ -114,13 +117,8 @@ impl Synthetic {
             let lineage = parent.descend(time, parent.traits, &self.catalogue, stream);
             self.spell(tip, &lineage, self.name(tip, Some(set)))
         };
-        Ok(self
-            .design
-            .divergences(divergence, set, self.seed)?
-            .into_par_iter()
-            .enumerate()
-            .map(relative)
-            .collect())
+        let divergences = self.design.divergences(divergence, set, self.seed)?;
+        Ok(divergences.into_par_iter().enumerate().map(relative).collect())
     }
 
     /// The names of the genomes, or of one `set` of their relatives.
@@ -130,19 +128,12 @@ impl Synthetic {
 
     fn name(&self, tip: usize, set: Option<u64>) -> String {
         let suffix = set.map_or_else(String::new, |set| format!("_relative_{}", set + 1));
-        format!(
-            "synthetic_{:0digits$}{suffix}",
-            tip + 1,
-            digits = self.tips.len().to_string().len().max(2)
-        )
+        let digits = self.tips.len().to_string().len().max(2);
+        format!("synthetic_{:0digits$}{suffix}", tip + 1)
     }
 
     fn spell(&self, tip: usize, lineage: &Lineage, name: String) -> Genome {
-        spelling::genome(
-            name,
-            lineage,
-            &self.catalogue,
-            &mut random::stream(self.seed, "spelling", &[tip as u64]),
-        )
+        let stream = &mut random::stream(self.seed, "spelling", &[tip as u64]);
+        spelling::genome(name, lineage, &self.catalogue, stream)
     }
 }

@@ -16,15 +16,8 @@ impl Simulation {
         let copies: Vec<_> = self.sources().map(Genome::copy_numbers).collect();
         let kos: BTreeSet<Ko> = copies.iter().flat_map(|copies| copies.keys().copied()).collect();
         let kos = Vec::from_iter(kos);
-        let rows: Vec<Vec<(usize, f64)>> = copies
-            .iter()
-            .map(|copies| {
-                copies
-                    .iter()
-                    .map(|(ko, &n)| (kos.partition_point(|other| other < ko), n.into()))
-                    .collect()
-            })
-            .collect();
+        let place = |(ko, &n): (&Ko, &u32)| (kos.partition_point(|other| other < ko), f64::from(n));
+        let rows: Vec<Vec<_>> = copies.iter().map(|all| all.iter().map(place).collect()).collect();
         let mut values = Array2::zeros((kos.len(), self.communities().len()));
         for (community, mut column) in self.communities().iter().zip(values.columns_mut()) {
             for member in &community.members {

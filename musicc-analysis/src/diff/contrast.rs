@@ -188,7 +188,7 @@ impl Contrast {
                 } else {
                     "usable samples"
                 };
-                return Err(Error::invalid(format!(
+                return Err(Error::unsuitable(format!(
                     "each group needs at least 2 {unit}, but {level:?} has {size}"
                 )));
             }
@@ -201,11 +201,11 @@ impl Contrast {
         let covariates = self.covariates.iter().map(average).collect_vec();
         let design = Design::new(is_case, blocks.as_deref(), &covariates);
         if !design.separates_groups() {
-            Err(Error::invalid(
+            Err(Error::unsuitable(
                 "the covariates and blocks determine the group, so its effect cannot be told from theirs; leave one out",
             ))
         } else if design.residual_df() < 1.0 {
-            Err(Error::invalid(
+            Err(Error::unsuitable(
                 "there are too few samples for so many covariates and blocks; leave some out",
             ))
         } else {

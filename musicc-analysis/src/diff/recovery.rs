@@ -18,7 +18,7 @@ pub(super) fn with_other_controls(
     let index = other.rows();
     let rows = table.features().iter().map(|id| index.get(id.as_str()).copied()).collect_vec();
     if rows.iter().all(Option::is_none) {
-        return Err(Error::invalid("the two tables share no feature"));
+        return Err(Error::unsuitable("the two tables share no feature"));
     }
     let cases = contrast.is_case.iter().positions(|&is_case| is_case).collect_vec();
     let (controls, width) = (other.samples().len(), other.samples().len() + cases.len());

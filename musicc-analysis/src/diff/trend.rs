@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::{Observations, Options, feature};
 
+/// The standard error is then a seventh of the subsets' spread.
 const DRAWS: u64 = 50;
 
 /// One feature's significance in subsets of one size.

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use musicc_core::Ko;
 use rayon::prelude::*;
 
-use super::{Family, Rules};
+use super::{KoFamily, Rules};
 
 /// Which KOs co-occur.
 #[derive(Debug)]
@@ -32,7 +32,7 @@ struct Pattern {
 
 impl Cooccurrence {
     /// Compares all families.
-    pub fn new(families: &[Family], rules: &Rules) -> Self {
+    pub fn new(families: &[KoFamily], rules: &Rules) -> Self {
         let mut by_genomes: BTreeMap<_, Vec<Ko>> = BTreeMap::new();
         for family in families.iter().filter(|family| family.genomes.len() >= rules.min_genomes) {
             by_genomes

@@ -12,12 +12,12 @@ use musicc_core::{
     table::Columns,
 };
 
-use super::{Cooccurrence, Family};
+use super::{Cooccurrence, KoFamily};
 
 /// Writes how widespread each family is, as a list of markers.
 pub fn write_families<'a>(
     out: &mut dyn Write,
-    families: impl IntoIterator<Item = &'a Family>,
+    families: impl IntoIterator<Item = &'a KoFamily>,
 ) -> io::Result<()> {
     Columns::of(families)
         .with("ko", |family| family.ko)
@@ -33,7 +33,7 @@ pub fn write_families<'a>(
 /// fitted to markers would extrapolate wildly to other genes.
 pub fn write_features(
     out: &mut dyn Write,
-    families: &[Family],
+    families: &[KoFamily],
     recovery: &BTreeMap<Ko, [f64; 3]>,
 ) -> io::Result<()> {
     Columns::of(families)

@@ -5,7 +5,10 @@ use musicc_core::{
     Error, Result, Table, Unit,
     method::{Adjustment, Prepared},
     random,
-    stats::{oglm, student, summary::mean},
+    stats::{
+        oglm, student,
+        summary::{known, mean},
+    },
 };
 use rand::{RngExt, seq::SliceRandom};
 
@@ -108,7 +111,7 @@ impl Draw {
     fn t_tests(&self, logs: &Table) -> Vec<oglm::Fit> {
         let test = |row: ndarray::ArrayView1<'_, f64>| {
             let (first, second) = row.split_at(ndarray::Axis(0), self.first_group);
-            let [first, second] = [first, second].map(|group| super::known(group.to_vec()));
+            let [first, second] = [first, second].map(|group| known(group));
             oglm::Fit {
                 fold_change: libm::exp(mean(&second) - mean(&first)),
                 test: student::t_test(&second, &first),

@@ -1,10 +1,15 @@
 //! How well one method's tests of one draw find the changed genes.
 
 use itertools::Itertools;
-use musicc_core::stats::{correction::Correction, oglm, summary::median};
+use musicc_core::stats::{
+    correction::Correction,
+    oglm,
+    summary::{known, median},
+};
 
 /// The estimated false discovery rate at which the true one is measured.
 pub const FDR_LEVEL: f64 = 0.05;
+/// The paper reads its ROC curves at these two points.
 const FPR_LEVEL: f64 = 0.01;
 const TPR_LEVEL: f64 = 0.5;
 
@@ -99,7 +104,7 @@ impl Measures {
             tpr: others_before(false, (FPR_LEVEL * unchanged as f64) as usize) / changed as f64,
             fpr: others_before(true, half) / unchanged as f64,
             true_fdr: Correction::ALL.map(true_fdr),
-            effect_bias: median(&mut super::known(estimated.collect())) / fold - 1.0,
+            effect_bias: median(&mut known(estimated)) / fold - 1.0,
             null_share: null.partition_point(|&p| p < 0.05) as f64 / null.len() as f64,
             null_quantiles: QQ_POINTS.map(quantile),
         }

@@ -3,13 +3,14 @@
 use std::{fmt, str::FromStr};
 
 use itertools::{Itertools, iproduct};
-use musicc_core::{Error, Remedy, Result};
+use musicc_core::{Cause, Error, Remedy, Result};
 use serde::Serialize;
 
 /// The most draws in a benchmark: settings × iterations.
 const MAX_DRAWS: usize = 100_000;
 /// The most combinations of group size, scenario and fold change.
 const MAX_SETTINGS: usize = 200;
+/// Beyond this, no gene keeps a read.
 const MAX_FOLD: f64 = 1e6;
 
 /// How many genes change, and in which group.
@@ -38,7 +39,13 @@ impl Scenario {
 
     /// The share of the genes that change, and the share of those that are thinned in the second group.
     pub(super) fn shares(self) -> (f64, f64) {
-        [(0.1, 0.5), (0.1, 0.75), (0.1, 1.0), (0.2, 1.0), (0.0, 0.0)][self as usize]
+        match self {
+            Self::Balanced => (0.1, 0.5),
+            Self::LightlyUnbalanced => (0.1, 0.75),
+            Self::Unbalanced => (0.1, 1.0),
+            Self::HeavilyUnbalanced => (0.2, 1.0),
+            Self::Null => (0.0, 0.0),
+        }
     }
 }
 
@@ -140,28 +147,27 @@ impl Plan {
 
     /// Fails unless the plan is within the limits and fits a table of so many `samples`.
     pub fn check(&self, samples: usize) -> Result<()> {
-        let settings = self.settings().len();
-        let fault = if let Some(size) = self.group_sizes.iter().find(|size| size.total() > samples)
-        {
-            return Err(Error::invalid(format!(
+        let (settings, iterations) = (self.settings().len(), self.iterations);
+        if let Some(size) = self.group_sizes.iter().find(|size| size.total() > samples) {
+            let message = format!(
                 "groups of {size:#} are drawn without replacement, but the table has only {samples} \
                  samples; choose smaller groups"
-            )).remedy(Remedy::GroupSize));
-        } else if let Some(fold) = self.folds.iter().find(|fold| !(1.0..=MAX_FOLD).contains(*fold))
-        {
-            format!("a fold change must be from 1 to {MAX_FOLD}, not {fold}")
+            );
+            Err(Error::unsuitable(message).remedy(Remedy::GroupSize))
+        } else if let Some(fold) = self.folds.iter().find(|f| !(1.0..=MAX_FOLD).contains(*f)) {
+            Err(Error::invalid(format!("a fold change must be from 1 to {MAX_FOLD}, not {fold}")))
         } else if settings > MAX_SETTINGS {
-            format!(
+            let message = format!(
                 "the group sizes, scenarios and folds make more than the limit of {MAX_SETTINGS} settings"
-            )
-        } else if !(1..=MAX_DRAWS).contains(&settings.saturating_mul(self.iterations)) {
-            format!(
-                "settings × iterations must be from 1 to the limit of {MAX_DRAWS}, not {settings} × {}",
-                self.iterations
-            )
+            );
+            Err(Error::new(Cause::Limit, message))
+        } else if !(1..=MAX_DRAWS).contains(&settings.saturating_mul(iterations)) {
+            let message = format!(
+                "settings × iterations must be from 1 to the limit of {MAX_DRAWS}, not {settings} × {iterations}"
+            );
+            Err(Error::new(Cause::Limit, message))
         } else {
-            return Ok(());
-        };
-        Err(Error::invalid(fault))
+            Ok(())
+        }
     }
 }

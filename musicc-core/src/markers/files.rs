@@ -14,7 +14,9 @@ use crate::{
 
 /// Names of the column of ids. Without one of them it is the first.
 const ID_NAMES: [&str; 7] = ["ko", "cog", "marker", "feature", "id", "geneid", "gene"];
+/// Far more than any published set, so a longer list is some other file.
 const MOST_MARKERS: usize = 2_000;
+/// A fit takes time by the cube of their number.
 const MOST_PROPERTIES: usize = 200;
 
 /// Lengths in bases, by gene id.

@@ -1,16 +1,11 @@
 //! Correlation tests. Each statistic is the correlation, and each p-value comes from
 //! t = r·√(df ÷ (1 − r²)).
 
-use super::{Test, distribution::f_upper, rank::ranks, regression::LeastSquares, summary};
+use super::{Test, distribution::f_upper, regression::LeastSquares, summary};
 
 /// Pearson's correlation, as R's `cor.test`.
 pub fn pearson(x: &[f64], y: &[f64]) -> Test {
     test(summary::pearson(x, y), x.len() as f64 - 2.0)
-}
-
-/// Spearman's correlation, as R's `cor.test(method = "spearman", exact = FALSE)`.
-pub fn spearman(x: &[f64], y: &[f64]) -> Test {
-    pearson(&ranks(x).ranks, &ranks(y).ranks)
 }
 
 /// Pearson's correlation of what is left of `x` and `y` after regressing each on the `controls`.

@@ -7,6 +7,7 @@ use std::f64::consts::{FRAC_2_PI, SQRT_2};
 
 use libm::{erfc, exp, lgamma, log};
 
+/// Series end when they converge; this only bounds the time on absurd arguments.
 const MAX_TERMS: u32 = 100_000;
 /// The most degrees of freedom for which the finite series is the faster way.
 const MAX_SERIES_DF: usize = 400;
@@ -27,11 +28,7 @@ pub fn t_critical(p: f64, df: f64) -> f64 {
         return f64::NAN;
     }
     // Bisects t ÷ (1 + t), which is bounded.
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..60 {
-        let middle = (low + high) / 2.0;
-        *if t_two_sided(middle / (1.0 - middle), df) > p { &mut low } else { &mut high } = middle;
-    }
+    let low = super::bisect((0.0, 1.0), 60, |x| t_two_sided(x / (1.0 - x), df) > p);
     low / (1.0 - low)
 }
 

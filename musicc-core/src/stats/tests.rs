@@ -42,7 +42,9 @@ fn ours(name: &str, x: &[Vec<f64>]) -> Vec<f64> {
             vec![difference.mean, difference.low, difference.high, difference.p]
         }
         "pearson" => both(correlation::pearson(&x[0], &x[1])),
-        "spearman" => both(correlation::spearman(&x[0], &x[1])),
+        "spearman" => {
+            both(correlation::pearson(&rank::ranks(&x[0]).ranks, &rank::ranks(&x[1]).ranks))
+        }
         "partial" => both(correlation::partial(&x[0], &x[1], &x[2..])),
         "least_squares" => LeastSquares::with_intercept(x[0].len(), &x[1..]).coefficients(&x[0]),
         "linear" => {

@@ -9,6 +9,7 @@ use super::{
     rank::{Ranks, ranks},
 };
 
+/// R's rule.
 const EXACT_BELOW: usize = 50;
 
 /// A null distribution, as P(statistic ≤ index), computed when it is first needed.

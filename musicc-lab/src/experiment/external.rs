@@ -123,7 +123,7 @@ fn proteomes(index: &Index) -> Vec<Proteome> {
     let mut proteomes: Vec<_> = (0..index.genome_count() as u32).map(empty).collect();
     let letter = |&code: &u8| AMINO_ACIDS.get(usize::from(code)).copied().unwrap_or(b'X');
     for protein in 0..index.protein_count() as u32 {
-        let kos = index.label_kos(index.label_of(protein));
+        let kos = index.kos_of(protein);
         proteomes[index.genome_of(protein) as usize].proteins.push(Protein {
             id: index.protein_name(protein).to_owned(),
             residues: index.residues(protein).iter().map(letter).collect(),

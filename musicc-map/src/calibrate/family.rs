@@ -4,12 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     identity,
-    trial::{Outcome, Reference, Trial},
+    trial::{KoHits, Reference, Trial},
 };
 
-/// A KO's traits. Each is drawn toward a typical value as far as there are few genes to go by.
+/// Each KO starts as if two genes had been tried and 65% of them found, so that the first real
+/// trial does not decide its loss alone.
+const PRIOR_TRIED: f64 = 2.0;
+const PRIOR_FOUND: f64 = 1.3;
+/// It also starts with one gene in one genome, and with one gene's worth of hits that differ at
+/// this share of their residues.
+const PRIOR_DIVERGENCE: f64 = 0.3;
+
+/// A KO's paralogy, loss and divergence.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Family(pub [f32; 3]);
+pub(super) struct Traits(pub [f32; 3]);
 
 /// The sums behind each KO's traits.
 #[derive(Debug, Clone)]
@@ -33,21 +41,21 @@ impl Record {
         self.genomes += if copies > 0.0 { sign } else { 0.0 };
     }
 
-    fn add_trial(&mut self, outcome: &Outcome, sign: f64) {
-        let found = identity::total(&outcome.hits);
-        if outcome.copies > 0.0 && found > 0.0 {
-            self.tried += sign * outcome.copies;
+    fn add_trial(&mut self, seen: &KoHits, sign: f64) {
+        let found = identity::total(&seen.hits);
+        if seen.copies > 0.0 && found > 0.0 {
+            self.tried += sign * seen.copies;
             self.found += sign * found;
-            self.divergence += sign * found * identity::mean_divergence(&outcome.hits);
+            self.divergence += sign * found * identity::mean_divergence(&seen.hits);
         }
     }
 
-    fn family(&self) -> Family {
+    fn family(&self) -> Traits {
         let paralogy = libm::log((self.genes + 1.0) / (self.genomes + 1.0));
-        let loss = libm::log((self.tried + 2.0) / (self.found + 1.3));
-        let divergence = (self.divergence + 0.3) / (self.found + 1.0);
+        let loss = libm::log((self.tried + PRIOR_TRIED) / (self.found + PRIOR_FOUND));
+        let divergence = (self.divergence + PRIOR_DIVERGENCE) / (self.found + 1.0);
         // Three decimals are ample, and keep the stored model small.
-        Family([paralogy, loss, divergence].map(|value| ((value * 1e3).round() / 1e3) as f32))
+        Traits([paralogy, loss, divergence].map(|value| ((value * 1e3).round() / 1e3) as f32))
     }
 }
 
@@ -58,8 +66,8 @@ impl Records {
             let copies = records.iter_mut().zip(reference.copies(genome));
             copies.for_each(|(record, copies)| record.add_genome(copies, 1.0));
         }
-        for outcome in trials.iter().flat_map(|trial| &trial.outcomes) {
-            records[outcome.ko].add_trial(outcome, 1.0);
+        for seen in trials.iter().flat_map(|trial| &trial.kos) {
+            records[seen.ko].add_trial(seen, 1.0);
         }
         Self(records)
     }
@@ -71,18 +79,18 @@ impl Records {
 
     /// Forgets a genome, so that the regression is not fitted on traits that hold the answer.
     pub fn forget(&mut self, trial: &Trial) {
-        for outcome in &trial.outcomes {
-            self.0[outcome.ko].add_genome(outcome.copies, -1.0);
-            self.0[outcome.ko].add_trial(outcome, -1.0);
+        for seen in &trial.kos {
+            self.0[seen.ko].add_genome(seen.copies, -1.0);
+            self.0[seen.ko].add_trial(seen, -1.0);
         }
     }
 
     /// A KO's traits, if any genome has it.
-    pub fn family(&self, ko: usize) -> Option<Family> {
+    pub fn family(&self, ko: usize) -> Option<Traits> {
         (self.0[ko].genomes > 0.0).then(|| self.0[ko].family())
     }
 
-    pub fn families(&self) -> Vec<Family> {
+    pub fn families(&self) -> Vec<Traits> {
         self.0.iter().map(Record::family).collect()
     }
 }

@@ -18,22 +18,28 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    family::Family,
+    family::Traits,
     identity::{self, Distance, Histogram},
     mixture::Example,
 };
 
+/// As listed above.
 const TERMS: usize = 12;
 type Terms = SVector<f64, TERMS>;
 type Curvature = SMatrix<f64, TERMS, TERMS>;
 
 /// Hits up to this divergence, about 75% identity, are no sign of lost reads.
 const LOSS_ONSET: f64 = 0.22;
+/// The divergence past that point over which the first losses set in.
+const ONSET_WIDTH: f64 = 0.1;
 /// Examples weigh (truth + offset)^power. Power 0 would give the best guess at each copy number,
 /// which shrinks large ones; 1 would be unbiased for large ones at the cost of inflating the rest.
 const WEIGHT_POWER: f64 = 0.6;
+/// Without it, hits on KOs that a mixture lacks would have no weight.
 const WEIGHT_OFFSET: f64 = 0.3;
+/// A share of each term's curvature, which keeps similar terms from cancelling each other.
 const RIDGE: f64 = 1e-3;
+/// The steps are damped, and this many recover a planted loss to within 2%.
 const ITERATIONS: usize = 8;
 /// Gains stay between 1 and 10.
 const LOG_GAIN_RANGE: (f64, f64) = (0.0, 2.3);
@@ -49,16 +55,15 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(hits: &Histogram, distance: Distance, family: Family) -> Self {
+    pub fn new(hits: &Histogram, distance: Distance, family: Traits) -> Self {
         let mean = |of: fn(f64) -> f64| identity::mean(hits, |x| of((x - LOSS_ONSET).max(0.0)));
-        let (excess, onset, d) = (mean(|e| e), mean(|e| e.min(0.1)), distance.of_unknown);
+        let (excess, onset, d) = (mean(|e| e), mean(|e| e.min(ONSET_WIDTH)), distance.of_unknown);
         let [paralogy, loss, divergence] = family.0.map(f64::from);
-        let context = [d, d * loss, d * divergence, d * d, d * d * paralogy];
-        let terms = std::array::from_fn(|term| match term {
-            0 => excess,
-            1 => mean(|e| e * e),
-            _ => [excess, onset][term % 2] * context[term / 2 - 1],
-        });
+        let mut terms = [0.0; TERMS];
+        let (alone, scaled) = terms.split_at_mut(2);
+        alone.copy_from_slice(&[excess, mean(|e| e * e)]);
+        let factors = [d, d * loss, d * divergence, d * d, d * d * paralogy];
+        scaled.copy_from_slice(factors.map(|by| [excess * by, onset * by]).as_flattened());
         Self { divergence: identity::mean_divergence(hits), distance: distance.mean, terms }
     }
 }
@@ -134,7 +139,7 @@ mod tests {
             Evidence::new(
                 &hits,
                 Distance { mean: 0.2, of_unknown: 0.3 },
-                Family([0.0, trait_, 0.3]),
+                Traits([0.0, trait_, 0.3]),
             )
         };
         let planted = |e: &Evidence| libm::exp(2.0 * e.terms[0] + 3.0 * e.terms[4]);

@@ -2,6 +2,7 @@
 
 /// Bin 0 holds perfect hits, and each later one five points of identity; the last is open-ended.
 pub(crate) const BINS: usize = 15;
+/// One or two residues of a short read, so finer bins would say no more.
 const WIDTH: f64 = 0.05;
 /// Differences up to this share are taken for sequencing errors.
 const ERROR_ALLOWANCE: f64 = 0.04;
@@ -11,6 +12,7 @@ pub(super) type Histogram = [f64; BINS];
 
 /// The bin of a hit with this share of identical residues.
 pub(crate) fn bin(identity: f64) -> usize {
+    // Rounds up, but leaves a share that lies on an edge but for rounding in the lower bin.
     (((1.0 - identity) / WIDTH + 0.999) as usize).min(BINS - 1)
 }
 

@@ -79,6 +79,7 @@ impl Margins {
     }
 }
 
+/// Perfect hits have a shape of zero, by which no error can be divided.
 const MIN_SHAPE: f64 = 0.01;
 
 /// Divergent hits may belong to other genes. A distant sample may hold genes that left no hit at all.

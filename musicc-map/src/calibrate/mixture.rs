@@ -11,7 +11,9 @@ use super::{
     trial::Trial,
 };
 
+/// With thousands of KOs each, these give ample examples for twelve coefficients.
 const MIXTURES: u64 = 40;
+/// Few, since a mixture's members are left out of the family records.
 const MEMBERS: usize = 6;
 /// Members' abundances are log-uniform over this range.
 const FOLD_RANGE: f64 = 100.0;
@@ -53,12 +55,12 @@ fn mix(number: u64, trials: &[Trial], mut records: Records, markers: &[usize]) -
     for (trial, &own_cells) in members.iter().zip(&cells) {
         let share = own_cells / cells.iter().sum::<f64>();
         let is_known = stream.random::<f64>() < known_share;
-        for outcome in &trial.outcomes {
-            truth[outcome.ko] += share * outcome.copies;
+        for seen in &trial.kos {
+            truth[seen.ko] += share * seen.copies;
             if is_known {
-                hits[outcome.ko][0] += share * outcome.copies;
+                hits[seen.ko][0] += share * seen.copies;
             } else {
-                identity::add(&mut hits[outcome.ko], &outcome.hits, share);
+                identity::add(&mut hits[seen.ko], &seen.hits, share);
             }
         }
         if share > MIN_SHARE_TO_FORGET {

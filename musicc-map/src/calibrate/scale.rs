@@ -8,6 +8,8 @@ use musicc_core::stats::summary::median;
 
 /// Residuals count in full up to this many standard deviations.
 const HUBER_BOUND: f64 = 1.5;
+/// The fit starts at the median, which is close, so a fixed few steps do.
+const STEPS: usize = 12;
 /// The median of the absolute value of a standard normal variable.
 const NORMAL_MAD: f64 = 0.6745;
 
@@ -32,7 +34,7 @@ pub(super) struct Scale {
 pub(super) fn fit(markers: &[Marker]) -> Scale {
     let mut depth = median(&mut markers.iter().map(|m| m.abundance).collect::<Vec<_>>());
     let mut precision = 0.0;
-    for _ in 0..12 {
+    for _ in 0..STEPS {
         let spread = spread(markers, depth);
         let mut pull = 0.0;
         precision = 0.0;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     identity::{self, BINS, Histogram},
     trial::{Reference, Trial},
-    windows::{self, Window, bin_of, kos_of},
+    windows::{self, Window, bin_of},
 };
 use crate::search::{Searcher, Settings, WINDOW_BASES};
 
@@ -50,8 +50,8 @@ impl Transfers {
                 LENGTHS.map(|length| {
                     let mut found: Vec<Found> = vec![(0, 0.0); places.len()];
                     windows::search(index, &mut searcher, &places, length, |at, hit, share| {
-                        let own = kos_of(index, places[at].protein);
-                        if kos_of(index, hit.protein).iter().any(|ko| own.contains(ko)) {
+                        let own = index.kos_of(places[at].protein);
+                        if index.kos_of(hit.protein).iter().any(|ko| own.contains(ko)) {
                             found[at] = (bin_of(hit), found[at].1 + share);
                         }
                     });

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     MIN_GENOMES,
     identity::{self, Histogram},
-    windows::{self, Window, bin_of, kos_of},
+    windows::{self, Window, bin_of},
 };
 use crate::{
     index::Index,
@@ -23,9 +23,12 @@ const WINDOWS_PER_GENE: (usize, usize) = (16, 4);
 /// In turn, trials leave out a genome's relatives too, until it is this far from the rest. A
 /// reference that is dense in relatives would otherwise never show a distant genome.
 const DISTANCES: [f64; 8] = [0.0, 0.1, 0.0, 0.2, 0.0, 0.15, 0.0, 0.25];
+/// Each widening takes away half of the hits, so few are ever needed.
 const MAX_WIDENINGS: usize = 16;
 /// A genome whose markers are mostly lost, such as the only archaeon, gives no scale to learn on.
 const MIN_MARKER_RECALL: f64 = 0.4;
+/// Widening stops a little short of that, since its probes are few.
+const WIDENING_RECALL: f64 = 1.25 * MIN_MARKER_RECALL;
 
 /// The index, by genome.
 pub(super) struct Reference<'a> {
@@ -45,10 +48,11 @@ pub(super) struct Trial {
     pub finds_markers: bool,
     pub distance: f64,
     /// The KOs that it has or that it hit.
-    pub outcomes: Vec<Outcome>,
+    pub kos: Vec<KoHits>,
 }
 
-pub(super) struct Outcome {
+/// One KO in one trial.
+pub(super) struct KoHits {
     pub ko: usize,
     pub copies: f64,
     pub hits: Histogram,
@@ -75,7 +79,7 @@ impl<'a> Reference<'a> {
     pub fn copies(&self, genome: u32) -> Vec<f64> {
         let mut copies = vec![0.0; self.index.kos().len()];
         for &protein in &self.proteins[genome as usize] {
-            kos_of(self.index, protein).iter().for_each(|&ko| copies[ko as usize] += 1.0);
+            self.index.kos_of(protein).iter().for_each(|&ko| copies[ko as usize] += 1.0);
         }
         copies
     }
@@ -83,7 +87,7 @@ impl<'a> Reference<'a> {
     /// A genome's proteins that have a KO.
     pub fn labelled(&self, genome: u32) -> impl Iterator<Item = u32> {
         let proteins = self.proteins[genome as usize].iter().copied();
-        proteins.filter(|&protein| !kos_of(self.index, protein).is_empty())
+        proteins.filter(|&protein| !self.index.kos_of(protein).is_empty())
     }
 
     pub fn trials(&self) -> Vec<Trial> {
@@ -102,7 +106,7 @@ impl<'a> Reference<'a> {
         let excluded = self.relatives(&mut searcher, genome, wanted_distance);
         searcher.exclude(&excluded);
         let tile = |&protein: &u32| {
-            let labelled = !kos_of(self.index, protein).is_empty();
+            let labelled = !self.index.kos_of(protein).is_empty();
             let at_most = if labelled { WINDOWS_PER_GENE.0 } else { WINDOWS_PER_GENE.1 };
             windows::tile(self.index, protein, at_most)
         };
@@ -110,23 +114,23 @@ impl<'a> Reference<'a> {
         let mut hits = vec![Histogram::default(); self.index.kos().len()];
         windows::search(self.index, &mut searcher, &tiles, windows::RESIDUES, |at, hit, share| {
             let codons = f64::from(self.index.protein_length(hit.protein) + 1);
-            for &ko in kos_of(self.index, hit.protein) {
+            for &ko in self.index.kos_of(hit.protein) {
                 hits[ko as usize][bin_of(hit)] += share * tiles[at].codons / codons;
             }
         });
         let mut on_markers = self.markers.iter().map(|&m| identity::total(&hits[m])).collect_vec();
         let finds_markers = median(&mut on_markers) >= MIN_MARKER_RECALL;
         let distance = identity::distance(&hits, self.markers).mean;
-        let outcomes = (self.copies(genome).into_iter().zip(hits).enumerate())
+        let kos = (self.copies(genome).into_iter().zip(hits).enumerate())
             .filter(|(_, (copies, hits))| copies + identity::total(hits) > 0.0)
-            .map(|(ko, (copies, hits))| Outcome { ko, copies, hits });
-        Trial { genome, excluded, finds_markers, distance, outcomes: outcomes.collect() }
+            .map(|(ko, (copies, hits))| KoHits { ko, copies, hits });
+        Trial { genome, excluded, finds_markers, distance, kos: kos.collect() }
     }
 
     /// The genome, and as many of its nearest relatives as put it at the wanted distance.
     fn relatives(&self, searcher: &mut Searcher<'_>, genome: u32, wanted: f64) -> Vec<u32> {
         let is_marker = |&protein: &u32| {
-            kos_of(self.index, protein).iter().any(|&ko| self.markers.contains(&(ko as usize)))
+            self.index.kos_of(protein).iter().any(|&ko| self.markers.contains(&(ko as usize)))
         };
         let marker_genes = self.labelled(genome).filter(is_marker);
         let probes = marker_genes.flat_map(|p| windows::tile(self.index, p, 2)).collect_vec();
@@ -141,7 +145,7 @@ impl<'a> Reference<'a> {
                 by_genome[self.index.genome_of(hit.protein) as usize] += share;
             });
             let mut remaining = identity::total(&pooled);
-            if remaining < 1.25 * MIN_MARKER_RECALL * probes.len() as f64 {
+            if remaining < WIDENING_RECALL * probes.len() as f64 {
                 break;
             }
             last_with_hits = excluded.len();

@@ -62,7 +62,3 @@ pub(super) fn search(
 pub(super) fn bin_of(hit: &Hit) -> usize {
     identity::bin(hit.identity())
 }
-
-pub(super) fn kos_of(index: &Index, protein: u32) -> &[u32] {
-    index.label_kos(index.label_of(protein))
-}

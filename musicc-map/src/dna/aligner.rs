@@ -10,12 +10,14 @@ use super::{
     packed::{self, SEED_BASES, Seed, WORD_BASES},
 };
 
+/// Enough for the loads to overlap, and few enough for what they load to stay in the cache.
 const BATCH_READS: usize = 64;
+/// This and the e-value are those of Manor & Borenstein (2015).
 const MISMATCH_PENALTY: i32 = 3;
+const MAX_E_VALUE: f64 = 0.001;
 /// Karlin–Altschul parameters of ungapped +1/−3 scoring, as `blastn` reports them.
 const LAMBDA: f64 = 1.374;
 const K: f64 = 0.711;
-const MAX_E_VALUE: f64 = 0.001;
 /// A seed with more sites than this for each genome is a simple repeat, and is skipped.
 const MAX_SITES_PER_GENOME: usize = 64;
 

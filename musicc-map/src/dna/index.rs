@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use musicc_core::{Error, Result, genome::Genome};
+use musicc_core::{Cause, Error, Result, genome::Genome};
 use rayon::prelude::*;
 
 use super::packed::{self, KEY_BITS, SEED_BASES, WORD_BASES};
@@ -67,7 +67,8 @@ impl Index {
             end += packed::words_for(bases.len()) * WORD_BASES;
         }
         if u32::try_from(end).is_err() {
-            return Err(Error::invalid(
+            return Err(Error::new(
+                Cause::Limit,
                 "gaas aligns to at most 4 billion bases; use fewer reference genomes, or leave it out",
             ));
         }

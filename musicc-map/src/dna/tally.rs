@@ -12,26 +12,17 @@ const READ: u64 = 1 << 24;
 /// reads and of merges never shows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
-    reads: u64,
-    aligned: u64,
+    /// The reads that were tried, and those that aligned.
+    pub(super) reads: u64,
+    pub(super) aligned: u64,
     weights: Vec<u64>,
 }
 
 impl Tally {
-    /// The reads that were tried.
-    pub fn reads(&self) -> u64 {
-        self.reads
-    }
-
-    /// The reads that aligned to a genome.
-    pub fn aligned(&self) -> u64 {
-        self.aligned
-    }
-
     /// Adds another tally of the same index.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if self.weights.len() != other.weights.len() {
-            return Err(Error::invalid("cannot merge alignments to different sets of genomes"));
+            return Err(Error::unsuitable("cannot merge alignments to different sets of genomes"));
         }
         self.reads += other.reads;
         self.aligned += other.aligned;

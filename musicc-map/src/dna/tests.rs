@@ -68,7 +68,7 @@ fn the_size_is_the_mean_over_cells_also_from_relatives() {
             index(&[&mutated(&small, divergence, random), &mutated(&large, divergence, random)]);
         let mut tally = index.tally();
         index.aligner().align(&sample, &mut tally);
-        assert!(tally.aligned() as f64 > least_aligned * tally.reads() as f64, "{tally:?}");
+        assert!(tally.aligned as f64 > least_aligned * tally.reads as f64, "{tally:?}");
         assert!((index.average_size(&tally) / 150_000.0 - 1.0).abs() < tolerance, "{tally:?}");
 
         let (mut first, mut second) = (index.tally(), index.tally());
@@ -106,7 +106,7 @@ fn foreign_and_degenerate_reads_do_not_align() {
         let mut tally = index.tally();
         index.aligner().align(&sample, &mut tally);
         // An e-value of 0.001 allows ten of these 10,000 reads.
-        assert!(tally.aligned() <= 10, "{tally:?}");
+        assert!(tally.aligned <= 10, "{tally:?}");
         assert!(index.average_size(&index.tally()).is_nan());
     }
 }

@@ -79,11 +79,9 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
         (0..parts).map(|part| counts.iter().map(|counts| counts[part]).sum()).collect();
     let total = part_sizes.iter().sum();
 
-    let (mut in_part, mut signatures, mut positions) = (
-        Array::zeroed::<u16>(total)?,
-        Array::zeroed::<u32>(total + PADDING)?,
-        Array::zeroed::<u32>(total)?,
-    );
+    let mut in_part = Array::zeroed::<u16>(total)?;
+    let mut signatures = Array::zeroed::<u32>(total + PADDING)?;
+    let mut positions = Array::zeroed::<u32>(total)?;
     let mut free = Slots {
         buckets: in_part.get_mut(),
         signatures: signatures.get_mut(),

@@ -6,15 +6,14 @@ use super::{Mapper, per_read::Row};
 use crate::{
     index::Index,
     input::{Batch, Mate},
-    search::{Hit, Hits, MAX_READ_LENGTH, Outcome, Searcher, WINDOW_BASES},
-    tally::{Match, Miss, Tally, Weight, gene_bases},
+    search::{Hit, Hits, Miss, Searcher, WINDOW_BASES},
+    tally::{Match, Tally, Weight, gene_bases},
 };
 
 /// Reads of more bases than this may span several genes, and are searched in windows.
 const LONG_READ: usize = 320;
 /// The most bases in a window of a long read.
 const WINDOW: usize = 160;
-const _: () = assert!(LONG_READ <= MAX_READ_LENGTH);
 
 pub(super) struct Worker<'a> {
     index: &'a Index,
@@ -34,7 +33,7 @@ struct Piece<'a> {
     /// Its part of the read's weight.
     weight: Weight,
     hits: &'a [Hit],
-    outcome: Outcome,
+    miss: Option<Miss>,
 }
 
 impl<'a> Worker<'a> {
@@ -59,23 +58,20 @@ impl<'a> Worker<'a> {
             }
         }
         let mapped = Mapped { index, batch, hits: self.searcher.search(&queries) };
-        let labels = mapped.hits.all().iter().map(|hit| index.label_of(hit.protein));
-        self.tally.prefetch(labels.map(|label| index.label_kos(label)));
+        self.tally.prefetch(mapped.hits.all().iter().map(|hit| index.kos_of(hit.protein)));
         for (query, bases) in queries.iter().enumerate() {
-            if mapped.hits.outcome(query) != Outcome::TooShort {
+            if mapped.hits.miss(query) != Some(Miss::TooShort) {
                 self.tally.add_search(bases.len().min(WINDOW_BASES));
             }
         }
         for (read, pieces) in mapped.reads() {
             self.tally.add_read(read_weight(batch.mate(read)), batch.bases(read).len());
-            for Piece { weight, hits, outcome } in pieces {
-                match outcome {
-                    Outcome::Aligned => {
-                        self.tally.add_hits(weight, hits.iter().map(|hit| to_match(index, hit)));
+            for Piece { weight, hits, miss } in pieces {
+                match miss {
+                    Some(miss) => self.tally.add_miss(weight, miss),
+                    None => {
+                        self.tally.add_hits(weight, hits.iter().map(|hit| to_match(index, hit)))
                     }
-                    Outcome::NoHit => self.tally.add_miss(weight, Miss::NoHit),
-                    Outcome::TooShort => self.tally.add_miss(weight, Miss::TooShort),
-                    Outcome::LowComplexity => self.tally.add_miss(weight, Miss::LowComplexity),
                 }
             }
         }
@@ -114,7 +110,7 @@ impl Mapped<'_> {
         queries.enumerate().map(move |(window, query)| Piece {
             weight: weight.part(window..window + 1, count),
             hits: self.hits.of(query),
-            outcome: self.hits.outcome(query),
+            miss: self.hits.miss(query),
         })
     }
 }
@@ -131,7 +127,7 @@ fn read_weight(mate: Mate) -> Weight {
 
 fn to_match<'a>(index: &'a Index, hit: &Hit) -> Match<'a> {
     Match {
-        kos: index.label_kos(index.label_of(hit.protein)),
+        kos: index.kos_of(hit.protein),
         effective_length: gene_bases(index.protein_length(hit.protein).into()),
         identity: hit.identity(),
     }

@@ -95,10 +95,8 @@ impl<'a> Extender<'a> {
         pending.iter().take(AHEAD).for_each(fetch);
         for (number, &diagonal) in pending.iter().enumerate() {
             fetch(&pending[(number + AHEAD).min(count - 1)]);
-            let (piece, subject) = (
-                &pieces.pieces[usize::from(diagonal.piece)],
-                window(self.text, diagonal.origin as usize),
-            );
+            let piece = &pieces.pieces[usize::from(diagonal.piece)];
+            let subject = window(self.text, diagonal.origin as usize);
             let compared = piece.lanes & open_lanes(kernel, subject);
             let score = kernel.score(&self.scores, &piece.residues, subject, compared);
             let best = &mut best[usize::from(piece.query)];

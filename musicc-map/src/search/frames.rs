@@ -2,7 +2,7 @@
 
 use musicc_core::genome::GeneticCode;
 
-use super::Outcome;
+use super::Miss;
 use crate::{
     alphabet::{self, Lookup, UNKNOWN, WALL},
     kernels::{Kernel, LANES, Window},
@@ -43,8 +43,8 @@ pub(super) struct Query {
     pub frames: usize,
     /// The whole codons of a frame.
     pub residues: usize,
-    /// Its outcome if it gets no hit.
-    pub otherwise: Outcome,
+    /// The reason, if it gets no hit.
+    pub otherwise: Miss,
 }
 
 impl Frames {
@@ -73,11 +73,7 @@ impl Frames {
         self.clear();
         for peptide in peptides {
             self.middles.push((self.text.len() + peptide.len() / 2) as u32);
-            self.queries.push(Query {
-                frames: 1,
-                residues: peptide.len(),
-                otherwise: Outcome::NoHit,
-            });
+            self.queries.push(Query { frames: 1, residues: peptide.len(), otherwise: Miss::NoHit });
             self.text.extend(peptide.iter().map(|&code| code.min(WALL)));
             self.text.push(WALL);
         }
@@ -123,7 +119,7 @@ impl Frames {
         for (read, &(start, middle)) in reads.iter().zip(&places) {
             let repeat = self.is_repeat(kernel, start, middle, read.len());
             let (frames, otherwise) =
-                if repeat { (0, Outcome::LowComplexity) } else { (6, Outcome::NoHit) };
+                if repeat { (0, Miss::LowComplexity) } else { (6, Miss::NoHit) };
             self.queries.push(Query { frames, residues: read.len() / 3, otherwise });
             if !repeat {
                 // In a read of even length, each strand takes the later of the two middle bases

@@ -25,11 +25,9 @@ impl Hit {
     }
 }
 
-/// How the search of a read ended.
+/// Why a read has no hit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    /// It has at least one hit.
-    Aligned,
+pub enum Miss {
     /// No protein matches it better than chance, or a biased composition, would.
     NoHit,
     /// Even a perfect match of this length would hardly be significant.
@@ -42,8 +40,8 @@ pub enum Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct Hits {
     hits: Vec<Hit>,
-    /// Each read's outcome, and where its hits end.
-    reads: Vec<(Outcome, usize)>,
+    /// Why each read has no hit, should it have none, and where its hits end.
+    reads: Vec<(Miss, usize)>,
 }
 
 impl Hits {
@@ -58,9 +56,9 @@ impl Hits {
         &self.hits
     }
 
-    /// How a read's search ended.
-    pub fn outcome(&self, read: usize) -> Outcome {
-        self.reads[read].0
+    /// Why a read has no hit, if it has none.
+    pub fn miss(&self, read: usize) -> Option<Miss> {
+        self.of(read).is_empty().then_some(self.reads[read].0)
     }
 
     pub(super) fn clear(&mut self) {
@@ -68,11 +66,10 @@ impl Hits {
         self.reads.clear();
     }
 
-    /// Adds the next read. Without hits, its outcome is `otherwise`.
+    /// Adds the next read. Without hits, the reason is `otherwise`.
     #[inline(always)]
-    pub(super) fn push(&mut self, hits: &[Hit], otherwise: Outcome) {
+    pub(super) fn push(&mut self, hits: &[Hit], otherwise: Miss) {
         self.hits.extend_from_slice(hits);
-        self.reads
-            .push((if hits.is_empty() { otherwise } else { Outcome::Aligned }, self.hits.len()));
+        self.reads.push((otherwise, self.hits.len()));
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     pieces::Pieces,
-    plan::{Plan, Round},
+    schedule::{Round, Schedule},
 };
 use crate::{
     index::{Index, SeedTable},
@@ -100,14 +100,10 @@ impl<'a> Lookup<'a> {
     #[inline(always)]
     pub fn add(&mut self, pieces: &Pieces, number: u16, round: &Round) {
         let piece = &pieces.pieces[usize::from(number)];
-        let (first, last) = (
-            piece.lanes.trailing_zeros() as usize,
-            LANES - piece.lanes.leading_zeros() as usize - SPAN,
-        );
-        let (hashes, signatures) = (
-            &pieces.seeds.hashes[piece.origin as usize..][..LANES],
-            &pieces.seeds.signatures[piece.origin as usize..][..LANES],
-        );
+        let first = piece.lanes.trailing_zeros() as usize;
+        let last = LANES - piece.lanes.leading_zeros() as usize - SPAN;
+        let hashes = &pieces.seeds.hashes[piece.origin as usize..][..LANES];
+        let signatures = &pieces.seeds.signatures[piece.origin as usize..][..LANES];
         let (SeedTable { buckets, starts, .. }, probes) = (self.table, &mut self.probes);
         let mut queue = |lane: usize, hash: u32| {
             let bucket = buckets.of(hash);
@@ -138,7 +134,7 @@ impl<'a> Lookup<'a> {
 
     /// Turns the queued seeds into [`candidates`](Self::candidates).
     #[inline(always)]
-    pub fn run(&mut self, kernel: impl Kernel, plan: &Plan, round: &Round) {
+    pub fn run(&mut self, kernel: impl Kernel, schedule: &Schedule, round: &Round) {
         self.candidates.clear();
         let starts = self.table.starts;
         for probe in &mut self.probes {
@@ -153,7 +149,7 @@ impl<'a> Lookup<'a> {
         while next < self.probes.len() {
             let waiting = self.list_blocks(&mut next);
             let matched = self.compare(kernel, waiting);
-            self.choose(matched, plan);
+            self.choose(matched, schedule);
         }
         self.probes.clear();
     }
@@ -226,7 +222,7 @@ impl<'a> Lookup<'a> {
     /// Makes candidates of each probe's nearest entries among the first `count` blocks. However many
     /// relatives a reference holds, only the few closest are worth scoring.
     #[inline(always)]
-    fn choose(&mut self, count: usize, plan: &Plan) {
+    fn choose(&mut self, count: usize, schedule: &Schedule) {
         let SeedTable { signatures, positions, .. } = self.table;
         for block in &self.blocks[..count] {
             prefetch(positions, (block.start + block.entries.trailing_zeros()) as usize);
@@ -240,7 +236,7 @@ impl<'a> Lookup<'a> {
                 {
                     let distance = seeds::distance(signatures[entry], signature, mask);
                     if !self.excluded.is_empty()
-                        && (distance.saturating_sub(plan.slack) > nearest
+                        && (distance.saturating_sub(schedule.slack) > nearest
                             || self.is_excluded(positions[entry]))
                     {
                         continue;
@@ -249,10 +245,10 @@ impl<'a> Lookup<'a> {
                     self.near.push((entry as u32, distance));
                 }
             }
-            let mut limit = nearest.saturating_add(plan.slack);
-            if self.near.len() > plan.candidates {
+            let mut limit = nearest.saturating_add(schedule.slack);
+            if self.near.len() > schedule.candidates {
                 let within = |limit: u32| self.near.iter().filter(|near| near.1 <= limit).count();
-                while limit > nearest && within(limit) > plan.candidates {
+                while limit > nearest && within(limit) > schedule.candidates {
                     limit -= 1;
                 }
                 if self.near.len() > MAX_TIES {

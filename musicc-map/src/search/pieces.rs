@@ -1,7 +1,7 @@
 //! The stretches of a batch's translations that could be part of a gene.
 
 use super::{
-    Outcome,
+    Miss,
     frames::{Frames, MIDDLE, Query, open_lanes, window},
 };
 use crate::{
@@ -38,6 +38,7 @@ pub(super) struct Pieces {
     coding: Lookup,
 }
 
+/// Keeps the terms above zero, since the kernels sum unsigned bytes.
 const CODING_BIAS: i16 = 16;
 /// What a stop within the read takes off [`Piece::coding`]: genes rarely end there, wrong frames often.
 const STOP_PENALTY: i16 = 28;
@@ -71,7 +72,7 @@ impl Pieces {
         let mut middles = frames.middles.iter();
         for (query, number) in self.queries.iter_mut().zip(0..) {
             if query.residues < shortest {
-                query.otherwise = Outcome::TooShort;
+                query.otherwise = Miss::TooShort;
             }
             let mut most_coding = i16::MIN;
             for &middle in middles.by_ref().take(query.frames) {

@@ -44,12 +44,12 @@ fn reference(count: usize) -> (Stream, Vec<Vec<u8>>, Index) {
     (random, proteins, index)
 }
 
-fn results(searcher: &mut Searcher<'_>, reads: &[Vec<u8>]) -> Vec<(Outcome, Vec<Hit>)> {
+fn results(searcher: &mut Searcher<'_>, reads: &[Vec<u8>]) -> Vec<(Option<Miss>, Vec<Hit>)> {
     let hits = searcher.search(&reads.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    (0..reads.len()).map(|read| (hits.outcome(read), hits.of(read).to_vec())).collect()
+    (0..reads.len()).map(|read| (hits.miss(read), hits.of(read).to_vec())).collect()
 }
 
-fn search(index: &Index, reads: &[Vec<u8>]) -> Vec<(Outcome, Vec<Hit>)> {
+fn search(index: &Index, reads: &[Vec<u8>]) -> Vec<(Option<Miss>, Vec<Hit>)> {
     results(&mut Searcher::new(index, Settings::default()), reads)
 }
 
@@ -198,7 +198,7 @@ fn low_complexity_gets_no_hit_even_where_the_reference_has_it() {
     for (read, (_, hits)) in reads.iter().zip(search(&index, &reads)) {
         assert!(hits.is_empty(), "{}", read.escape_ascii());
     }
-    assert_eq!(search(&index, &reads)[0].0, Outcome::LowComplexity);
+    assert_eq!(search(&index, &reads)[0].0, Some(Miss::LowComplexity));
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn results_depend_on_neither_the_batch_nor_the_kernel() {
     reads.extend((0..220).map(|length| random_bases(&mut random, b"ACGTACGTACGTacgtN", length)));
     let mut searcher = Searcher::new(&index, Settings::default());
     let alone: Vec<_> = reads.chunks(1).flat_map(|read| results(&mut searcher, read)).collect();
-    assert_eq!(alone[300].0, Outcome::TooShort);
+    assert_eq!(alone[300].0, Some(Miss::TooShort));
     for (name, kernel) in Choice::available() {
         searcher.kernel = kernel;
         assert!(results(&mut searcher, &reads) == alone, "{name}");

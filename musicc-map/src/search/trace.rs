@@ -39,10 +39,8 @@ pub(super) fn trace(
         if hits.last().is_some_and(|hit| hit.protein == protein) {
             continue;
         }
-        let (piece, subject) = (
-            &pieces.pieces[usize::from(diagonal.piece)],
-            window(index.text(), diagonal.origin as usize),
-        );
+        let piece = &pieces.pieces[usize::from(diagonal.piece)];
+        let subject = window(index.text(), diagonal.origin as usize);
         let compared = piece.lanes & open_lanes(kernel, subject);
         let segment =
             segment(&piece.residues, subject, compared.trailing_zeros() as usize, best.score);

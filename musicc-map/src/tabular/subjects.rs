@@ -42,7 +42,7 @@ impl<'a> Subjects<'a> {
     /// The proteins of an index.
     pub fn of_index(index: &'a Index) -> Result<Self> {
         let proteins = (0..index.protein_count() as u32).map(|protein| {
-            let kos = index.label_kos(index.label_of(protein)).into();
+            let kos = index.kos_of(protein).into();
             let subject = Subject { kos, residues: index.protein_length(protein) as f64 };
             (index.genome_name(index.genome_of(protein)), index.protein_name(protein), subject)
         });

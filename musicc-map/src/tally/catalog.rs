@@ -27,7 +27,7 @@ impl Catalog {
     pub fn of_index(index: &Index) -> Result<Self> {
         let mut sums = vec![(0.0, 0u64); index.kos().len()];
         for protein in 0..index.protein_count() as u32 {
-            for &ko in index.label_kos(index.label_of(protein)) {
+            for &ko in index.kos_of(protein) {
                 let (bases, genes) = &mut sums[ko as usize];
                 *bases += gene_bases(index.protein_length(protein).into());
                 *genes += 1;

@@ -9,7 +9,7 @@ use std::{
 };
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use musicc_core::{Error, Result};
+use musicc_core::{Cause, Error, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Aligner, Catalog, Tally};
@@ -56,25 +56,26 @@ impl Tally {
     /// Reads a saved tally, which must be of this `catalog`.
     pub fn read(path: &Path, catalog: &Catalog) -> Result<Self> {
         let bytes = musicc_core::io::read_bytes(path, MAX_BYTES)?;
-        Self::decode(&bytes, catalog)
-            .map_err(|cause| Error::in_file(path, format!("{cause}; map the sample again")))
+        Self::decode(&bytes, catalog).map_err(|(cause, fault)| {
+            Error::new(cause, format!("{fault}; map the sample again")).about(path)
+        })
     }
 
-    fn decode(bytes: &[u8], catalog: &Catalog) -> Result<Self, &'static str> {
-        const DAMAGED: &str = "the tally is truncated or damaged";
+    fn decode(bytes: &[u8], catalog: &Catalog) -> Result<Self, (Cause, &'static str)> {
+        const DAMAGED: (Cause, &str) = (Cause::Malformed, "the tally is truncated or damaged");
         let (words, odd) = bytes.as_chunks();
         let words: Vec<u64> = words.iter().copied().map(u64::from_le_bytes).collect();
         let &[SIGNATURE, version, reference, aligner, ref sums @ .., hash] = &words[..] else {
-            return Err("not a musicc tally");
+            return Err((Cause::Malformed, "not a musicc tally"));
         };
         if version != FORMAT_VERSION {
-            return Err("the tally was written by another release of musicc");
+            return Err((Cause::Version, "the tally was written by another release of musicc"));
         }
         if !odd.is_empty() || hash != xxh3_64(&bytes[..bytes.len() - 8]) {
             return Err(DAMAGED);
         }
         if reference != catalog.checksum() {
-            return Err("the tally was made with another index");
+            return Err((Cause::Unsuitable, "the tally was made with another index"));
         }
         let aligner = Aligner::from_code(aligner).ok_or(DAMAGED)?;
         let mut tally = Self::new(catalog, aligner);
@@ -108,6 +109,6 @@ mod tests {
             assert!(Tally::decode(&damaged, &catalog()).is_err());
         }
         let other = Catalog::new(Vec::new(), Vec::new());
-        assert!(Tally::decode(&bytes, &other).unwrap_err().contains("another index"));
+        assert!(Tally::decode(&bytes, &other).unwrap_err().1.contains("another index"));
     }
 }

@@ -62,7 +62,7 @@ impl Cases {
         let mut candidates = candidates(panel);
         let wanted = self.gained + self.lost;
         if wanted > candidates.len() {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsuitable(format!(
                 "{wanted} KOs are to change, but only {} occur in half of the genomes and can be changed alone; lower `cases.gained` or `cases.lost`",
                 candidates.len()
             )));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use musicc_core::{
-    Error, Note, Result, Table, Topic, Unit,
+    Cause, Error, Note, Result, Table, Topic, Unit,
     genome::Genome,
     io,
     table::{self, Sheet},
@@ -20,12 +20,13 @@ pub(super) fn read(
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Abundances>> {
     let table = read_table(path, panel, notes)?;
-    within("samples", table.samples().len(), 1..=MAX_SAMPLES)?;
+    within("samples", table.samples().len(), 1..=MAX_SAMPLES)
+        .map_err(|e| e.because(Cause::Limit))?;
     let fault = |message| Error::in_file(path, message);
     let genomes = table.features().iter().map(|name| {
         find(name, panel).ok_or_else(|| {
             let example = panel.first().map_or("", |genome| &genome.name);
-            fault(format!("the panel has no genome {name:?}; name each row as its genome's file, such as {example:?}"))
+            fault(format!("the panel has no genome {name:?}; name each row as its genome's file, such as {example:?}")).because(Cause::Unsuitable)
         })
     });
     let genomes = genomes.collect::<Result<Vec<_>>>()?;

@@ -2,7 +2,7 @@
 //!
 //! Every position at which the whole fragment fits into a contig is equally likely, before GC bias.
 
-use std::{cmp::Reverse, ops::Range};
+use std::{cmp::Reverse, iter::repeat_with, ops::Range};
 
 use musicc_core::{
     Error, Result,
@@ -57,7 +57,7 @@ impl Template {
             genome.contigs.iter().map(|contig| contig.bases.len()).enumerate().collect();
         order.sort_by_key(|&(_, length)| Reverse(length));
         if order.first().is_none_or(|&(_, longest)| longest < sequencing.read_length) {
-            return Err(Error::invalid(format!(
+            return Err(Error::unsuitable(format!(
                 "no contig of the genome {} is as long as a read of {} bases; shorten the reads or leave the genome out",
                 genome.name, sequencing.read_length
             )));
@@ -107,15 +107,10 @@ impl Template {
         let mut length = sequencing.read_length;
         if sequencing.paired {
             // The mean is at least the read length, so at least half of the draws are kept.
-            let insert = std::iter::repeat_with(|| {
-                (sequencing.insert_size as f64 + sequencing.insert_sd * random::normal(stream))
-                    .round() as usize
-            });
-            length = insert
-                .into_iter()
-                .find(|&insert| insert >= length)
-                .unwrap_or(length)
-                .min(self.contigs[0].length);
+            let (mean, sd) = (sequencing.insert_size as f64, sequencing.insert_sd);
+            let mut draws = repeat_with(|| (mean + sd * random::normal(stream)).round() as usize);
+            let insert = draws.find(|&insert| insert >= length).unwrap_or(length);
+            length = insert.min(self.contigs[0].length);
         }
         let fitting = &self.contigs[..self.contigs.partition_point(|rank| rank.length >= length)];
         let last = &fitting[fitting.len() - 1];

@@ -13,6 +13,7 @@ use rand::{RngExt, distr::weighted::WeightedIndex, seq::SliceRandom};
 
 use super::protein::{self, Site, Substitutions};
 
+/// A small core, and pools that are larger than any one genome, so that genomes differ in content.
 const HOUSEKEEPING_FAMILIES: usize = 330;
 const ACCESSORY_FAMILIES: usize = 6_000;
 const UNLABELLED_FAMILIES: usize = 24_000;
@@ -67,7 +68,7 @@ impl Role {
 }
 
 #[derive(Debug)]
-pub(super) struct Family {
+pub(super) struct GeneFamily {
     pub ko: Option<Ko>,
     pub rate: f64,
     /// Residues in the ancestral protein.
@@ -85,7 +86,7 @@ pub(super) struct Module {
 
 #[derive(Debug)]
 pub(super) struct Catalogue {
-    pub families: Vec<Family>,
+    pub families: Vec<GeneFamily>,
     pub modules: Vec<Module>,
     /// How often each module is gained.
     pub gains: WeightedIndex<f64>,
@@ -96,7 +97,8 @@ pub(super) struct Catalogue {
 impl Catalogue {
     pub fn new(seed: u64) -> Self {
         let stream = &mut random::stream(seed, "families", &[]);
-        let (mut families, mut modules, mut gains) = (Vec::<Family>::new(), Vec::new(), Vec::new());
+        let (mut families, mut modules, mut gains) =
+            (Vec::<GeneFamily>::new(), Vec::new(), Vec::new());
         for (role, kos) in labels(stream) {
             let (first, first_module) = (families.len(), modules.len());
             for ko in kos {
@@ -108,7 +110,7 @@ impl Catalogue {
                     published.map_or(typical_length(role), |bases| (bases / 3.0 - 2.0, 0.0));
                 let length = (median * libm::exp(spread * random::normal(stream)))
                     .clamp(45.0, 2500.0) as usize;
-                families.push(Family {
+                families.push(GeneFamily {
                     ko,
                     rate: role.substitution_rate() * libm::exp(0.35 * random::normal(stream)),
                     length: founder.map_or(length, |founder| families[founder].length),
@@ -134,7 +136,7 @@ impl Catalogue {
 
     /// The family's protein at the root of the tree.
     pub fn ancestor(&self, family: usize) -> Vec<Site> {
-        let Family { length, founder, .. } = self.families[family];
+        let GeneFamily { length, founder, .. } = self.families[family];
         let stream = |family: usize| random::stream(self.seed, "ancestor", &[family as u64]);
         let sites = self.neutral.random_sites(length, &mut stream(founder));
         if founder == family {

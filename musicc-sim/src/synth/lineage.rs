@@ -1,6 +1,6 @@
 //! A genome in evolution: its operons, and how they pass to a descendant.
 
-use musicc_core::{genome::Strand, random::Stream};
+use musicc_core::{genome::Strand, random::Stream, stats::bisect};
 use rand::{RngExt, distr::Distribution, seq::SliceRandom};
 
 use super::{
@@ -12,6 +12,8 @@ use super::{
 const OPERON_LOSS: f64 = 0.7;
 /// Substitutions by which a duplicate differs from its twin, in units of its family's rate.
 const PARALOG_AGE: f64 = 0.4;
+/// Gained operons come from donors that are nearly as far from the root as the tips are.
+const DONOR_AGE: f64 = 0.8;
 
 /// What the tree dictates for a genome.
 #[derive(Debug, Clone, Copy)]
@@ -75,37 +77,25 @@ impl Lineage {
         let mut branch = Branch { catalogue, substitutions: Substitutions::new(traits.gc), stream };
         let operons =
             self.operons.iter().filter_map(|operon| branch.inherit(operon, time)).collect();
-        branch.fit(operons, traits, 0.8)
+        branch.fit(operons, traits, DONOR_AGE)
     }
 
     /// The time after which this share of the residues has changed.
     pub fn time_to_diverge(&self, divergence: f64, catalogue: &Catalogue) -> f64 {
         // Every seventh gene tells the mean well enough.
-        let genes = self
-            .operons
-            .iter()
-            .flat_map(|operon| operon.genes.iter().map(|gene| (operon.role, gene)))
-            .step_by(7);
+        let genes = self.operons.iter().flat_map(|o| o.genes.iter().map(|gene| (o.role, gene)));
         let reached = |time: f64| {
-            let (changed, all) = genes.clone().fold((0.0, 0.0), |(changed, all), (role, gene)| {
-                let kept = gene.protein.len() as f64
-                    * (1.0 - chance(time * (operon_loss(role) + role.turnover())));
-                (
-                    changed
-                        + kept
-                            * protein::expected_divergence(
-                                time * catalogue.families[gene.family].rate,
-                            ),
-                    all + kept,
-                )
-            });
+            let (mut changed, mut all) = (0.0, 0.0);
+            for (role, gene) in genes.clone().step_by(7) {
+                let lost = chance(time * (operon_loss(role) + role.turnover()));
+                let kept = gene.protein.len() as f64 * (1.0 - lost);
+                let distance = time * catalogue.families[gene.family].rate;
+                changed += kept * protein::expected_divergence(distance);
+                all += kept;
+            }
             changed / all
         };
-        let halve = |(low, high): (f64, f64), _| {
-            let middle = low.midpoint(high);
-            if reached(middle) < divergence { (middle, high) } else { (low, middle) }
-        };
-        (0..24).fold((0.0, 64.0), halve).0
+        bisect((0.0, 64.0), 24, |time| reached(time) < divergence)
     }
 }
 
@@ -140,17 +130,10 @@ impl Branch<'_> {
 
     fn evolve(&mut self, gene: &Locus, time: f64) -> Locus {
         let distance = time * self.catalogue.families[gene.family].rate;
-        Locus {
-            family: gene.family,
-            spacer: protein::evolve(&gene.spacer, 0.0, time, &self.substitutions, self.stream),
-            protein: protein::evolve(
-                &gene.protein,
-                distance,
-                time,
-                &self.substitutions,
-                self.stream,
-            ),
-        }
+        let spacer = protein::evolve(&gene.spacer, 0.0, time, &self.substitutions, self.stream);
+        let sites =
+            protein::evolve(&gene.protein, distance, time, &self.substitutions, self.stream);
+        Locus { family: gene.family, spacer, protein: sites }
     }
 
     /// An operon from a donor that has evolved for `age` since the root.
@@ -158,11 +141,9 @@ impl Branch<'_> {
         let module = &self.catalogue.modules[module];
         let strand = if self.stream.random() { Strand::Forward } else { Strand::Reverse };
         let gene = |family: usize| {
-            let spacer = self.stream.random_range(if family == module.families.start {
-                20..150
-            } else {
-                1..25
-            });
+            // An operon's first gene has room for a promoter.
+            let sites = if family == module.families.start { 20..150 } else { 1..25 };
+            let spacer = self.stream.random_range(sites);
             let spacer = self.substitutions.random_sites(spacer, self.stream);
             self.evolve(&Locus { family, spacer, protein: self.catalogue.ancestor(family) }, age)
         };

@@ -3,8 +3,10 @@
 //! A site of rate class c changes with chance 1 − exp(−distance × rate of c), to residue b in
 //! proportion to b's frequency × 2^(BLOSUM62 score ÷ 2). Frequencies lean with GC content.
 
-use musicc_core::{genome::GeneticCode, random::Stream};
+use musicc_core::{genome::GeneticCode, random::Stream, stats::summary::mean};
 use rand::RngExt;
+
+use crate::dna::{BASES, gc_share};
 
 /// The amino acids, in the order of [`Site::residue`].
 pub(super) const RESIDUES: [u8; 20] = *b"ACDEFGHIKLMNPQRSTVWY";
@@ -15,6 +17,8 @@ const FREQUENCIES: [f64; 20] = [
 ];
 /// Eight equally common rate classes, close to a gamma law of shape 0.8 and mean 1.
 const SITE_RATES: [f64; 8] = [0.04, 0.16, 0.32, 0.53, 0.81, 1.2, 1.81, 3.13];
+/// At 70% GC, alanine, whose codons start with G and C, weighs 1.8 times what it does at 50%.
+const GC_LEAN: f64 = 6.0;
 /// Silent changes for each unit of time.
 const SILENT_RATE: f64 = 5.0;
 /// Insertions and deletions for each substitution.
@@ -39,15 +43,12 @@ impl Site {
 }
 
 /// A table that turns a random byte into one of `choices`, each as often as its weight says.
-pub(super) fn lottery<T: Copy>(choices: impl IntoIterator<Item = (T, f64)>) -> [T; 256] {
-    let mut total = 0.0;
-    let ends: Vec<(T, f64)> = choices
-        .into_iter()
-        .map(|(choice, weight)| {
-            total += weight;
-            (choice, total)
-        })
-        .collect();
+pub(super) fn byte_table<T: Copy>(choices: impl IntoIterator<Item = (T, f64)>) -> [T; 256] {
+    let (mut total, mut ends) = (0.0, Vec::new());
+    for (choice, weight) in choices {
+        total += weight;
+        ends.push((choice, total));
+    }
     std::array::from_fn(|byte| {
         ends[ends.partition_point(|&(_, end)| end <= (byte as f64 + 0.5) / 256.0 * total)].0
     })
@@ -61,7 +62,7 @@ pub(super) fn codons(residue: u8) -> impl Iterator<Item = [u8; 3]> {
 
 /// All 64 triplets, in the order of [`GeneticCode::amino_acids`].
 pub(super) fn triplets() -> impl Iterator<Item = [u8; 3]> {
-    (0..64).map(|index| [index / 16, index / 4 % 4, index % 4].map(|base| crate::dna::BASES[base]))
+    (0..64).map(|index| [index / 16, index / 4 % 4, index % 4].map(|base| BASES[base]))
 }
 
 /// Which residues arise in a genome of one GC content.
@@ -74,26 +75,18 @@ pub(super) struct Substitutions {
 
 impl Substitutions {
     pub fn new(gc: f64) -> Self {
-        let frequencies: Vec<f64> = RESIDUES
-            .iter()
-            .zip(FREQUENCIES)
-            .map(|(&residue, frequency)| {
-                let leads: Vec<f64> =
-                    codons(residue).map(|codon| crate::dna::gc_share(&codon[..2])).collect();
-                frequency
-                    * libm::exp(
-                        6.0 * (gc - 0.5) * (musicc_core::stats::summary::mean(&leads) - 0.5),
-                    )
-            })
-            .collect();
+        let frequencies: [f64; RESIDUES.len()] = std::array::from_fn(|at| {
+            let leads = Vec::from_iter(codons(RESIDUES[at]).map(|codon| gc_share(&codon[..2])));
+            FREQUENCIES[at] * libm::exp(GC_LEAN * (gc - 0.5) * (mean(&leads) - 0.5))
+        });
         let mut replacements = [[0; 256]; 32];
         for (row, from) in replacements.iter_mut().zip(RESIDUES) {
             let others = (0..).zip(RESIDUES).zip(&frequencies).filter(|&((_, to), _)| to != from);
-            *row = lottery(others.map(|((index, to), frequency)| {
+            *row = byte_table(others.map(|((index, to), frequency)| {
                 (index, frequency * libm::exp2(f64::from(bio::scores::blosum62(from, to)) / 2.0))
             }));
         }
-        Self { background: lottery((0..).zip(frequencies)), replacements }
+        Self { background: byte_table((0..).zip(frequencies)), replacements }
     }
 
     pub fn random_sites(&self, count: usize, stream: &mut Stream) -> Vec<Site> {
@@ -126,20 +119,18 @@ pub(super) fn evolve(
     let (replaced, silent) =
         (SITE_RATES.map(|rate| threshold(distance * rate)), threshold(time * SILENT_RATE));
     let step = |(&site, draw): (&Site, u32)| {
-        let (luck, synonym, choice) =
+        let (uniform, synonym, choice) =
             (draw & 0xffff, (draw >> 8) as u16 & 0xff00, (draw >> 24) as usize);
-        let changed = u16::from(luck < replaced[site.rate_class()]) * 0x1f
-            + u16::from(luck < silent) * 0xff00;
+        let changed = u16::from(uniform < replaced[site.rate_class()]) * 0x1f
+            + u16::from(uniform < silent) * 0xff00;
         let fresh = synonym | u16::from(substitutions.replacements[site.residue()][choice]);
         Site(site.0 & !changed | fresh & changed)
     };
     let mut sites: Vec<Site> = sites.iter().zip(draws(sites.len(), stream)).map(step).collect();
     let indels = INDELS * distance.min(2.0) * sites.len() as f64 + stream.random::<f64>();
     for _ in 0..indels as usize {
-        let (length, at) = (
-            [1, 1, 1, 2, 2, 3, 4, 8][stream.random_range(0..8)],
-            stream.random_range(0..sites.len()),
-        );
+        let length = [1, 1, 1, 2, 2, 3, 4, 8][stream.random_range(0..8)];
+        let at = stream.random_range(0..sites.len());
         if stream.random() {
             sites.splice(at..at, substitutions.random_sites(length, stream));
         } else if at + length < sites.len() && sites.len() > 40 {

@@ -3,13 +3,14 @@
 use musicc_core::{
     genome::{Contig, Gene, GeneticCode, Genome, Strand},
     random::{self, Stream},
+    stats::bisect,
 };
 use rand::RngExt;
 
 use super::{
     families::Catalogue,
     lineage::{Lineage, Operon},
-    protein::{RESIDUES, codons, lottery, triplets},
+    protein::{RESIDUES, byte_table, codons, triplets},
 };
 use crate::dna;
 
@@ -39,14 +40,10 @@ pub(super) fn genome(
     let mut genome = Genome { name, contigs: Vec::new(), genes: Vec::new() };
     for (kind, operons) in [("chromosome", chromosome), ("plasmid", plasmid)] {
         if !operons.is_empty() {
-            let mut bases = Vec::with_capacity(if genome.contigs.is_empty() {
-                lineage.traits.length
-            } else {
-                0
-            });
-            operons
-                .iter()
-                .for_each(|operon| usage.spell(operon, catalogue, &mut bases, &mut genome));
+            let mut bases = Vec::with_capacity(lineage.traits.length);
+            for operon in operons {
+                usage.spell(operon, catalogue, &mut bases, &mut genome);
+            }
             genome.contigs.push(Contig { name: format!("{}_{kind}", genome.name), bases });
         }
     }
@@ -59,14 +56,10 @@ impl Usage {
     /// Gives each codon a preference of the genome's own, then leans all towards or away from G and
     /// C until the genome has its GC content.
     fn fit(lineage: &Lineage, stream: &mut Stream) -> Self {
-        let preferences: Vec<Vec<_>> = RESIDUES
-            .iter()
-            .map(|&residue| {
-                codons(residue)
-                    .map(|codon| (codon, libm::exp(0.5 * random::normal(stream))))
-                    .collect()
-            })
-            .collect();
+        let preferences = RESIDUES.map(|residue| {
+            let preference = |codon| (codon, libm::exp(0.5 * random::normal(stream)));
+            Vec::from_iter(codons(residue).map(preference))
+        });
         let (mut residues, mut spacers) = ([0u32; 32], 0);
         for gene in lineage.operons.iter().flat_map(|operon| &operon.genes) {
             gene.protein.iter().for_each(|site| residues[site.residue()] += 1);
@@ -90,16 +83,13 @@ impl Usage {
             });
             coding.sum::<f64>() - spacers as f64 * SPACER_GC_DEFICIT
         };
-        let (by, _) = (0..20).fold((-6.0, 6.0), |(low, high): (f64, f64), _| {
-            let middle = low.midpoint(high);
-            if excess(middle) < 0.0 { (middle, high) } else { (low, middle) }
-        });
+        let by = bisect((-6.0, 6.0), 20, |by| excess(by) < 0.0);
         let spacer_gc = gc - SPACER_GC_DEFICIT;
         let spacer_lean = libm::log(spacer_gc / (1.0 - spacer_gc));
         Self {
-            coding: (0..RESIDUES.len()).map(|residue| lottery(leaning(residue, by))).collect(),
-            stop: lottery(codons(b'*').map(|codon| (codon, lean(codon, by)))),
-            spacer: lottery(triplets().map(|triplet| (triplet, lean(triplet, spacer_lean)))),
+            coding: (0..RESIDUES.len()).map(|residue| byte_table(leaning(residue, by))).collect(),
+            stop: byte_table(codons(b'*').map(|codon| (codon, lean(codon, by)))),
+            spacer: byte_table(triplets().map(|triplet| (triplet, lean(triplet, spacer_lean)))),
         }
     }
 

@@ -6,7 +6,9 @@
 use super::{Fit, f_test};
 use crate::stats::{Test, design::Design, regression::LeastSquares};
 
+/// A fit ends when it converges. This bounds one whose coefficient is on its way to infinity.
 const MAX_STEPS: usize = 100;
+/// A step that still fails at a billionth of its length has nothing left to gain.
 const MAX_HALVINGS: usize = 30;
 
 /// Fits one feature's `counts`, with one positive factor for each sample of the `design`.

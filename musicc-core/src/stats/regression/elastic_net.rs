@@ -9,7 +9,9 @@ use super::{Centred, Fold, add_scaled, combine};
 
 /// The path runs from the penalty that selects nothing down to this share of it.
 const PATH_END: f64 = 0.01;
+/// Each penalty is then about four fifths of the one before.
 const PATH_STEPS: usize = 20;
+/// Descent ends at its tolerance; this only bounds the time on a degenerate design.
 const MOST_SWEEPS: usize = 10_000;
 
 /// A fitted linear model.

@@ -11,6 +11,7 @@ use super::{Fold, add_scaled, product};
 
 /// A variable with less of its own variance than this repeats those in the model.
 const DEGENERATE: f64 = 1e-10;
+/// The default `max_iter` of `lars_path`.
 const MOST_STEPS: usize = 500;
 
 /// A design, with the sums of products of its columns.
