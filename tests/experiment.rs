@@ -24,7 +24,7 @@ fn synthesize(scratch: &Scratch, folder: &str) {
 }
 
 /// Every file beneath a folder, by its relative path.
-fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let mut found = BTreeMap::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
@@ -38,7 +38,7 @@ fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 }
 
 #[track_caller]
-fn assert_same(expected: &BTreeMap<String, Vec<u8>>, folder: &Path) {
+pub fn assert_same(expected: &BTreeMap<String, Vec<u8>>, folder: &Path) {
     let found = files(folder);
     assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(expected.keys()));
     for (name, bytes) in expected {

@@ -17,7 +17,7 @@ use flate2::{Compression, write::GzEncoder};
 
 use crate::support::{Scratch, fixture};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_musicc");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_musicc");
 
 /// A run of each command that writes, less its `-o`, and whether that names a folder.
 const WRITERS: &[(&str, bool)] = &[
@@ -38,12 +38,12 @@ const WRITERS: &[(&str, bool)] = &[
     ("inspect kos.tsv", true),
 ];
 
-fn words(command: &str) -> Vec<&str> {
+pub fn words(command: &str) -> Vec<&str> {
     command.split(' ').collect()
 }
 
 /// A folder with the inputs of all [`WRITERS`].
-fn inputs() -> Scratch {
+pub fn inputs() -> Scratch {
     let scratch = Scratch::new();
     for name in [
         "experiment/tiny.toml",
@@ -68,7 +68,7 @@ fn inputs() -> Scratch {
 }
 
 /// Runs a shell script in the folder, with the binary as `$0`.
-fn shell(scratch: &Scratch, script: &str) -> Output {
+pub fn shell(scratch: &Scratch, script: &str) -> Output {
     Command::new("bash")
         .args(["-c", script, BINARY])
         .current_dir(scratch.path(""))
@@ -84,7 +84,7 @@ fn assert_refused(output: &Output, command: &str, word: &str) {
 }
 
 /// Every file below `path`, by its name from there.
-fn files(path: &Path) -> Vec<(String, Vec<u8>)> {
+pub fn files(path: &Path) -> Vec<(String, Vec<u8>)> {
     let Ok(entries) = fs::read_dir(path) else {
         return Vec::from_iter(fs::read(path).ok().map(|bytes| (String::new(), bytes)));
     };

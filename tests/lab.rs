@@ -60,10 +60,41 @@ fn a_sweep_is_its_experiments_with_paired_intervals_however_it_is_run() {
     assert_eq!(dir.read("split/manifest.json"), dir.read("whole/manifest.json"));
 
     let other = ["experiment", "lab.toml", "-o", "split", "--samples", "2", "--job", "1"];
-    dir.fails(&other, &["another run"]);
-    assert!(!dir.ok(&[&other[..], &["--force"]].concat()).stderr.contains("already done"));
+    dir.ok(&other);
     assert!(!dir.path("split/results.tsv").exists());
-    assert!(!dir.path("split/runs/point-2-seed-1/scores.tsv").exists());
+    dir.fails(
+        &["experiment", "split/spec.toml", "-o", "split", "--merge"],
+        &["job 2", "not finished"],
+    );
+}
+
+#[test]
+fn an_edited_lab_maps_only_new_samples_with_one_index_and_leaves_nothing_stale() {
+    let dir = lab(SWEEP);
+    dir.ok(&[
+        "synthesize",
+        "--panel-size",
+        "3",
+        "--min-mb",
+        "0.25",
+        "--max-mb",
+        "0.4",
+        "-o",
+        "genomes",
+    ]);
+    let run =
+        |out: &str| dir.ok(&["experiment", "lab.toml", "--genomes", "genomes", "-o", out]).stderr;
+    assert_eq!(run("out").matches("Indexing").count(), 1);
+    dir.write("lab.toml", format!("{BASE}{}", SWEEP.replace("seeds = 2", "seeds = 3")));
+    assert_eq!(run("out").matches("themselves\n").count(), 2);
+    dir.write(
+        "lab.toml",
+        format!("{BASE}{}", SWEEP.replace("2000, ", "")).replace("'relative'", "'tmm'"),
+    );
+    let printed = run("out");
+    assert!(!printed.contains("Indexing") && !printed.contains("themselves\n"), "{printed}");
+    run("fresh");
+    crate::experiment::assert_same(&crate::experiment::files(&dir.path("fresh")), &dir.path("out"));
 }
 
 #[test]
@@ -127,7 +158,7 @@ fn the_shipped_specs_expand_into_their_runs() {
     let mut runs = Vec::new();
     for path in fs::read_dir(root().join("specs")).unwrap().map(|entry| entry.unwrap().path()) {
         let spec = Spec::read(&path).unwrap();
-        runs.push(Lab::new(&spec, spec.lab.as_ref().unwrap(), Some(&path)).unwrap().jobs().len());
+        runs.push(Lab::new(&spec).unwrap().jobs().len());
     }
     // The seven sweeps of three values share their middle point.
     assert_eq!(runs.iter().max(), Some(&(3 * (7 * 2 + 1))));

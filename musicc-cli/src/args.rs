@@ -2,14 +2,15 @@
 
 use std::{
     fmt,
-    io::{self, BufWriter, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use musicc_core::{
-    Cause, Error, Result, Table,
-    io::{AtomicFile, OutDir, Run, checksum, checksum_file, refuse_overwrite},
+    Cause, Result, Table,
+    io::{Access, AtomicFile, OutDir, Output, Run, check_outputs, checksum, checksum_file},
 };
+use musicc_map::folder::Destination;
 use serde::Serialize;
 
 /// A misuse of options that the parser cannot see. It ends the process with status 2.
@@ -43,7 +44,15 @@ pub struct OutputFolder {
 
 impl OutputFolder {
     pub fn open<P: Serialize>(&self, run: &Run<'_, P>) -> Result<OutDir> {
-        OutDir::open(&self.output, run, self.force)
+        OutDir::open(&self.output, run, Access::new(self.force))
+    }
+
+    pub fn destination<'a>(
+        &'a self,
+        per_read: Option<&'a Path>,
+        inputs: &'a [PathBuf],
+    ) -> Destination<'a> {
+        Destination { folder: &self.output, force: self.force, per_read, inputs }
     }
 }
 
@@ -55,62 +64,41 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Writes the result, unless that would overwrite one of the `inputs`.
-    pub fn write<P: AsRef<Path>>(
-        &self,
-        inputs: impl IntoIterator<Item = P>,
-        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<()> {
-        match self.output.as_deref().filter(|path| path.as_os_str() != "-") {
-            Some(path) => {
-                refuse_overwrite(path, inputs)?;
-                AtomicFile::create_text(path)?.fill(content)
-            }
-            None => write_stdout(content),
-        }
+    pub fn path(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("-"))
     }
+
+    /// Fails if the table, or a `second` result, would replace an input or something else.
+    pub fn check(
+        &self,
+        second: Option<(&Path, Output)>,
+        inputs: &[impl AsRef<Path>],
+    ) -> anyhow::Result<()> {
+        check(&Vec::from_iter([(self.path(), Output::Table)].into_iter().chain(second)), inputs)
+    }
+
+    /// Writes the result, once it is [checked](Self::check).
+    pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        AtomicFile::create_text(self.path())?.fill(content)
+    }
+}
+
+/// [`check_outputs`], where two results in one place are bad usage.
+pub fn check(outputs: &[(&Path, Output)], inputs: &[impl AsRef<Path>]) -> anyhow::Result<()> {
+    check_outputs(outputs, inputs).map_err(|error| match error.cause {
+        Cause::Invalid => Usage(error.to_string()).into(),
+        _ => error.into(),
+    })
 }
 
 /// Writes to standard output. Unlike `println!`, it survives a closed pipe.
 pub fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    content(&mut out)
-        .and_then(|()| out.flush())
-        .map_err(|e| Error::io("standard output", "write", e))
-}
-
-/// Whether the reader of our output went away.
-pub fn is_closed_pipe(error: &Error) -> bool {
-    error.cause == Cause::Io(io::ErrorKind::BrokenPipe)
+    OutputFile { output: None }.write(content)
 }
 
 /// Parses a number from 0 to 1.
 pub fn share(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
-}
-
-/// Fails if `-o` or a second output, given with its option's name, is an input or the other output.
-pub fn check_outputs(
-    first: &OutputFile,
-    (option, second): (&str, Option<&Path>),
-    inputs: &[impl AsRef<Path>],
-) -> anyhow::Result<()> {
-    let outputs = [first.output.as_deref(), second];
-    outputs.into_iter().flatten().try_for_each(|output| refuse_overwrite(output, inputs))?;
-    match [outputs[0].or(Some(Path::new("-"))), second].map(|path| path.and_then(resolved)) {
-        [Some(first), Some(second)] if first == second => Err(Usage(format!(
-            "the table and {option} would go to the same place; give each its own"
-        ))
-        .into()),
-        _ => Ok(()),
-    }
-}
-
-/// The one spelling of a file that need not exist yet.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
-        Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?))
-    })
 }
 
 /// What identifies a run's inputs in its manifest. A pipe cannot be read twice, so the values of

@@ -6,7 +6,8 @@ use musicc_core::{Note, Remedy};
 
 fn hint(remedy: Remedy) -> &'static str {
     match remedy {
-        Remedy::Force => "--force replaces it",
+        Remedy::Force => "--force writes there all the same",
+        Remedy::OtherFolder => "--force never replaces another command's results",
         Remedy::Lengths => {
             "--lengths FILE gives ids and lengths in bases, --lengths builtin uses built-in KO lengths, \
              and --lengths none takes the table as it is"
@@ -30,6 +31,7 @@ fn hint(remedy: Remedy) -> &'static str {
         Remedy::Sheet => "--sheet says which files make each sample",
         Remedy::Interleaved => "--interleaved counts them as pairs",
         Remedy::Evalue => "--evalue changes that",
+        Remedy::Sum => "--sum does that",
         Remedy::Jobs => "--job N runs one, and without --merge all are run",
         Remedy::KoLabels => "`musicc index` takes a file of labels with --ko-map",
         Remedy::NameFiles => {

@@ -14,7 +14,7 @@ use clap::Parser;
 pub fn run() -> ExitCode {
     match commands::Cli::parse_from(commands::respell(std::env::args_os())).run() {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.downcast_ref().is_some_and(args::is_closed_pipe) => ExitCode::SUCCESS,
+
         Err(error) => {
             console::say(format_args!("error: {}", console::explain(&error)));
             ExitCode::from(if error.is::<args::Usage>() { 2 } else { 1 })

@@ -26,7 +26,7 @@ mod write;
 use std::{collections::BTreeMap, ops::Range};
 
 use crate::Ko;
-pub use collection::{Collection, read_genomes, read_proteomes};
+pub use collection::{Collection, list_genomes, read_genomes, read_proteomes};
 pub use labels::Labels;
 pub use limits::MAX_RESIDUES;
 pub use reading::{HeaderKos, Reading};

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Error;
 
 /// A remark on a result. Programs match on the [`topic`](Self::topic); people read the text.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Note {
     /// What it is about.
     pub topic: Topic,
@@ -16,7 +18,7 @@ pub struct Note {
 }
 
 /// What a note is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Topic {
     /// Something was not stated, and was inferred from the input.
@@ -37,10 +39,12 @@ pub enum Topic {
 
 /// A choice of the caller's that bears on an error or a note. Each front end has its own words for
 /// it, such as the name of an option.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Remedy {
     /// Replace what the output folder holds.
     Force,
+    /// Choose another output folder, since force would not help.
+    OtherFolder,
     /// Give gene lengths, use the built-in ones, or take the table as it is.
     Lengths,
     /// Give gene lengths, or take the table as it is.
@@ -73,6 +77,8 @@ pub enum Remedy {
     Interleaved,
     /// Choose the largest e-value.
     Evalue,
+    /// Add up samples of the same name.
+    Sum,
     /// Run the missing jobs.
     Jobs,
     /// Give a file of the reference's labels.

@@ -1,99 +1,122 @@
-//! The experiment runner: plan, run each sample, merge.
+//! One experiment: simulate each sample, map it, and score every method.
 //!
-//! A sample's result is saved as soon as it is known, and merging reads only saved results. So one
-//! process, a resumed process and many separate jobs all give the same bytes.
+//! A sample's tally is stored as soon as it is known, under all that decides it, and merging reads
+//! only what is stored. So one process, a resumed one and many separate jobs give the same bytes, and
+//! an edited spec computes only what is new.
 
 mod evaluation;
-mod external;
-pub(crate) mod identity;
 mod plan;
 mod reference;
 mod sample;
 mod saved;
-mod setting;
-mod store;
-mod trial;
+mod session;
+mod tables;
 
 use std::path::Path;
 
-use musicc_core::{Note, Result, Watch, io::OutDir};
-
-use crate::spec::Spec;
+use musicc_core::{Cause, Note, Result};
+use musicc_map::tally::Tables;
 
 pub use evaluation::{Evaluation, GenomeSizes};
-pub use external::ExternalMapper;
-pub use plan::Plan;
+pub use plan::Samples;
 pub use saved::Saved;
-pub use setting::Setting;
 
-use self::reference::Reference;
+use self::{plan::Plan, reference::Reference};
+use crate::{
+    Runner, Spec, Unfinished,
+    bench::{Bench, STORE},
+    runner::{Claim, Stage},
+    spec::Setting,
+};
 
-/// How much of an experiment to do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    /// Everything that is not yet done.
-    All,
-    /// Only check the inputs, claim the folder and write `spec.toml`.
-    Plan,
-    /// Only the sample at this index. Several such jobs may share a folder.
-    Sample(usize),
-    /// Only the tables and the report; every sample must be done.
-    Merge,
-}
-
-/// Choices that do not change the results.
-#[derive(Clone, Copy)]
-pub struct Options<'a> {
-    /// Replace another run in the folder.
-    pub force: bool,
-    /// Told of each step.
-    pub watch: Watch<'a>,
-    /// What the caller will add to the folder.
-    pub entries: &'a [&'a str],
-    /// The file that the spec came from, which must not be overwritten with other text.
-    pub spec_file: Option<&'a Path>,
-}
-
-/// What a stage gave.
+/// A merged experiment.
 #[derive(Debug)]
-pub struct Outcome {
-    /// The design and its truth.
-    pub plan: Plan,
-    /// The requested setting, then the one it is compared with, if any. Empty before merging.
+pub struct Experiment {
+    /// The resolved spec.
+    pub spec: Spec,
+    /// The requested setting, then the one that it is compared with, if any.
     pub evaluations: Vec<Evaluation>,
-    /// The folder, for the caller to finish after merging.
-    pub out: OutDir,
+    /// What the user should know about the inputs.
+    pub notes: Vec<Note>,
 }
 
-/// Does one stage of the experiment `spec` in the folder `dir`.
-pub fn run(spec: &Spec, dir: &Path, options: Options<'_>, stage: Stage) -> Result<Outcome> {
-    let mut plan = Plan::new(spec)?;
-    let wanted = plan.samples_of(stage)?;
-    let out = plan.claim(dir, options)?;
-    if stage == Stage::Plan {
-        return Ok(Outcome { plan, evaluations: Vec::new(), out });
+/// Does all of the experiment that is not yet done.
+pub fn run(spec: &Spec, runner: &Runner<'_>) -> Result<Unfinished<Experiment>> {
+    stage(spec, runner, Stage::All)
+}
+
+/// The names of the samples, each of which is a job. It writes nothing.
+pub fn jobs(spec: &Spec, runner: &Runner<'_>) -> Result<Vec<String>> {
+    let spec = spec.resolve()?;
+    let bench = Bench::new(&spec, runner, Stage::Merge)?;
+    let plan = Plan::new(&spec, &bench, Setting::requested(&spec))?;
+    Reference::check(&plan)?;
+    Ok(plan.samples.communities.iter().map(|community| community.name.clone()).collect())
+}
+
+/// Maps the sample of this number, counted from 1. Such jobs may share the folder and run at once.
+pub fn run_job(spec: &Spec, runner: &Runner<'_>, job: usize) -> Result<Vec<Note>> {
+    Ok(stage(spec, runner, Stage::Job(job))?.results.notes)
+}
+
+/// Scores the methods. Every job must be done.
+pub fn merge(spec: &Spec, runner: &Runner<'_>) -> Result<Unfinished<Experiment>> {
+    stage(spec, runner, Stage::Merge)
+}
+
+fn stage(spec: &Spec, runner: &Runner<'_>, stage: Stage) -> Result<Unfinished<Experiment>> {
+    let spec = spec.resolve()?;
+    let bench = Bench::new(&spec, runner, stage)?;
+    let done = run_on(&bench, &spec, runner.folder, stage)?;
+    if !stage.is_job() {
+        bench.store.finish(&done.out)?;
     }
-    let merging = matches!(stage, Stage::All | Stage::Merge);
+    Ok(done)
+}
+
+/// Does a stage of a resolved spec in the folder `dir`. A job gives no evaluations.
+pub(crate) fn run_on(
+    bench: &Bench<'_>,
+    spec: &Spec,
+    dir: &Path,
+    stage: Stage,
+) -> Result<Unfinished<Experiment>> {
+    let plan = Plan::new(spec, bench, Setting::requested(spec))?;
+    let wanted = stage.among(plan.samples.communities.len())?;
+    Reference::check(&plan)?;
+    let stores: &[&str] = if dir == bench.runner.folder { &[STORE] } else { &[] };
+    let entries = [stores, &tables::ENTRIES, &Tables::FILES].concat();
+    let out = bench.runner.claim(
+        spec,
+        &bench.inputs,
+        &Claim { dir, entries: &entries, stores, stage },
+    )?;
+
     let mut evaluations = Vec::new();
-    // Taking the reference by value keeps one in memory at a time.
-    let mut run_setting = |reference: Reference<'_>| -> Result<()> {
-        sample::run(&plan, &reference, &out, wanted.clone(), options.watch)?;
-        if merging {
-            let evaluation = Evaluation::new(&plan, &reference, &out)?;
-            evaluation.write(&out, reference.setting == plan.setting)?;
-            evaluations.push(evaluation);
-        }
+    let mut run_setting = |plan: &Plan<'_>, reference: &Reference| -> Result<()> {
+        sample::map(plan, reference, wanted.clone())?;
+        evaluations
+            .extend((!stage.is_job()).then(|| Evaluation::new(plan, reference)).transpose()?);
         Ok(())
     };
-    let requested = Reference::build(&plan, plan.setting)?;
-    let opposite = requested.opposite(&plan);
-    run_setting(requested)?;
-    match opposite.map(|setting| Reference::build(&plan, setting)) {
-        Some(Ok(reference)) => run_setting(reference)?,
-        Some(Err(error)) => {
-            plan.notes.push(Note::from(error).of("the opposite setting is left out"))
+    let reference = Reference::new(&plan)?;
+    let mut notes = plan.samples.notes.clone();
+    notes.extend(reference.notes.iter().map(|note| note.of("reference")));
+    run_setting(&plan, &reference)?;
+    let opposite = reference.opposite(&plan).map(|setting| {
+        let plan = plan.in_setting(setting)?;
+        Reference::new(&plan).map(|reference| (plan, reference))
+    });
+    match opposite {
+        Some(Ok((plan, reference))) => run_setting(&plan, &reference)?,
+        Some(Err(error)) if matches!(error.cause, Cause::Io(_) | Cause::Cancelled) => {
+            return Err(error);
         }
+        Some(Err(error)) => notes.push(Note::from(error).of("the opposite setting is left out")),
         None => {}
     }
-    Ok(Outcome { plan, evaluations, out })
+    for (place, evaluation) in evaluations.iter().enumerate() {
+        tables::write(evaluation, &out, place == 0)?;
+    }
+    Ok(Unfinished { results: Experiment { spec: spec.clone(), evaluations, notes }, out })
 }

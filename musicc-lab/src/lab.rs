@@ -2,41 +2,34 @@
 //!
 //! Each sweep point and seed is a *run*: an ordinary experiment in a folder of its own, which is
 //! then reduced to a few measures. Merging reads only those, so one process and separate jobs give
-//! the same bytes.
+//! the same bytes. All runs share one store.
 
 pub mod analysis;
-mod design;
 mod findings;
-
 mod results;
 mod sweep;
 
-use std::path::{Path, PathBuf};
-
 use itertools::Itertools;
-use musicc_core::{
-    Error, Result,
-    genome::read_genomes,
-    io::{Manifest, OutDir},
-};
+use musicc_core::{Cause, Error, Remedy, Result, io::OutDir};
 
-pub use design::{Combine, Design};
 pub use findings::Findings;
 pub use results::{Results, Summary};
 pub use sweep::{Point, Series, Sweep};
 
 use crate::{
-    experiment::{
-        self, Options, Stage,
-        identity::{Checksums, Identity, checksums, mapper_files},
-    },
-    spec::Spec,
+    Runner, Spec, Unfinished,
+    bench::{Bench, STORE},
+    experiment,
+    runner::{Claim, Stage},
+    spec::{Design, Setting},
 };
 
 const RUNS: &str = "runs";
 const MEASURES: &str = "measures";
 const RESULTS: &str = "results.tsv";
 const SUMMARY: &str = "summary.tsv";
+/// How the name of each run starts.
+const RUN_PREFIX: &str = "point-";
 
 /// A checked lab spec, expanded into its runs.
 #[derive(Debug)]
@@ -47,7 +40,6 @@ pub struct Lab {
     pub design: Design,
     /// The sweep's points.
     pub sweep: Sweep,
-    inputs: Checksums,
 }
 
 /// One experiment of a lab.
@@ -62,15 +54,12 @@ pub struct Job {
 }
 
 impl Lab {
-    /// Checks every run of `design` over `spec`. Swept paths start at the folder of `spec_file`.
-    pub fn new(spec: &Spec, design: &Design, spec_file: Option<&Path>) -> Result<Self> {
-        let mut base = Spec { lab: None, ..spec.clone() }.resolve()?;
-        base.reference.compare = false;
-        let design =
-            design.resolve(&base, spec_file.and_then(Path::parent).unwrap_or(Path::new("")))?;
-        let sweep = Sweep::new(&base, &design)?;
-        let inputs = checksums(input_files(&base, &sweep)?)?;
-        Ok(Self { base, design, sweep, inputs })
+    /// Checks every run of the spec. Without a `[lab]` table, it has the default replicates.
+    pub fn new(spec: &Spec) -> Result<Self> {
+        let mut base =
+            Spec { lab: Some(spec.lab.clone().unwrap_or_default()), ..spec.clone() }.resolve()?;
+        let design = base.lab.take().unwrap_or_default();
+        Ok(Self { sweep: Sweep::new(&base, &design)?, base, design })
     }
 
     /// The runs: each point's seeds in turn. All points have the same seeds.
@@ -78,122 +67,120 @@ impl Lab {
         let digits = self.sweep.points.len().to_string().len();
         let job = |(point, replicate): (usize, usize)| {
             let seed = self.base.seed.wrapping_add(replicate as u64);
-            Job { name: format!("point-{:0digits$}-seed-{seed}", point + 1), point, seed }
+            Job { name: format!("{RUN_PREFIX}{:0digits$}-seed-{seed}", point + 1), point, seed }
         };
         itertools::iproduct!(0..self.sweep.points.len(), 0..self.design.seeds).map(job).collect()
     }
 
-    /// Does one stage in the folder `dir`. [`Stage::Sample`] stands for the job at that index.
-    pub fn run(
-        &self,
-        dir: &Path,
-        options: Options<'_>,
-        stage: Stage,
-    ) -> Result<Option<(Results<'_>, OutDir)>> {
-        let jobs = self.jobs();
-        let wanted = match stage {
-            Stage::All => 0..jobs.len(),
-            Stage::Plan | Stage::Merge => 0..0,
-            Stage::Sample(job) if job < jobs.len() => job..job + 1,
-            Stage::Sample(job) => {
-                return Err(Error::invalid(format!(
-                    "there is no job {}; this lab has jobs 1 to {}",
-                    job + 1,
-                    jobs.len()
-                )));
-            }
+    /// Does every run that is not yet done, and merges them.
+    pub fn run(&self, runner: &Runner<'_>) -> Result<Unfinished<Results<'_>>> {
+        let bench = Bench::new(&self.whole(), runner, Stage::All)?;
+        let out = self.run_stage(&bench, Stage::All)?;
+        self.write(&bench, self.findings(&bench)?, out)
+    }
+
+    /// Does the run of this number, counted from 1. Such jobs may share the folder and run at once.
+    pub fn run_job(&self, runner: &Runner<'_>, job: usize) -> Result<()> {
+        self.run_stage(&Bench::new(&self.whole(), runner, Stage::Job(job))?, Stage::Job(job))
+            .map(drop)
+    }
+
+    /// Merges the runs. Every job must be done.
+    pub fn merge(&self, runner: &Runner<'_>) -> Result<Unfinished<Results<'_>>> {
+        let bench = Bench::new(&self.whole(), runner, Stage::Merge)?;
+        self.write(&bench, self.findings(&bench)?, self.run_stage(&bench, Stage::Merge)?)
+    }
+
+    fn run_stage(&self, bench: &Bench<'_>, stage: Stage) -> Result<OutDir> {
+        let (jobs, runner, whole) = (self.jobs(), bench.runner, self.whole());
+        let wanted = stage.among(jobs.len())?;
+        let (entries, dir) = (&[STORE, RUNS, MEASURES, RESULTS, SUMMARY], runner.folder);
+        let out = runner.claim(
+            &whole,
+            &bench.inputs,
+            &Claim { dir, entries, stores: &entries[..3], stage },
+        )?;
+        // Runs on one reference follow each other, so that its index is built once.
+        let reference = |&at: &usize| {
+            bench.index_key(&self.spec(&jobs[at]), Setting::requested(&self.spec(&jobs[at])))
         };
-        let spec = Spec { lab: Some(self.design.clone()), ..self.base.clone() };
-        let identity = Identity { spec: &spec, inputs: &self.inputs };
-        let out = identity.claim(dir, &[RUNS, MEASURES, RESULTS, SUMMARY], options)?;
-        for number in wanted {
-            let job = &jobs[number];
-            // What an external command does may have changed, or it may no longer fail.
-            let is_final = self.base.external.is_empty() && self.base.external_mapper.is_empty();
+        for at in wanted.into_group_map_by(reference).into_values().sorted().flatten() {
+            let (job, spec) = (&jobs[at], self.spec(&jobs[at]));
+            let (folder, file) = (dir.join(job.folder()), dir.join(job.measures()));
+            let fingerprint = findings::fingerprint(&spec, &self.design, bench)?;
+            // What the user's own code does may have changed, or it may no longer fail.
+            let is_final = spec.commands().next().is_none() && runner.methods.is_empty();
             let is_done =
-                is_final && self.saved(job, &out)?.is_some() && self.folder(job, &out).is_dir();
-            let name = format!("Run {} of {}: {}", number + 1, jobs.len(), self.describe(job));
-            options.watch.start(name, u64::from(!is_done), u64::from(is_done))?;
+                is_final && Findings::load(&file, &fingerprint).is_some() && folder.is_dir();
+            let settings =
+                self.sweep.settings(job.point).chain([format!("seed {}", job.seed)]).join(", ");
+            let name = format!("Run {} of {}: {settings}", at + 1, jobs.len());
+            runner.watch.start(name, u64::from(!is_done), u64::from(is_done))?;
             if !is_done {
-                self.run_job(job, &out, options)?;
+                out.reopen()?;
+                // If this run is cut short, the old measures must not vouch for its folder.
+                _ = std::fs::remove_file(file);
+                let run = experiment::run_on(bench, &spec, &folder, Stage::All)?.finish()?;
+                let findings =
+                    Findings::new(&run, &self.design, fingerprint, bench.store.take_used())?;
+                out.write(&job.measures(), |w| Ok(serde_json::to_writer(w, &findings)?))?;
             }
         }
-        if !matches!(stage, Stage::All | Stage::Merge) {
-            return Ok(None);
+        Ok(out)
+    }
+
+    fn findings(&self, bench: &Bench<'_>) -> Result<Vec<Findings>> {
+        let dir = bench.runner.folder;
+        let load = |(job, number): (Job, usize)| {
+            let (spec, file) = (self.spec(&job), dir.join(job.measures()));
+            let load = |fingerprint: String| Findings::load(&file, &fingerprint);
+            let found = load(findings::fingerprint(&spec, &self.design, bench)?);
+            let found = found
+                .or_else(|| load(findings::first_fingerprint(&spec, &self.whole(), bench).ok()?));
+            found.ok_or_else(|| {
+                let message = format!("job {number} ({}) is not finished", job.name);
+                Error::new(Cause::Unfinished, message).about(dir).remedy(Remedy::Jobs)
+            })
+        };
+        self.jobs().into_iter().zip(1..).map(load).collect()
+    }
+
+    fn write(
+        &self,
+        bench: &Bench<'_>,
+        findings: Vec<Findings>,
+        out: OutDir,
+    ) -> Result<Unfinished<Results<'_>>> {
+        for (job, findings) in self.jobs().iter().zip(&findings) {
+            out.claim(&job.measures())?;
+            out.include(&job.folder())?;
+            bench.store.keep(findings.stored.iter().cloned());
         }
-        let findings = jobs.iter().enumerate().map(|(number, job)| self.collect(number, job, &out));
-        let results = Results::new(self, findings.collect::<Result<_>>()?);
+        bench.store.finish(&out)?;
+        [RUNS, MEASURES].into_iter().try_for_each(|folder| {
+            out.sweep(folder, |name| name.starts_with(RUN_PREFIX) && name.contains("-seed-"))
+        })?;
+        let results = Results::new(self, findings);
         out.write(RESULTS, |w| results.write(w))?;
         out.write(SUMMARY, |w| results.write_summary(w))?;
-        Ok(Some((results, out)))
+        Ok(Unfinished { results, out })
     }
 
-    /// A job's settings in words.
-    pub fn describe(&self, job: &Job) -> String {
-        let settings = self.sweep.settings(job.point).chain([format!("seed {}", job.seed)]);
-        itertools::join(settings, ", ")
-    }
-
-    fn run_job(&self, job: &Job, out: &OutDir, options: Options<'_>) -> Result<()> {
-        let options = Options { spec_file: None, ..options };
-        let outcome =
-            experiment::run(&self.spec(job), &self.folder(job, out), options, Stage::All)?;
-        Findings::new(&outcome, &self.design, self.fingerprint(job)?)?
-            .save(&out.claim(&measures_file(job))?)?;
-        outcome.out.finish()
-    }
-
-    /// A finished job's findings. Its files join the lab's manifest, so that `--force` clears them.
-    fn collect(&self, number: usize, job: &Job, out: &OutDir) -> Result<Findings> {
-        let findings = self.saved(job, out)?.ok_or_else(|| {
-            Error::in_file(
-                out.path(),
-                format!("job {} ({}) is not finished; run it with --job {0}", number + 1, job.name),
-            )
-        })?;
-        out.claim(&measures_file(job))?;
-        let folder = self.folder(job, out);
-        let files =
-            Manifest::read(&folder).into_iter().flat_map(|manifest| manifest.checksums.into_keys());
-        for file in
-            files.chain([Manifest::FILE_NAME.to_owned()]).filter(|file| folder.join(file).is_file())
-        {
-            out.claim(&format!("{RUNS}/{}/{file}", job.name))?;
-        }
-        Ok(findings)
-    }
-
-    fn saved(&self, job: &Job, out: &OutDir) -> Result<Option<Findings>> {
-        Ok(Findings::load(&out.path().join(measures_file(job)), &self.fingerprint(job)?))
+    fn whole(&self) -> Spec {
+        Spec { lab: Some(self.design.clone()), ..self.base.clone() }
     }
 
     fn spec(&self, job: &Job) -> Spec {
         Spec { seed: job.seed, ..self.sweep.points[job.point].spec.clone() }
     }
-
-    fn folder(&self, job: &Job, out: &OutDir) -> PathBuf {
-        out.path().join(RUNS).join(&job.name)
-    }
-
-    /// Identifies all that decides a job's findings: those with another fingerprint are never used.
-    fn fingerprint(&self, job: &Job) -> Result<String> {
-        let spec = Spec { lab: Some(self.design.clone()), ..self.spec(job) };
-        Identity { spec: &spec, inputs: &self.inputs }.fingerprint()
-    }
 }
 
-/// The files that any run reads.
-fn input_files(base: &Spec, sweep: &Sweep) -> Result<Vec<PathBuf>> {
-    let specs = sweep.points.iter().map(|point| &point.spec);
-    let paths = specs
-        .flat_map(|spec| [&spec.panel.genomes, &spec.community.abundances, &spec.reference.path]);
-    let mut files: Vec<_> = mapper_files(base).collect();
-    for path in paths.flatten().unique() {
-        files.extend(if path.is_dir() { read_genomes(path)?.files } else { vec![path.clone()] });
+impl Job {
+    fn folder(&self) -> String {
+        format!("{RUNS}/{}", self.name)
     }
-    Ok(files)
-}
 
-fn measures_file(job: &Job) -> String {
-    format!("{MEASURES}/{}.json", job.name)
+    fn measures(&self) -> String {
+        format!("{MEASURES}/{}.json", self.name)
+    }
 }

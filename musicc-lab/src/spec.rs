@@ -1,21 +1,32 @@
 //! `spec.toml`: everything that decides an experiment's results.
 
+mod lab;
+mod mapper;
+mod paths;
+mod setting;
+
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use itertools::Itertools;
 use musicc_core::{
-    Error, Result,
-    io::read_text,
-    method::{external::External, registry},
+    Cause, Error, Result,
+    io::{read_text, resolved},
+    method::{
+        external::{Command, External},
+        registry,
+    },
 };
 use musicc_sim::{CommunityDesign, DEFAULT_DIVERGENCE, MAX_DIVERGENCE, PanelDesign, Sequencing};
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::ExternalMapper;
+pub use lab::{Analysis, Combine, Design};
+pub use mapper::ExternalMapper;
+pub(crate) use paths::{PATH_KEYS, recorded};
+pub use setting::Setting;
 
+/// A hundred times the largest real spec.
 const MAX_BYTES: u64 = 1 << 20;
 
 /// An experiment. The default is that of Figure 9 in the MUSiCC paper, on synthetic genomes.
@@ -47,7 +58,7 @@ pub struct Spec {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub external_mapper: Vec<ExternalMapper>,
     /// Sweeps and replicates, which make many experiments of this one.
-    pub lab: Option<crate::lab::Design>,
+    pub lab: Option<Design>,
 }
 
 /// The reference. By default it is the panel itself.
@@ -106,10 +117,15 @@ impl Spec {
     /// Reads a spec. Relative paths in it start at its own folder.
     pub fn read(path: &Path) -> Result<Self> {
         let mut spec = Self::parse(&read_text(path, MAX_BYTES)?, path)?;
-        let folder = path.parent().unwrap_or(Path::new(""));
         spec.settle_working_folder();
-        spec.paths().for_each(|path| *path = folder.join(&*path));
-        Ok(spec)
+        // Paths that were relative stay so, and can then be recorded as such.
+        let folder = resolved(
+            path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")),
+        );
+        let folder = paths::relative(&folder, &resolved(Path::new(".")));
+        spec.with_paths(|path| {
+            Ok(if folder == Path::new(".") { path.to_owned() } else { folder.join(path) })
+        })
     }
 
     /// Parses the `text` of the file at `path`, which is only named in errors.
@@ -125,14 +141,17 @@ impl Spec {
         };
         // The version comes first, since a newer format may well have unknown keys.
         match toml::from_str::<Versioned>(text).map_err(fault)?.format_version {
-            None | Some(Self::FORMAT_VERSION) => toml::from_str(text).map_err(fault),
+            None | Some(Self::FORMAT_VERSION) => {
+let mut spec: Self = toml::from_str(text).map_err(fault)?;
+spec.lab.iter_mut().try_for_each(Design::flatten).map(|()| spec)
+}
             Some(other) => Err(Error::in_file(
                 path,
                 format!(
                     "`format_version` is {other}, but this release reads version {}; upgrade musicc",
                     Self::FORMAT_VERSION
                 ),
-            )),
+            ).because(Cause::Version)),
         }
     }
 
@@ -141,8 +160,7 @@ impl Spec {
         toml::to_string(self).map_err(|e| Error::invalid(format!("cannot record the spec: {e}")))
     }
 
-    /// The checked spec in its one spelling, with methods listed and paths absolute, so that it
-    /// means the same from any folder.
+    /// The checked spec in its one spelling, with its methods listed.
     pub fn resolve(&self) -> Result<Self> {
         let mut spec = self.clone();
         self.panel.validate()?;
@@ -160,11 +178,11 @@ impl Spec {
                  `path`; remove one of them",
             ));
         }
-        self.check_externals()?;
+        self.external.iter().try_for_each(External::check)?;
+        self.external_mapper.iter().try_for_each(ExternalMapper::check)?;
+        registry::check_names(self.own_names())?;
         spec.settle_working_folder();
-        for path in spec.paths() {
-            *path = fs::canonicalize(&*path).map_err(|e| Error::io(&*path, "open", e))?;
-        }
+        spec.with_paths(|path| fs::canonicalize(path).map_err(|e| Error::io(path, "open", e)))?;
         spec.methods = match &self.methods[..] {
             [] => registry::all().map(|method| method.name().to_owned()).collect(),
             names => registered(names)?,
@@ -172,43 +190,33 @@ impl Spec {
         for mapper in &mut spec.external_mapper {
             mapper.methods = registered(&mapper.methods)?;
         }
+        spec.lab = self.lab.as_ref().map(|lab| lab.resolve(&spec)).transpose()?;
+        spec.reference.compare &= spec.lab.is_none();
         Ok(spec)
     }
 
-    fn check_externals(&self) -> Result<()> {
-        self.external.iter().try_for_each(External::check)?;
-        self.external_mapper.iter().try_for_each(ExternalMapper::check)?;
-        let methods = self.external.iter().map(|method| &method.name);
-        let names = methods.chain(self.external_mapper.iter().map(|mapper| &mapper.name));
-        // Names become file names, which some systems compare without case.
-        match names.duplicates_by(|name| name.to_lowercase()).next() {
-            Some(name) => {
-                Err(Error::invalid(format!("two external commands are named {name:?}; rename one")))
-            }
-            None => Ok(()),
-        }
+    /// The names of the user's own methods and mappers.
+    pub(crate) fn own_names(&self) -> impl Iterator<Item = &str> {
+        let methods = self.external.iter().map(|method| method.name.as_str());
+        methods.chain(self.external_mapper.iter().map(|mapper| mapper.name.as_str()))
+    }
+
+    /// Their commands.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
+        let methods = self.external.iter().map(|method| &method.command);
+        methods.chain(self.external_mapper.iter().map(|mapper| &mapper.command))
     }
 
     fn settle_working_folder(&mut self) {
-        if !self.external.is_empty() || !self.external_mapper.is_empty() {
+        if self.commands().next().is_some() {
             self.working_folder.get_or_insert_with(|| ".".into());
         }
-    }
-
-    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let Self { working_folder, panel, community, reference, .. } = self;
-        [working_folder, &mut panel.genomes, &mut community.abundances, &mut reference.path]
-            .into_iter()
-            .flatten()
     }
 }
 
 /// The methods as the registry spells them, each once.
 fn registered(names: &[String]) -> Result<Vec<String>> {
-    let methods = names.iter().map(|name| registry::find(name));
-    methods.process_results(|methods| {
-        methods.map(|method| method.name().to_owned()).unique().collect()
-    })
+    Ok(registry::choose(names, &[])?.iter().map(|method| method.name().to_owned()).collect())
 }
 
 #[cfg(test)]

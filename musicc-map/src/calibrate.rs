@@ -40,10 +40,10 @@ const FORMAT_VERSION: u8 = 1;
 const LARGEST: f64 = 1e6;
 
 /// What is known about the reads that a reference misses.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Model(State);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 enum State {
     /// There is no index, so the reference's breadth is unknown.
     NoIndex,

@@ -19,7 +19,6 @@ use musicc_core::Note;
 pub use batch::{Batch, Mate};
 pub use doubts::doubts;
 pub use fastx::MAX_READ_BASES;
-pub use fingerprint::Fingerprint;
 pub use naming::group;
 pub(crate) use read_name::tells_mate;
 pub use reader::Reader;

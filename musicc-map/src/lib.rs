@@ -1,7 +1,8 @@
 //! Fast translated search from metagenomic reads to KEGG ortholog copy numbers.
 //!
 //! An [`index::Index`] holds a reference. A [`mapper::Mapper`] runs the [`search`] on all cores and
-//! sums a sample into a [`tally::Tally`], from which [`tally::Tables`] are made. [`tabular`] counts
+//! sums a sample into a [`tally::Tally`], from which [`tally::Tables`] are made, and [`folder`]
+//! does that for many, resumably. [`tabular`] counts
 //! other aligners' hits in the same way, and [`dna`] assigns reads to whole genomes.
 //!
 //! ```
@@ -23,6 +24,7 @@
 pub mod alphabet;
 pub mod calibrate;
 pub mod dna;
+pub mod folder;
 pub mod index;
 pub mod input;
 mod kernels;

@@ -10,7 +10,7 @@ mod verdict;
 
 pub use scores::grid as score_grid;
 
-use musicc_lab::experiment::{Evaluation, Outcome};
+use musicc_lab::experiment::{Evaluation, Experiment};
 
 use super::{Page, thousands};
 
@@ -20,27 +20,28 @@ const RELATIVE: &str = "relative";
 const CALIBRATED: &str = "calibrated";
 
 /// The report of a merged experiment.
-pub fn page(Outcome { plan, evaluations, .. }: &Outcome) -> Page {
-    let sequencing = &plan.spec.sequencing;
+pub fn page(run: &Experiment) -> Page {
+    let evaluations = &run.evaluations;
+    let sequencing = &run.spec.sequencing;
     let subtitle = format!(
         "{} simulated samples from {} {}genomes, each {} {} of {} bp; seed {}",
-        plan.simulation.communities().len(),
-        plan.simulation.panel().len(),
-        if plan.panel.synthetic { "synthetic " } else { "" },
+        evaluations[0].samples.communities.len(),
+        evaluations[0].samples.genomes.len(),
+        if run.spec.panel.genomes.is_none() { "synthetic " } else { "" },
         thousands(sequencing.reads),
         if sequencing.paired { "read pairs" } else { "reads" },
         sequencing.read_length,
-        plan.spec.seed
+        run.spec.seed
     );
     let mut page = Page::new("Gene copy numbers against known truth", subtitle);
     verdict::add(&mut page, evaluations);
-    estimates::add_overview(&mut page, plan, evaluations);
+    estimates::add_overview(&mut page, run, evaluations);
     scores::add(&mut page, evaluations);
-    pathway::add(&mut page, plan, evaluations);
+    pathway::add(&mut page, run, evaluations);
     genome_size::add(&mut page, evaluations);
-    paper::add(&mut page, plan, evaluations);
-    estimates::add_all(&mut page, plan, evaluations);
-    design::add(&mut page, plan, evaluations);
+    paper::add(&mut page, run, evaluations);
+    estimates::add_all(&mut page, run, evaluations);
+    design::add(&mut page, run, evaluations);
     page
 }
 

@@ -66,7 +66,7 @@ pub enum Distribution {
 }
 
 /// The cells of one sample.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Community {
     /// The sample's name.
     pub name: String,
@@ -77,7 +77,7 @@ pub struct Community {
 }
 
 /// One genome of a community.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     /// The genome's index in the panel.
     pub genome: usize,

@@ -32,7 +32,7 @@ fn a_method_is_scored_beside_the_others_and_a_failure_loses_nothing() {
 
     scratch.write("design/sums.sh", "echo '<broken>' >&2; exit 3");
     let printed = scratch.exits(1, &["experiment", "out/spec.toml", "-o", "out"]);
-    assert!(printed.stderr.contains("4 of 4 samples") && printed.stderr.contains("<broken>"));
+    assert!(printed.stderr.contains("already done") && printed.stderr.contains("<broken>"));
     assert!(!scratch.path("out/estimates/sums.tsv").exists());
     assert!(!scratch.read("out/report.html").contains("<broken>"));
 }
@@ -58,5 +58,41 @@ fn a_mappers_hits_are_counted_and_its_script_is_an_input() {
     assert!(scores.texts("status")[2].starts_with("failed: on sample S01"));
 
     scratch.write("design/first.sh", "exit 1");
-    scratch.fails(&["experiment", "design/spec.toml", "-o", "out"], &["different `inputs`"]);
+    scratch.fails(&["experiment", "design/spec.toml", "-o", "out"], &["relative@first: failed"]);
+    assert!(!scratch.path("out/estimates/relative@first.tsv").exists());
+}
+
+#[test]
+fn counts_that_come_back_unchanged_score_as_factors_of_one() {
+    let scratch = Scratch::new();
+    write_spec(&scratch, "[[external]]\nname = 'copy'\ncommand = ['cp', '{counts}', '{table}']\n");
+    scratch.ok(&["experiment", "design/spec.toml", "-o", "out", "--methods", "none"]);
+    assert_eq!(scratch.read("out/estimates/copy.tsv"), scratch.read("out/abundance.tsv"));
+    let scores = scratch.tsv("out/scores.tsv");
+    assert_eq!(scores.rows[0][1..], scores.rows[1][1..]);
+}
+
+#[test]
+fn a_copied_project_resumes_with_its_own_script_and_genomes() {
+    let scratch = Scratch::new();
+    super::synthesize(&scratch, "design/genomes");
+    write_spec(
+        &scratch,
+        "[[external]]\nname = 'own'\ncommand = ['sh', 'own.sh', '{abundance}', '{table}']\n",
+    );
+    scratch.write("design/own.sh", r#"cp "$1" "$2""#);
+    let genomes = scratch.path("design/genomes").display().to_string();
+    scratch.ok(&["experiment", "design/spec.toml", "--genomes", &genomes, "-o", "design/out"]);
+    let expected = super::files(&scratch.path("design/out"));
+    let script = musicc_core::io::checksum_file(&scratch.path("design/own.sh")).unwrap();
+    assert!(scratch.read("design/out/manifest.json").contains(&script));
+
+    for (name, bytes) in super::files(&scratch.path("design")) {
+        scratch.write(&format!("far/copy/{name}"), bytes);
+    }
+    fs::remove_dir_all(scratch.path("design/genomes")).unwrap();
+    scratch.write("design/own.sh", "exit 1");
+    let printed = scratch.ok(&["experiment", "far/copy/out/spec.toml", "-o", "far/copy/out"]);
+    assert!(printed.stderr.contains("already done") && !printed.stderr.contains("Indexing"));
+    super::assert_same(&expected, &scratch.path("far/copy/out"));
 }

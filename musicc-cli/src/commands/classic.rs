@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::PathBuf};
 use itertools::Itertools;
 use musicc_core::{
     Result, Table, Unit,
-    io::refuse_overwrite,
+    io::resolved,
     markers::Verdict,
     method::{
         Evidence, Fit,
@@ -83,7 +83,8 @@ pub fn respell(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    refuse_overwrite(&args.out, [&args.table])?;
+    let output = OutputFile { output: Some(args.out.clone()) };
+    output.check(None, &[&args.table])?;
     let loaded = table::read(&args.table)?;
     console::notes(&loaded.notes);
     // The original takes any table as corrected for gene length.
@@ -101,9 +102,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         fit.apply(&mut table);
     }
-    let (output, format) =
-        (OutputFile { output: Some(args.out.clone()) }, format_named(&args.output_format));
-    Ok(output.write([&args.table], |out| table.write_as(out, format, "KO", "NaN"))?)
+    Ok(output.write(|out| table.write_as(out, format_named(&args.output_format), "KO", "NaN"))?)
 }
 
 fn fit(args: &Args, table: &Table) -> Result<Option<Fit>> {
@@ -128,12 +127,10 @@ fn fit(args: &Args, table: &Table) -> Result<Option<Fit>> {
     let original = Original::new(&evidence, mode)?;
     if args.performance {
         let report = describe(original.performance());
-        if args.out.as_os_str() == "-" {
+        if resolved(&args.out).as_os_str() == "-" {
             console::say(report);
-        } else if let Err(error) = write_stdout(|out| writeln!(out, "{report}"))
-            && !crate::args::is_closed_pipe(&error)
-        {
-            return Err(error);
+        } else {
+            write_stdout(|out| writeln!(out, "{report}"))?;
         }
     }
     Ok(Some(original.into_fit(args.normalize)))

@@ -1,24 +1,24 @@
 //! `musicc count`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ArgGroup;
 use musicc_core::{
     Result,
     genome::{Labels, read_proteomes},
-    io::{Run, refuse_overwrite},
+    io::Access,
 };
 use musicc_map::{
+    folder::{each_sample, publish},
     index::Index,
     input::{Kind, Sample},
     mapper::PerRead,
     tabular::{Columns, Counted, Counter, Settings, Subjects},
-    tally::{Profile, Tables},
+    tally::Profile,
 };
-use rayon::prelude::*;
 use serde_json::json;
 
-use super::map::{evalue, group, publish, refuse_result_name};
+use super::map::{announce, evalue, group};
 use crate::{
     args::{OutputFolder, Usage},
     console,
@@ -99,14 +99,7 @@ fn count_samples(
     counter: Counter<'_>,
     reference: &[PathBuf],
 ) -> Result<()> {
-    let files = samples.iter().flat_map(Sample::files).map(Path::to_owned);
-    let inputs: Vec<_> = files.chain(reference.iter().chain(&args.sheet).cloned()).collect();
-    if let Some(path) = &args.per_read {
-        refuse_overwrite(path, &inputs)?;
-        refuse_result_name(path, &args.out.output)?;
-    }
-    let identify =
-        |sample: &Sample| Ok(format!("{} {:016x}", sample.name, sample.fingerprint()?.hash));
+    let identify = |sample: &Sample| Ok(format!("{} {:016x}", sample.name, sample.fingerprint()?));
     let parameters = json!({
         "samples": samples.iter().map(identify).collect::<Result<Vec<_>>>()?,
         "reference": format!("{:016x}", counter.subjects.checksum()),
@@ -114,28 +107,17 @@ fn count_samples(
         "evalue": args.evalue,
         "interleaved": args.interleaved,
     });
-    let out = args.out.open(&Run {
-        command: "count",
-        parameters: &parameters,
-        entries: &Tables::FILES,
-        inputs: &inputs,
-    })?;
-    let per_read = args.per_read.as_deref().map(PerRead::create).transpose()?;
+    let inputs = Vec::from_iter(reference.iter().chain(&args.sheet).cloned());
+    let to = args.out.destination(args.per_read.as_deref(), &inputs);
+    let (out, per_read) = to.open("count", &parameters, samples, Access::new(to.force))?;
     let catalog = counter.subjects.catalog();
-    let profile = |sample: &Sample| -> Result<_> {
-        let Counted { tally, notes } = counter.count(sample, per_read.as_ref())?;
-        Ok((Profile::new(&sample.name, &tally, catalog), notes))
-    };
-    // A list of reads, and pipes that one program fills in turn, need the samples in order.
-    let in_order =
-        per_read.is_some() || samples.iter().flat_map(Sample::files).any(|path| !path.is_file());
-    let results: Vec<_> = match in_order {
-        true => samples.iter().map(profile).collect::<Result<_>>()?,
-        false => samples.par_iter().with_max_len(1).map(profile).collect::<Result<_>>()?,
-    };
+    let results = each_sample(samples, per_read.is_some(), |at| {
+        let Counted { tally, notes } = counter.count(&samples[at], per_read.as_ref())?;
+        Ok((Profile::new(&samples[at].name, &tally, catalog), notes))
+    })?;
     let (profiles, notes): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     console::notes(notes.iter().flatten());
     console::remarks(["read totals cover only the reads that the hits list"]);
     per_read.map(PerRead::commit).transpose()?;
-    publish(&Tables::new(catalog, &profiles)?, out)
+    publish(catalog, &profiles, out).map(|tables| announce(&tables, to.folder))
 }

@@ -10,7 +10,7 @@ use musicc_analysis::{
 };
 use musicc_core::{
     Error, Note, Table, Topic,
-    io::{OutDir, Run, refuse_overwrite},
+    io::{Access, OutDir, Run},
     metadata::Metadata,
     method::{Input, Method},
     stats::correction::Correction,
@@ -125,8 +125,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     } else if !is_comparison && args.other_controls.len() + args.trend.len() > 0 {
         let message = "--other-controls and --trend are for the report, which compares methods; give --method two or more";
         return Err(Usage(message.into()).into());
-    } else if let Some(file) = args.output.as_ref().filter(|_| !is_comparison) {
-        refuse_overwrite(file, args.inputs())?;
+    }
+    let output = OutputFile { output: args.output.clone() };
+    if !is_comparison {
+        output.check(None, &args.inputs())?;
     }
 
     let names = Names::read(&args.sums.names)?;
@@ -136,8 +138,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return compare(args, &study, &methods, &names, hint::all(&notes));
     }
     let outcome = analyse(&study, &methods[0])?;
-    let output = OutputFile { output: args.output.clone() };
-    Ok(output.write(args.inputs(), |out| study.write(out, &outcome, &names))?)
+    Ok(output.write(|out| study.write(out, &outcome, &names))?)
 }
 
 /// Reads the inputs, and adds the default method if `methods` is empty.
@@ -265,5 +266,8 @@ fn open_folder(args: &Args, study: &Study, methods: &[Method]) -> anyhow::Result
     let entries =
         [Page::FILE_NAME, Page::FIGURE_FOLDER, "comparison.tsv", "features.tsv", "methods"];
     let run = Run { command: "diff", parameters: &parameters, entries: &entries, inputs: &inputs };
-    Ok(OutDir::open(&args.output.clone().unwrap_or_default(), &run, args.force)?)
+    let mut out =
+        OutDir::open(&args.output.clone().unwrap_or_default(), &run, Access::new(args.force))?;
+    args.externals.record(&mut out)?;
+    Ok(out)
 }

@@ -1,11 +1,12 @@
 //! `musicc experiment`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
-use musicc_core::{Watch, table::Columns};
+use musicc_core::{Note, Watch, table::Columns};
 use musicc_lab::{
-    experiment::{self, Options, Outcome, Stage},
+    Runner, Unfinished,
+    experiment::{self, Experiment},
     lab::Lab,
     spec::Spec,
 };
@@ -21,7 +22,7 @@ use crate::{
 /// Simulate, map, normalize and score, and write a report
 ///
 /// By default this is the experiment of Figure 9 in the MUSiCC paper, on synthetic genomes. Options
-/// override the spec. An interrupted run resumes from its finished samples.
+/// override the spec. Run it again, even with an edited spec, to compute only what is new.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  musicc experiment -o out\n  \
     musicc experiment --genomes panel/ --reference others/ -o held-out\n  \
@@ -70,7 +71,7 @@ struct Mapping {
 #[group(multiple = false)]
 #[command(next_help_heading = "Separate jobs")]
 struct Jobs {
-    /// Only prepare the folder and list the jobs
+    /// Only list the jobs; nothing is written
     #[arg(long)]
     list_jobs: bool,
     /// Only run this job; jobs may share the folder and run at the same time
@@ -100,77 +101,68 @@ impl Args {
     }
 }
 
-impl Jobs {
-    fn stage(&self) -> Stage {
-        match *self {
-            Self { list_jobs: true, .. } => Stage::Plan,
-            Self { job: Some(job), .. } => Stage::Sample(job as usize - 1),
-            Self { merge: true, .. } => Stage::Merge,
-            Self { .. } => Stage::All,
-        }
-    }
-}
-
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (spec, stage, dir) = (args.spec()?, args.jobs.stage(), &args.folder.output);
-    let (entries, watcher) = (&[Page::FILE_NAME, Page::FIGURE_FOLDER], console::watcher());
-    let options = Options {
+    let (spec, watcher) = (args.spec()?, console::watcher());
+    let runner = Runner {
         force: args.folder.force,
         watch: Watch(&watcher),
-        entries,
         spec_file: args.spec.as_deref(),
+        entries: &[Page::FILE_NAME, Page::FIGURE_FOLDER],
+        ..Runner::new(&args.folder.output)
     };
-    if let Some(design) = &spec.lab {
-        return run_lab(&Lab::new(&spec, design, options.spec_file)?, dir, options, stage);
+    match (spec.lab.is_some(), &args.jobs) {
+        (true, jobs) => run_lab(&Lab::new(&spec)?, &runner, jobs),
+        (_, Jobs { list_jobs: true, .. }) => {
+            list_jobs("sample", &experiment::jobs(&spec, &runner)?)
+        }
+        (_, &Jobs { job: Some(job), .. }) => {
+            Ok(experiment::run_job(&spec, &runner, job as usize).map(console::notes)?)
+        }
+        (_, Jobs { merge: true, .. }) => present(experiment::merge(&spec, &runner)?),
+        _ => present(experiment::run(&spec, &runner)?),
     }
-    let outcome = experiment::run(&spec, dir, options, stage)?;
-    let page = (!outcome.evaluations.is_empty()).then(|| report::experiment::page(&outcome));
-    let Outcome { plan, evaluations, out } = outcome;
-    if let Some(page) = page {
-        page.write(&out)?;
-        out.finish()?;
-    }
-    console::notes(&plan.notes);
-    if stage == Stage::Plan {
-        list_jobs("sample", plan.simulation.sample_names())?;
-    }
-    if let Some(requested) = evaluations.first() {
-        console::remarks(requested.scores.iter().filter_map(|scored| {
-            Some(format!("{}: {}", scored.method, scored.score.as_ref().err()?))
-        }));
-        let table = report::experiment::score_grid(&evaluations).plain_text();
-        write_stdout(|out| {
-            writeln!(out, "{table}* no unit; scaled by one constant for the error")
-        })?;
-        console::say(format_args!("Report: {}", dir.join(Page::FILE_NAME).display()));
-    }
-    fail_if_any(evaluations.iter().flat_map(|evaluation| &evaluation.failed))
 }
 
-fn run_lab(lab: &Lab, dir: &Path, options: Options<'_>, stage: Stage) -> anyhow::Result<()> {
-    let results = lab.run(dir, options, stage)?;
-    if stage == Stage::Plan {
-        list_jobs("run", lab.jobs().into_iter().map(|job| job.name))?;
-    }
-    let Some((results, out)) = results else { return Ok(()) };
-    report::lab::page(&results).write(&out)?;
-    out.finish()?;
+fn present(run: Unfinished<Experiment>) -> anyhow::Result<()> {
+    let (Experiment { evaluations, notes, .. }, report) = publish(run, report::experiment::page)?;
+    console::notes(notes);
+    console::notes(
+        evaluations[0].unscored().map(|(method, why)| Note::from(why.clone()).of(method)),
+    );
+    let table = report::experiment::score_grid(&evaluations).plain_text();
+    write_stdout(|out| writeln!(out, "{table}* no unit; scaled by one constant for the error"))?;
+    console::say(format_args!("Report: {}", report.display()));
+    fail_if_any(evaluations.iter().flat_map(|evaluation| evaluation.failed()))
+}
+
+fn run_lab(lab: &Lab, runner: &Runner<'_>, jobs: &Jobs) -> anyhow::Result<()> {
+    let run = match *jobs {
+        Jobs { list_jobs: true, .. } => {
+            return list_jobs("run", &lab.jobs().into_iter().map(|job| job.name).collect_vec());
+        }
+        Jobs { job: Some(job), .. } => return Ok(lab.run_job(runner, job as usize)?),
+        Jobs { merge: true, .. } => lab.merge(runner)?,
+        Jobs { .. } => lab.run(runner)?,
+    };
+    let (results, report) = publish(run, report::lab::page)?;
     console::remarks(results.notes());
     if let Some(grid) = report::lab::headline_grid(&results) {
         write_stdout(|out| out.write_all(grid.plain_text().as_bytes()))?;
     }
-    console::say(format_args!("Report: {}", dir.join(Page::FILE_NAME).display()));
+    console::say(format_args!("Report: {}", report.display()));
     fail_if_any(results.findings.iter().flat_map(|findings| &findings.failed))
 }
 
-fn list_jobs(kind: &str, names: impl IntoIterator<Item = String>) -> musicc_core::Result<()> {
-    let names = Vec::from_iter(names);
-    write_stdout(|out| {
-        Columns::of(names.iter().zip(1_usize..))
-            .with("job", |(_, job)| job)
-            .with(kind, |(name, _)| name)
-            .write(out)
-    })
+/// Adds the report and finishes the folder. Gives the results, and the report's path.
+fn publish<T>(run: Unfinished<T>, page: impl Fn(&T) -> Page) -> anyhow::Result<(T, PathBuf)> {
+    let report = run.out.path().join(Page::FILE_NAME);
+    page(&run.results).write(&run.out)?;
+    Ok((run.finish()?, report))
+}
+
+fn list_jobs(kind: &str, names: &[String]) -> anyhow::Result<()> {
+    let jobs = Columns::of((1_usize..).zip(names)).with("job", |job| job.0).with(kind, |job| job.1);
+    Ok(write_stdout(|out| jobs.write(out))?)
 }
 
 fn fail_if_any<'a>(failed: impl Iterator<Item = &'a String>) -> anyhow::Result<()> {

@@ -1,10 +1,13 @@
 //! The options with which `diff` and `resample` take a user's own methods.
 
 use itertools::Itertools;
-use musicc_core::method::{
-    Method,
-    external::{Command, External},
-    registry,
+use musicc_core::{
+    io::OutDir,
+    method::{
+        Method,
+        external::{Command, External},
+        registry,
+    },
 };
 
 use crate::args::Usage;
@@ -31,6 +34,13 @@ impl Externals {
     pub fn commands(&self) -> Vec<External> {
         let timed = |command: &External| External { timeout: self.timeout, ..command.clone() };
         self.external.iter().map(timed).collect()
+    }
+
+    /// Adds the checksums of their scripts to a run's manifest.
+    pub fn record(&self, out: &mut OutDir) -> musicc_core::Result<()> {
+        self.external
+            .iter()
+            .try_for_each(|own| own.command.scripts(None).map(|sums| out.record(sums)))
     }
 
     /// The methods of these names, once each, and then the user's that are not among them.

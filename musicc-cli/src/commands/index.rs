@@ -5,15 +5,12 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use musicc_core::{
     genome::{GeneticCode, HeaderKos, Reading, write_proteins},
-    io::AtomicFile,
+    io::{AtomicFile, Output},
 };
 use musicc_map::calibrate::{self, Model};
 use musicc_report::thousands;
 
-use crate::{
-    args::{OutputFile, check_outputs},
-    console,
-};
+use crate::{args::check, console};
 
 /// Build a protein index from genomes or proteins
 ///
@@ -65,8 +62,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let reference = reading.proteomes(&args.inputs, &args.ko_map)?;
     console::notes(&reference.notes);
-    let output = OutputFile { output: Some(args.output.clone()) };
-    check_outputs(&output, ("--write-proteins", args.write_proteins.as_deref()), &reference.files)?;
+    let proteins = args.write_proteins.as_deref().map(|path| (path, Output::Proteins));
+    check(
+        &Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins)),
+        &reference.files,
+    )?;
     let index = calibrate::index(&reference.members)?;
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {

@@ -1,28 +1,19 @@
 //! `musicc map`.
 
-pub mod plan;
-
 use std::{
-    fs,
     io::{self, Write},
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
-use musicc_core::{
-    Error, Result,
-    io::{Manifest, OutDir, Run, is_stdin, refuse_overwrite, write_atomic},
-    table::Columns,
-};
+use musicc_core::{Error, Result, Watch, io::is_stdin, table::Columns};
 use musicc_map::{
+    folder,
     index::Index,
-    input::{self, Reader, Sample},
-    mapper::{Mapper, PerRead},
+    input::{self, Sample},
     search::Settings,
-    tally::{Catalog, Profile, Tables, Tally},
+    tally::Tables,
 };
-use rayon::prelude::*;
 
-use self::plan::{Plan, Planned, TALLIES, index_id};
 use crate::{
     args::{OutputFolder, Usage, write_stdout},
     console,
@@ -31,7 +22,7 @@ use crate::{
 /// Map reads to KOs and copy numbers
 ///
 /// Writes counts.tsv, abundance.tsv (per kilobase), copy_number.tsv with its 95% intervals,
-/// lengths.tsv and summary.tsv. Run the same command again to resume after the finished samples.
+/// lengths.tsv and summary.tsv. Run it again, with the same samples or more, to map only what is new.
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  musicc map --index reference.idx reads/*.fastq.gz -o mapped",
@@ -78,56 +69,26 @@ pub fn evalue(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let samples = samples(args)?;
-    let (Some(index_path), Some(folder)) = (&args.index, &args.out) else {
+    let (Some(index_path), Some(out)) = (&args.index, &args.out) else {
         return Ok(write_stdout(|out| list(out, &samples))?);
     };
-    let index = Index::open(index_path)?;
-    let plan = Plan {
-        index: index_id(&index),
-        sensitive: args.sensitive,
-        evalue: args.evalue,
-        interleaved: args.interleaved,
-        samples: samples.iter().map(Planned::new).collect::<Result<_>>()?,
-    };
-    let mut inputs: Vec<_> = samples.iter().flat_map(Sample::files).map(Path::to_owned).collect();
-    inputs.extend(args.sheet.iter().chain([index_path]).cloned());
-    let entries = [&Tables::FILES[..], &[TALLIES]].concat();
-    if let Some(path) = &args.per_read {
-        refuse_overwrite(path, &inputs)?;
-        refuse_result_name(path, &folder.output)?;
-    }
-    let run = Run { command: "map", parameters: &plan, entries: &entries, inputs: &inputs };
-    let retries = plan.retries(&folder.output);
-    let out = OutDir::open(&folder.output, &run, folder.force || retries)?;
+    let (index, inputs) =
+        (Index::open(index_path)?, Vec::from_iter(args.sheet.iter().chain([index_path]).cloned()));
     let settings = Settings { sensitive: args.sensitive, max_evalue: args.evalue };
-    let job = Job {
-        mapper: Mapper::new(&index, settings),
-        catalog: Catalog::of_index(&index)?,
-        per_read: args.per_read.as_deref().map(PerRead::create).transpose()?,
-        resumes: out.is_resumed() || retries,
-        plan: &plan,
-        out: &out,
-    };
-    let progress = console::progress("Mapping samples", samples.len() as u64);
-    let profile = |(sample, planned)| job.profile(sample, planned).inspect(|_| progress.inc(1));
-    // Samples run side by side, so that many threads need not wait on one decompressor. A list of
-    // reads, and pipes that one program fills in turn, need them in order.
-    let in_order = job.per_read.is_some() || plan.samples.iter().any(|s| s.modified.is_none());
-    let profiles: Vec<Profile> = if in_order {
-        samples.iter().zip(&plan.samples).map(profile).collect::<Result<_>>()?
-    } else {
-        samples.par_iter().zip(&plan.samples).with_max_len(1).map(profile).collect::<Result<_>>()?
-    };
-    progress.finish_and_clear();
-    job.per_read.map(PerRead::commit).transpose()?;
-    Ok(publish(&Tables::new(&job.catalog, &profiles)?, out)?)
+    let to = out.destination(args.per_read.as_deref(), &inputs);
+    let tables = folder::map(
+        &index,
+        &samples,
+        (settings, args.interleaved),
+        to,
+        Watch(&console::watcher()),
+    )?;
+    announce(&tables, to.folder);
+    Ok(())
 }
 
-/// Writes the tables, ends the run, and tells the user how it went.
-pub fn publish(tables: &Tables, out: OutDir) -> Result<()> {
-    tables.write(&out)?;
-    let folder = out.path().to_owned();
-    out.finish()?;
+/// Tells the user how the run went.
+pub fn announce(tables: &Tables, folder: &Path) {
     let (reads, assigned) = (tables.summaries.iter())
         .fold((0.0, 0.0), |(reads, assigned), s| (reads + s.fragments, assigned + s.assigned));
     console::say(format_args!(
@@ -138,7 +99,6 @@ pub fn publish(tables: &Tables, out: OutDir) -> Result<()> {
         folder.display()
     ));
     console::notes(tables.notes());
-    Ok(())
 }
 
 fn samples(args: &Args) -> anyhow::Result<Vec<Sample>> {
@@ -189,50 +149,4 @@ pub fn group(
     }
     console::notes(notes.into_iter().chain(input::doubts(&samples, kind, interleaved)));
     Ok(samples)
-}
-
-/// The list of reads may lie in the output folder, but not under the name of another result.
-pub fn refuse_result_name(per_read: &Path, folder: &Path) -> Result<()> {
-    let resolve = |path: &Path| fs::canonicalize(path).or_else(|_| path::absolute(path)).ok();
-    let mut results = Tables::FILES.into_iter().chain([Manifest::FILE_NAME, TALLIES]);
-    if results.any(|name| resolve(&folder.join(name)) == resolve(per_read)) {
-        return Err(Error::in_file(per_read, "another result has this name; choose another"));
-    }
-    Ok(())
-}
-
-struct Job<'a> {
-    mapper: Mapper<'a>,
-    catalog: Catalog,
-    per_read: Option<PerRead>,
-    resumes: bool,
-    plan: &'a Plan,
-    out: &'a OutDir,
-}
-
-impl Job<'_> {
-    fn profile(&self, sample: &Sample, planned: &Planned) -> Result<Profile> {
-        let path = self.out.claim(&self.plan.tally_name(planned))?;
-        let tally = match self.finished(&path, planned) {
-            Some(tally) => {
-                console::remarks([format_args!("{} is already mapped", sample.name)]);
-                tally
-            }
-            None => {
-                let reader = Reader::new(sample, self.plan.interleaved);
-                let per_read = self.per_read.as_ref().map(|list| (list, sample.name.as_str()));
-                let tally = self.mapper.map_files(reader, per_read)?;
-                write_atomic(&path, |out| tally.write(out))?;
-                tally
-            }
-        };
-        Ok(Profile::new(&sample.name, &tally, &self.catalog))
-    }
-
-    /// The tally of an earlier attempt, if it is whole and the reads have not changed since.
-    fn finished(&self, path: &Path, planned: &Planned) -> Option<Tally> {
-        let saved = fs::metadata(path).ok()?.modified().ok()?;
-        let usable = self.resumes && self.per_read.is_none() && planned.modified? < saved;
-        usable.then(|| Tally::read(path, &self.catalog).ok())?
-    }
 }

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use musicc_core::{
-    Result, markers,
+    Result,
+    io::Output,
+    markers,
     method::{Input, Lengths, marker::Settings, registry},
     table::{self, Columns, Format},
 };
 
 use crate::{
-    args::{OutputFile, Seed, Usage, check_outputs},
+    args::{OutputFile, Seed, Usage},
     console,
 };
 
@@ -89,7 +91,10 @@ pub fn format_named(name: &str) -> Format {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let method = registry::find(&args.method)?;
     let inputs: Vec<_> = args.genes.paths().into_iter().flatten().chain([&args.table]).collect();
-    check_outputs(&args.output, ("--factors", args.factors.as_deref()), &inputs)?;
+    args.output.check(
+        args.factors.as_deref().map(|path| (path, Output::Headed("sample\tfactor"))),
+        &inputs,
+    )?;
 
     let input = args.genes.read()?;
     let mut loaded = table::read(&args.table)?;
@@ -106,9 +111,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let columns = Columns::of(loaded.table.samples().iter().zip(factors))
             .with("sample", |(name, _)| name)
             .with("factor", |(_, factor)| factor);
-        file.write(&inputs, |out| columns.write(out))?;
+        file.write(|out| columns.write(out))?;
     }
     let format = args.format.as_deref().map(format_named);
     let format = format.or(args.output.output.as_deref().map(Format::for_path));
-    Ok(args.output.write(inputs, |out| loaded.write(out, format.unwrap_or_default()))?)
+    Ok(args.output.write(|out| loaded.write(out, format.unwrap_or_default()))?)
 }

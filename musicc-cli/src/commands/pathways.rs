@@ -8,12 +8,12 @@ use musicc_analysis::{
 };
 use musicc_core::{
     Result, Table,
-    io::AtomicFile,
+    io::{AtomicFile, Output},
     table::{self, Format},
 };
 
 use crate::{
-    args::{OutputFile, check_outputs, share},
+    args::{OutputFile, share},
     console,
 };
 
@@ -69,7 +69,10 @@ impl Sums {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs: Vec<_> = [&args.table, &args.sets].into_iter().chain(&args.sums.names).collect();
-    check_outputs(&args.output, ("--details", args.details.as_deref()), &inputs)?;
+    args.output.check(
+        args.details.as_deref().map(|path| (path, Output::Headed("pathway\tname\t"))),
+        &inputs,
+    )?;
     let details = args.details.as_deref().map(AtomicFile::create_text).transpose()?;
 
     let loaded = table::read(&args.table)?;
@@ -89,5 +92,5 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         console::remarks(["--details FILE lists each set's name, coverage and largest members"]);
     }
     let format = args.output.output.as_deref().map(Format::for_path).unwrap_or_default();
-    Ok(args.output.write(inputs, |out| sums.write(out, format, "pathway"))?)
+    Ok(args.output.write(|out| sums.write(out, format, "pathway"))?)
 }

@@ -90,12 +90,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "external": args.externals.commands(),
     });
     let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &Benchmark::FILES].concat();
-    let out = args.output.open(&Run {
+    let mut out = args.output.open(&Run {
         command: "resample",
         parameters: &parameters,
         entries: &entries,
         inputs: &inputs,
     })?;
+    args.externals.record(&mut out)?;
 
     let benchmark = Benchmark::run(&source, &plan, &methods, Watch(&console::watcher()))?;
     console::notes(&benchmark.notes);

@@ -63,8 +63,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             }
         }
     }
-    let inputs = args.tables.iter().chain(&saved.files);
-    Ok(args.output.write(inputs, |out| write_scores(out, &rows))?)
+    args.output.check(None, &[&args.tables[..], &saved.files].concat())?;
+    Ok(args.output.write(|out| write_scores(out, &rows))?)
 }
 
 fn grade_reads(args: &Args) -> anyhow::Result<()> {
@@ -78,7 +78,8 @@ fn grade_reads(args: &Args) -> anyhow::Result<()> {
         .with("f1", |(_, grade)| grade.f1())
         .with("assigned", |(_, grade)| grade.assigned)
         .with("owed", |(_, grade)| grade.owed);
-    Ok(args.output.write(args.tables.iter().chain(&args.read_truth), |out| columns.write(out))?)
+    args.output.check(None, &[&args.tables[..], &args.read_truth].concat())?;
+    Ok(args.output.write(|out| columns.write(out))?)
 }
 
 fn score(path: &Path, method: String, unit: Unit, scorer: &Scorer) -> anyhow::Result<Scored> {

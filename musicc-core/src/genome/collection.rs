@@ -38,6 +38,19 @@ pub fn read_genomes(folder: &Path) -> Result<Collection<Genome>> {
     reading.collect(loaded, found, folder, discover::owner)
 }
 
+/// The names of the genomes in a folder, and every file that they may be read from.
+pub fn list_genomes(folder: &Path) -> Result<(Vec<String>, Vec<PathBuf>)> {
+    let (mut names, mut files) = (Vec::new(), Vec::new());
+    for source in discover::find(&[folder.to_owned()], false)?.sources {
+        let Source { name, gff, dna, genbank, proteins, labels, possible_labels, side_gffs } =
+            source;
+        names.push(name);
+        files.extend([gff, dna, genbank, proteins].into_iter().flatten());
+        files.extend([labels, possible_labels, side_gffs].concat());
+    }
+    Ok((names, files))
+}
+
 /// [`Reading::proteomes`], with all inferred.
 pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collection<Proteome>> {
     Reading::default().proteomes(inputs, ko_maps)

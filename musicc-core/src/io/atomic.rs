@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
+    iter,
     path::{Path, PathBuf},
 };
 
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 
 /// An output that is written under a hidden name and takes its own on [`commit`](Self::commit).
 ///
-/// Dropping it leaves the destination as it was. A destination that is a device or a pipe is
+/// Dropping it leaves the destination as it was. A device, a pipe, `-` or `/dev/stdout` is
 /// written directly.
 #[derive(Debug)]
 pub struct AtomicFile {
@@ -25,8 +26,38 @@ pub struct AtomicFile {
 
 #[derive(Debug)]
 enum Sink {
-    Plain(File),
-    Gzip(Box<GzEncoder<File>>),
+    Plain(Target),
+    Gzip(Box<GzEncoder<Target>>),
+}
+
+#[derive(Debug)]
+enum Target {
+    File(File),
+    Output,
+}
+
+/// A name for something that is open already, and must not be replaced or written from its start.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Stream {
+    Output,
+    Other,
+}
+
+impl Stream {
+    pub fn of(path: &Path) -> Option<Self> {
+        /// As many links as the system follows.
+        const MAX_LINKS: usize = 40;
+        let follow = |path: &PathBuf| Some(path.with_file_name(fs::read_link(path).ok()?));
+        let names = iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS);
+        let descriptor = |path: PathBuf| match path.to_str()? {
+            "-" | "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1" => Some(Self::Output),
+            _ => ["/dev/fd", "/proc/self/fd"]
+                .iter()
+                .any(|all| path.starts_with(all))
+                .then_some(Self::Other),
+        };
+        names.filter_map(descriptor).next()
+    }
 }
 
 impl AtomicFile {
@@ -45,7 +76,7 @@ impl AtomicFile {
         })
     }
 
-    fn with_sink(path: &Path, sink: impl FnOnce(File) -> Sink) -> Result<Self> {
+    fn with_sink(path: &Path, sink: impl FnOnce(Target) -> Sink) -> Result<Self> {
         let (file, rename) = start(path).map_err(|e| Error::io(path, "create", e))?;
         Ok(Self {
             writer: BufWriter::with_capacity(1 << 16, sink(file)),
@@ -62,28 +93,41 @@ impl AtomicFile {
 
     /// Names this file in a failure to write it.
     pub fn error(&self, cause: io::Error) -> Error {
-        Error::io(&self.path, "write", cause)
+        Error::io(place(&self.path), "write", cause)
     }
 
-    /// Puts the finished file in place.
-    pub fn commit(mut self) -> Result<()> {
-        self.writer.flush().map_err(|e| self.error(e))?;
-        if let Sink::Gzip(encoder) = self.writer.get_mut() {
-            encoder.try_finish().map_err(|e| Error::io(&self.path, "write", e))?;
-        }
-        match self.rename {
-            Some((hidden, target)) => {
-                hidden.persist(target).map_err(|e| Error::io(&self.path, "write", e.error))
+    /// Puts the finished file in place, once its content has reached the disk.
+    pub fn commit(self) -> Result<()> {
+        let Self { writer, rename, path } = self;
+        let commit = || {
+            let mut target = match writer.into_inner()? {
+                Sink::Plain(target) => target,
+                Sink::Gzip(encoder) => encoder.finish()?,
+            };
+            target.flush()?;
+            match (target, rename) {
+                (Target::File(file), Some((hidden, target))) => {
+                    // A network file system may report a full disk only now.
+                    file.sync_data()?;
+                    Ok(hidden.persist(target)?)
+                }
+                _ => Ok(()),
             }
-            None => Ok(()),
-        }
+        };
+        commit().map_err(|e| Error::io(place(&path), "write", e))
     }
 }
 
-fn start(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|m| !m.is_file()) {
-        return Ok((File::options().write(true).open(path)?, None));
+fn place(path: &Path) -> &Path {
+    if super::is_stdin(path) { Path::new("standard output") } else { path }
+}
+
+fn start(path: &Path) -> io::Result<(Target, Option<(TempPath, PathBuf)>)> {
+    let (stream, existing) = (Stream::of(path), fs::metadata(path).ok());
+    if stream == Some(Stream::Output) {
+        return Ok((Target::Output, None));
+    } else if stream.is_some() || existing.as_ref().is_some_and(|m| !m.is_file()) {
+        return Ok((Target::File(File::options().append(true).open(path)?), None));
     }
     // Following a link replaces the file that it points to, and keeps the link.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -94,7 +138,7 @@ fn start(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     if let Some(existing) = existing {
         file.set_permissions(existing.permissions())?;
     }
-    Ok((file, Some((hidden, target))))
+    Ok((Target::File(file), Some((hidden, target))))
 }
 
 /// How the name of an unfinished file starts.
@@ -104,6 +148,28 @@ pub(super) const PARTIAL_PREFIX: &str = ".musicc-partial-";
 pub(super) fn partial_prefix(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     format!("{PARTIAL_PREFIX}{:08x}-", xxhash_rust::xxh3::xxh3_64(name) as u32)
+}
+
+impl Write for Target {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::File(file) => file.write(bytes),
+            Self::Output => unless_closed(io::stdout().write(bytes), bytes.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self {
+            Self::File(_) => Ok(()),
+            Self::Output => unless_closed(io::stdout().flush(), ()),
+        }
+    }
+}
+
+/// A reader such as `head` may leave early. The rest is then dropped, and the run goes on to write
+/// its other results.
+fn unless_closed<T>(result: io::Result<T>, done: T) -> io::Result<T> {
+    result.or_else(|e| if e.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(e) })
 }
 
 impl Write for Sink {
@@ -138,31 +204,6 @@ pub fn write_atomic(
     AtomicFile::create(path)?.fill(content)
 }
 
-/// Fails if `output` is one of the `inputs`, or a folder that holds one, under any spelling.
-pub fn refuse_overwrite<P: AsRef<Path>>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = P>,
-) -> Result<()> {
-    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
-    if !target.is_file() && !target.is_dir() {
-        return Ok(());
-    }
-    for input in inputs {
-        let input = input.as_ref();
-        let source = if super::is_stdin(input) { Path::new("/dev/stdin") } else { input };
-        if fs::canonicalize(source).is_ok_and(|source| source.starts_with(&target)) {
-            return Err(Error::in_file(
-                output,
-                format!(
-                    "writing here would overwrite the input {}; choose another output",
-                    input.display()
-                ),
-            ));
-        }
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -189,14 +230,5 @@ mod tests {
             assert!(fs::read(&path).unwrap().starts_with(start));
             assert_eq!(crate::io::read_text(&path, 10).unwrap(), "text");
         }
-    }
-
-    #[test]
-    fn an_input_is_recognized_under_another_spelling() {
-        let dir = tempfile::tempdir().unwrap();
-        let input = dir.path().join("a.tsv");
-        fs::write(&input, "x").unwrap();
-        assert!(refuse_overwrite(&dir.path().join("./a.tsv"), [&input]).is_err());
-        assert!(refuse_overwrite(&dir.path().join("b.tsv"), [&input]).is_ok());
     }
 }

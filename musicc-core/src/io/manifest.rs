@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs::File,
+    fs::{self, File},
     io::{BufRead, BufReader},
     path::Path,
 };
@@ -10,7 +10,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result};
+use super::{Run, outdir::entry_of};
+use crate::{Cause, Error, Result};
 
 /// The record of one run. It holds no times or thread counts, so equal runs give equal bytes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,9 @@ pub struct Manifest {
     pub command: String,
     /// Everything that decides the results: options, the seed, and what identifies the inputs.
     pub parameters: serde_json::Value,
+    /// SHA-256 of each file that an external command names, such as its script.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scripts: BTreeMap<String, String>,
     /// Whether the run finished.
     pub complete: bool,
     /// The files and folders directly in the output folder that belong to the run.
@@ -37,22 +41,66 @@ impl Manifest {
     /// The format that this release writes.
     pub const FORMAT_VERSION: u32 = 1;
 
+    pub(super) fn new<P: Serialize>(run: &Run<'_, P>) -> Result<Self> {
+        Ok(Self {
+            format_version: Self::FORMAT_VERSION,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            command: run.command.to_owned(),
+            parameters: serde_json::to_value(run.parameters)
+                .map_err(|e| Error::invalid(format!("cannot record the parameters: {e}")))?,
+            scripts: BTreeMap::new(),
+            complete: false,
+            entries: run.entries.iter().map(|&entry| entry.to_owned()).collect(),
+            checksums: BTreeMap::new(),
+        })
+    }
+
     /// Reads the manifest of the output folder `dir`.
     pub fn read(dir: &Path) -> Result<Self> {
-        let path = dir.join(Self::FILE_NAME);
-        let manifest: Self = serde_json::from_str(&super::read_text(&path, 256 << 20)?)
-            .map_err(|e| Error::in_file(&path, format!("not a musicc manifest: {e}")))?;
+        Self::read_file(&dir.join(Self::FILE_NAME))
+    }
+
+    /// The manifests in `dir` that can be read, by file name: one for each command that wrote there.
+    pub fn all(dir: &Path) -> Vec<(String, Self)> {
+        let files = fs::read_dir(dir).into_iter().flatten().flatten();
+        let names = files.filter_map(|file| file.file_name().into_string().ok());
+        let names = names.filter(|name| name.starts_with("manifest.") && name.ends_with(".json"));
+        let read = names.filter_map(|name| Some((Self::read_file(&dir.join(&name)).ok()?, name)));
+        // A copy that the user made under another name is only a copy.
+        read.filter(|(run, name)| name == Self::FILE_NAME || *name == run.name_beside_another())
+            .map(|(run, name)| (name, run))
+            .collect()
+    }
+
+    /// Its name in a folder where another command has `manifest.json`.
+    pub(super) fn name_beside_another(&self) -> String {
+        format!("manifest.{}.json", self.command)
+    }
+
+    fn read_file(path: &Path) -> Result<Self> {
+        let manifest: Self = serde_json::from_str(&super::read_text(path, 256 << 20)?)
+            .map_err(|e| Error::in_file(path, format!("not a musicc manifest: {e}")))?;
         if manifest.format_version > Self::FORMAT_VERSION {
-            return Err(Error::in_file(
-                &path,
-                format!("written by the newer musicc {}; upgrade to read it", manifest.version),
-            ));
+            let message =
+                format!("written by the newer musicc {}; upgrade to read it", manifest.version);
+            return Err(Error::new(Cause::Version, message).about(path));
         }
         Ok(manifest)
     }
 
-    pub(super) fn write(&self, dir: &Path) -> Result<()> {
-        super::write_atomic(&dir.join(Self::FILE_NAME), |out| {
+    /// Whether two runs of one command give the same results.
+    pub(super) fn is_same_run(&self, other: &Self) -> bool {
+        (&self.version, &self.parameters) == (&other.version, &other.parameters)
+    }
+
+    /// Whether the run wrote, or may have written, this file or folder.
+    pub(super) fn owns(&self, entry: &str) -> bool {
+        let is_listed = !self.complete && self.entries.iter().any(|own| own == entry);
+        is_listed || self.checksums.keys().any(|name| entry_of(name) == entry)
+    }
+
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
+        super::write_atomic(path, |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             writeln!(out)
         })

@@ -1,22 +1,22 @@
 //! Output folders, which never lose another run's results or the user's own files.
 
+mod obstacle;
+mod removal;
+
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs,
     io::{self, Write},
-    path::{Component, Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{
-    AtomicFile, Manifest,
-    atomic::{PARTIAL_PREFIX, partial_prefix},
-    checksum_file, refuse_overwrite,
-};
-use crate::{Error, Result};
+use self::obstacle::Holdings;
+use super::{AtomicFile, Lock, Manifest, checksum_file, guard::refuse_overwrite, resolved};
+use crate::{Cause, Error, Result};
 
 /// What a run is, and what it will write.
 #[derive(Debug)]
@@ -31,53 +31,102 @@ pub struct Run<'a, P> {
     pub inputs: &'a [PathBuf],
 }
 
-/// An output folder that has been claimed for one run.
+/// How a run treats what its folder holds.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    /// Replace another run of the same command, and other files under the results' names.
+    pub force: bool,
+    /// Whether this run carries on an earlier one with other parameters, and so needs no force.
+    pub continues: &'a dyn Fn(&Manifest) -> bool,
+    /// The entries that hold work to resume from. They outlast a change of parameters.
+    pub stores: &'a [&'a str],
+    /// Whether this is one job of the run, which shares the folder with the others.
+    pub is_job: bool,
+}
+
+impl Access<'_> {
+    /// For a run that has nothing to resume from.
+    pub fn new(force: bool) -> Self {
+        Self { force, continues: &|_| false, stores: &[], is_job: false }
+    }
+
+    fn keeps(&self, name: &str) -> bool {
+        self.stores.contains(&entry_of(name))
+    }
+}
+
+/// An output folder that one run holds, until this is dropped.
 ///
 /// Threads may share it. [`finish`](Self::finish) marks the run complete in `manifest.json`.
 #[derive(Debug)]
 pub struct OutDir {
     path: PathBuf,
+    /// Until the run ends, it has the checksums of earlier results that are still there.
     manifest: Manifest,
-    resumed: bool,
-    files: Mutex<BTreeSet<String>>,
+    manifest_name: String,
+    inputs: Vec<PathBuf>,
+    /// The results, with their checksums if those are known.
+    files: Mutex<BTreeMap<String, Option<String>>>,
+    _lock: Lock,
 }
 
 impl OutDir {
-    /// Claims the folder at `path`, creating it if needed.
-    ///
-    /// A folder that holds another run, or other files of the names that this run writes, is
-    /// refused unless `force` is set.
-    pub fn open<P: Serialize>(path: &Path, run: &Run<'_, P>, force: bool) -> Result<Self> {
-        let manifest = Manifest {
-            format_version: Manifest::FORMAT_VERSION,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            command: run.command.to_owned(),
-            parameters: serde_json::to_value(run.parameters)
-                .map_err(|e| Error::invalid(format!("cannot record the parameters: {e}")))?,
-            complete: false,
-            entries: run.entries.iter().map(|&entry| entry.to_owned()).collect(),
-            checksums: BTreeMap::new(),
-        };
+    /// Claims the folder at `path`, creating it if needed. Fails if another run is using it, or if
+    /// something in it would be lost.
+    pub fn open<P: Serialize>(path: &Path, run: &Run<'_, P>, access: Access<'_>) -> Result<Self> {
+        let mut manifest = Manifest::new(run)?;
+        if super::is_stdin(path) {
+            return Err(Error::invalid("the results are several files; name a folder for them"));
+        }
         for entry in run.entries.iter().chain([&Manifest::FILE_NAME]) {
             refuse_overwrite(&path.join(entry), run.inputs)?;
         }
-        let earlier = Manifest::read(path).ok();
-        let resumed = earlier.as_ref().is_some_and(|earlier| {
-            (&earlier.version, &earlier.command, &earlier.parameters)
-                == (&manifest.version, &manifest.command, &manifest.parameters)
-        });
-        if !force && let Some(obstacle) = obstacle(path, &manifest, earlier.as_ref(), resumed) {
-            return Err(Error::in_file(
-                path,
-                format!("{obstacle}; choose another output folder, or add --force to replace it"),
-            ));
-        }
         fs::create_dir_all(path).map_err(|e| Error::io(path, "create the folder", e))?;
-        if let Some(earlier) = earlier.filter(|_| !resumed) {
-            remove_results(path, &earlier, run.inputs)?;
+        // Jobs that start together pass here one by one, so the first claims the folder for all.
+        let _turn = Lock::wait(path, "turn")?;
+        let is_same =
+            |held: &Holdings| held.earlier.as_ref().is_some_and(|e| e.is_same_run(&manifest));
+        let joins = access.is_job && is_same(&Holdings::read(path, &manifest));
+        let mut lock =
+            if joins { Some(Lock::share(path, "lock")?) } else { Lock::attempt(path, "lock")? }
+                .ok_or_else(|| {
+                    let message =
+                        "is in use by another run; wait for it, or choose another output folder";
+                    Error::new(Cause::InUse, message).about(path)
+                })?;
+        let held = Holdings::read(path, &manifest);
+        let is_same = is_same(&held);
+        if !joins {
+            held.check(path, &manifest, &access)?;
         }
-        manifest.write(path)?;
-        Ok(Self { path: path.to_owned(), manifest, resumed, files: Mutex::default() })
+        let earlier = held.earlier.map(|earlier| earlier.checksums).unwrap_or_default();
+        let stale: BTreeMap<_, _>;
+        (manifest.checksums, stale) =
+            earlier.into_iter().partition(|(name, _)| is_same || access.keeps(name));
+        if !joins {
+            removal::results(path, &stale, run.inputs)?;
+            manifest.write(&path.join(&held.manifest_name))?;
+        }
+        if access.is_job && !joins {
+            drop(lock);
+            lock = Lock::share(path, "lock")?;
+        }
+        let (path, inputs, files) = (path.to_owned(), run.inputs.to_vec(), Mutex::default());
+        Ok(Self { path, manifest, manifest_name: held.manifest_name, inputs, files, _lock: lock })
+    }
+
+    /// Fails if `file` would take the place of one of the `entries` of the folder at `path`.
+    pub fn refuse_among(file: &Path, path: &Path, entries: &[&str]) -> Result<()> {
+        let mut results =
+            entries.iter().chain([&Manifest::FILE_NAME]).map(|entry| resolved(&path.join(entry)));
+        if results.any(|result| resolved(file).starts_with(result)) {
+            return Err(Error::new(
+                Cause::Occupied,
+                "another result has this name; choose another",
+            )
+            .about(file));
+        }
+        Ok(())
     }
 
     /// The folder.
@@ -85,26 +134,39 @@ impl OutDir {
         &self.path
     }
 
-    /// Whether the folder already held this same run, finished or not.
-    pub fn is_resumed(&self) -> bool {
-        self.resumed
+    /// Marks the run as not complete, as a job must before it changes a result.
+    pub fn reopen(&self) -> Result<()> {
+        self.manifest.write(&self.path.join(&self.manifest_name))
+    }
+
+    /// Records the checksums of the user's scripts. They do not tell one run from another.
+    pub fn record(&mut self, scripts: BTreeMap<String, String>) {
+        self.manifest.scripts.extend(scripts);
     }
 
     /// Counts `name`, a `/`-separated path within the folder, among the results, and gives its full
     /// path. For files that a resumed run keeps, or that another function writes.
     pub fn claim(&self, name: &str) -> Result<PathBuf> {
-        let entry = name.split('/').next().unwrap_or(name);
-        if !stays_inside(name) || !self.manifest.entries.iter().any(|claimed| claimed == entry) {
-            return Err(Error::in_file(
-                &self.path,
-                format!("{name:?} is not a file name that this run may write"),
-            ));
+        if !removal::stays_inside(name)
+            || !self.manifest.entries.iter().any(|e| e == entry_of(name))
+        {
+            let message = format!("{name:?} is not a file name that this run may write");
+            return Err(Error::invalid(message).about(&self.path));
         }
         let path = self.path.join(name);
         let folder = path.parent().unwrap_or(&self.path);
         fs::create_dir_all(folder).map_err(|e| Error::io(folder, "create the folder", e))?;
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+        self.files().insert(name.to_owned(), None);
         Ok(path)
+    }
+
+    /// Counts the results of the run in the folder `name`, if it has one, among those of this run.
+    pub fn include(&self, name: &str) -> Result<()> {
+        let Ok(run) = Manifest::read(&self.path.join(name)) else { return Ok(()) };
+        let files =
+            run.checksums.into_iter().map(|(file, sum)| (format!("{name}/{file}"), Some(sum)));
+        self.files().extend(files.filter(|(file, _)| self.path.join(file).is_file()));
+        self.claim(&format!("{name}/{}", Manifest::FILE_NAME)).map(drop)
     }
 
     /// Starts the result `name`.
@@ -118,118 +180,60 @@ impl OutDir {
         name: &str,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        super::write_atomic(&self.claim(name)?, content)
+        self.create(name)?.fill(content)
     }
 
-    /// Records the results' checksums, marks the run complete, and clears away what a killed
-    /// attempt left unfinished.
-    pub fn finish(mut self) -> Result<()> {
-        let files = self.files.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.manifest.checksums = files
-            .par_iter()
-            .map(|name| Ok((name.clone(), checksum_file(&self.path.join(name))?)))
-            .collect::<Result<_>>()?;
-        self.manifest.complete = true;
-        let names = files.iter().map(String::as_str).chain([Manifest::FILE_NAME]);
-        remove_partials(names.map(|name| self.path.join(name)))?;
-        self.manifest.write(&self.path)
-    }
-}
-
-/// What in the folder would be lost, if anything.
-fn obstacle(
-    dir: &Path,
-    run: &Manifest,
-    earlier: Option<&Manifest>,
-    resumed: bool,
-) -> Option<String> {
-    let first_held = |manifest: &Manifest| {
-        manifest.entries.iter().find(|entry| holds_data(&dir.join(entry))).cloned()
-    };
-    match earlier {
-        Some(earlier) if resumed => earlier
-            .checksums
-            .iter()
-            .find(|(name, recorded)| {
-                checksum_file(&dir.join(name)).is_ok_and(|found| found != **recorded)
-            })
-            .map(|(name, _)| format!("its {name} was changed after musicc wrote it")),
-        // A run that failed before its first result is no obstacle.
-        Some(earlier) if first_held(earlier).is_some() => Some(format!(
-            "holds another run, of `musicc {}`{}",
-            earlier.command,
-            difference(earlier, run)
-        )),
-        None if holds_data(&dir.join(Manifest::FILE_NAME)) => {
-            Some(format!("holds a {} that this release did not write", Manifest::FILE_NAME))
-        }
-        _ => first_held(run).map(|name| format!("holds a {name} that is not from this run")),
-    }
-}
-
-/// Names the first parameter in which two runs of one command differ.
-fn difference(earlier: &Manifest, run: &Manifest) -> String {
-    let keys =
-        run.parameters.as_object().filter(|_| earlier.command == run.command).into_iter().flatten();
-    keys.filter(|(key, value)| earlier.parameters.get(key) != Some(value))
-        .map(|(key, _)| format!(" with a different `{key}`"))
-        .next()
-        .unwrap_or_default()
-}
-
-fn holds_data(path: &Path) -> bool {
-    match fs::read_dir(path) {
-        Ok(entries) => entries
-            .flatten()
-            .any(|entry| !entry.file_name().to_string_lossy().starts_with(PARTIAL_PREFIX)),
-        Err(_) => path.symlink_metadata().is_ok(),
-    }
-}
-
-/// Removes the replaced run's untouched results, so that none is taken for the new run's.
-fn remove_results(dir: &Path, earlier: &Manifest, inputs: &[PathBuf]) -> Result<()> {
-    for (name, recorded) in earlier.checksums.iter().filter(|(name, _)| stays_inside(name)) {
-        let path = dir.join(name);
-        if refuse_overwrite(&path, inputs).is_ok()
-            && checksum_file(&path).is_ok_and(|found| found == *recorded)
-        {
-            remove(&path)?;
-        }
-    }
-    Ok(())
-}
-
-/// Removes the unfinished versions of these files, and not those that another program is writing.
-fn remove_partials(files: impl Iterator<Item = PathBuf>) -> Result<()> {
-    let mut by_folder: BTreeMap<PathBuf, BTreeSet<String>> = BTreeMap::new();
-    for file in files {
-        by_folder.entry(file.with_file_name("")).or_default().insert(partial_prefix(&file));
-    }
-    for (folder, prefixes) in by_folder {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            let prefix = name.to_str().and_then(|name| name.get(..=name.rfind('-')?));
-            if prefix.is_some_and(|prefix| prefixes.contains(prefix)) {
-                remove(&entry.path())?;
+    /// Removes from the entry `folder` each file or run that is not among the results, if its name
+    /// shows that musicc wrote it.
+    pub fn sweep(&self, folder: &str, is_ours: impl Fn(&str) -> bool) -> Result<()> {
+        let files = self.files();
+        for name in removal::names_in(&self.path.join(folder)).filter(|name| is_ours(name)) {
+            let mut name = format!("{folder}/{name}");
+            let run = self.path.join(&name);
+            if run.is_dir() {
+                name = format!("{name}/{}", Manifest::FILE_NAME);
+            }
+            if !files.contains_key(&name) && self.path.join(&name).is_file() {
+                let results = Manifest::read(&run).map(|run| run.checksums).unwrap_or_default();
+                removal::results(&run, &results, &self.inputs)?;
+                removal::file(&self.path, &name)?;
             }
         }
+        Ok(())
     }
-    Ok(())
+
+    /// Records the results' checksums, clears away what earlier attempts left, and marks the run
+    /// complete.
+    pub fn finish(mut self) -> Result<()> {
+        let files = std::mem::take(&mut *self.files());
+        let stale = self.manifest.checksums.iter().filter(|(name, _)| !files.contains_key(*name));
+        removal::results(&self.path, stale, &self.inputs)?;
+        removal::partials(
+            files.keys().chain([&self.manifest_name]).map(|name| self.path.join(name)),
+        )?;
+        let checksum = |(name, known): (String, Option<String>)| {
+            known.map_or_else(|| checksum_file(&self.path.join(&name)), Ok).map(|sum| (name, sum))
+        };
+        self.manifest.checksums = files.into_par_iter().map(checksum).collect::<Result<_>>()?;
+        self.manifest.complete = true;
+        self.manifest.write(&self.path.join(&self.manifest_name))
+    }
+
+    fn files(&self) -> MutexGuard<'_, BTreeMap<String, Option<String>>> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-fn remove(path: &Path) -> Result<()> {
-    fs::remove_file(path).map_err(|e| Error::io(path, "remove", e))
-}
-
-fn stays_inside(name: &str) -> bool {
-    Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+/// The file or folder directly in the output folder that holds `name`.
+pub(super) fn entry_of(name: &str) -> &str {
+    name.split('/').next().unwrap_or(name)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn run(dir: &Path, seed: u64, force: bool) -> Result<bool> {
+    fn run(dir: &Path, seed: u64, force: bool) -> Result<()> {
         let parameters = BTreeMap::from([("seed", seed)]);
         let out = OutDir::open(
             dir,
@@ -239,22 +243,21 @@ mod tests {
                 entries: &["a.tsv", "parts"],
                 inputs: &[],
             },
-            force,
+            Access::new(force),
         )?;
         out.write("a.tsv", |w| write!(w, "{seed}"))?;
         out.write(&format!("parts/{seed}"), |w| write!(w, "{seed}"))?;
-        let resumed = out.is_resumed();
-        out.finish().map(|()| resumed)
+        out.finish()
     }
 
     #[test]
     fn the_same_run_resumes_and_another_needs_force() {
         let dir = tempfile::tempdir().unwrap();
-        assert!(!run(dir.path(), 1, false).unwrap());
-        assert!(run(dir.path(), 1, false).unwrap());
+        run(dir.path(), 1, false).unwrap();
+        run(dir.path(), 1, false).unwrap();
         assert!(run(dir.path(), 2, false).unwrap_err().to_string().contains("different `seed`"));
         fs::write(dir.path().join("parts/notes"), "mine").unwrap();
-        assert!(!run(dir.path(), 2, true).unwrap());
+        run(dir.path(), 2, true).unwrap();
         assert!(!dir.path().join("parts/1").exists());
         assert!(dir.path().join("parts/notes").exists());
     }

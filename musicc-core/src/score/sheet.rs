@@ -11,7 +11,7 @@ pub struct Scored {
     /// The method's name.
     pub method: String,
     /// Its measures, or the reason.
-    pub score: Result<Score, String>,
+    pub score: crate::Result<Score>,
 }
 
 type Measure = (&'static str, fn(&Score) -> f64);
@@ -36,6 +36,6 @@ pub fn write_scores(out: &mut dyn Write, rows: &[Scored]) -> io::Result<()> {
         .with("method", |row| &row.method)
         .with_each(Score::MEASURES, |row, measure| row.score.as_ref().ok().map(measure))
         .with("unitless", |row| row.score.as_ref().ok().map(|score| score.unitless))
-        .with("status", |row| row.score.as_ref().err().map_or("ok", String::as_str))
+        .with("status", |row| row.score.as_ref().err().map_or("ok".to_owned(), ToString::to_string))
         .write(out)
 }

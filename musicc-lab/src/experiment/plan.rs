@@ -1,106 +1,185 @@
-//! What an experiment will do, and the folder that it does it in.
+//! The samples of one setting, and their truth. Both are stored, so that a run with nothing new to
+//! map need not read or make the genomes.
 
-use std::{ops::Range, path::Path, sync::Arc};
-
-use musicc_core::{
-    Error, Note, Result,
-    genome::{Genome, read_genomes},
-    io::OutDir,
+use std::{
+    cell::OnceCell,
+    collections::BTreeMap,
+    io::{self, Write},
+    sync::Arc,
 };
-use musicc_map::{index::Index, tally::Tables};
-use musicc_sim::{Panel, Simulation};
 
-use super::{
-    Options, Setting, Stage, evaluation,
-    identity::{Checksums, Identity, checksums, mapper_files},
-    store,
-};
-use crate::spec::Spec;
+use musicc_core::{Cause, Error, Ko, Note, Result, Table, Unit, genome::Genome, io::Key};
+use musicc_sim::{Change, Community, CommunityDesign, Simulation};
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Spec, bench::Bench, spec::Setting};
 
 /// Every method's table is in memory at once, which this bounds to a few gigabytes.
 const MAX_SAMPLES: usize = 1_000;
 
-/// An experiment whose inputs are read and whose communities are drawn.
-#[derive(Debug)]
-pub struct Plan {
-    /// The resolved spec.
-    pub spec: Spec,
-    /// The genomes.
-    pub panel: Panel,
-    /// The setting that the spec asks for.
+/// What was simulated.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Samples {
+    /// Each sample's community.
+    pub communities: Vec<Community>,
+    /// Each sample's true average genome size, in bases.
+    pub genome_sizes: Vec<f64>,
+    /// The copies of each KO in each genome that they are drawn from.
+    pub genomes: Vec<BTreeMap<Ko, u32>>,
+    /// The KOs whose copy numbers differ between cases and controls.
+    pub changes: Vec<Change>,
+    /// The genomes of the whole panel, before any are held out.
+    pub(super) panel_size: usize,
+    pub(super) notes: Vec<Note>,
+}
+
+/// The true copy numbers, and the text of the other tables that describe the samples.
+#[derive(Serialize, Deserialize)]
+struct Truth {
+    kos: Vec<String>,
+    copies: Vec<f64>,
+    sheets: Sheets,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Sheets {
+    pub community: String,
+    pub samples: String,
+    pub planted: String,
+}
+
+pub(super) struct Plan<'a> {
+    pub spec: &'a Spec,
+    pub bench: &'a Bench<'a>,
     pub setting: Setting,
-    /// Its samples and their truth.
-    pub simulation: Arc<Simulation>,
-    /// What the user should know about the inputs.
-    pub notes: Vec<Note>,
-    pub(super) given: Option<Given>,
-    inputs: Checksums,
+    pub samples: Arc<Samples>,
+    /// The genomes that samples are drawn from.
+    pub source_key: Key,
+    key: Key,
+    /// Whether the samples have yet to be stored.
+    is_new: bool,
+    simulation: OnceCell<Arc<Simulation>>,
 }
 
-/// The reference that the spec names.
-#[derive(Debug)]
-pub(super) enum Given {
-    Genomes(Vec<Genome>),
-    Index(Arc<Index>),
+impl<'a> Plan<'a> {
+    /// Draws the communities, unless they are stored. It writes nothing.
+    pub fn new(spec: &'a Spec, bench: &'a Bench<'a>, setting: Setting) -> Result<Self> {
+        let source_key = Key::new(&(bench.panel_key(spec), setting == Setting::Split), "source");
+        let given = spec.community.abundances.as_deref().map(|file| bench.inputs.key(file));
+        let design = CommunityDesign { abundances: None, ..spec.community.clone() };
+        let key =
+            Key::new(&(&source_key, given, design, &spec.sequencing, spec.seed), "samples.json.gz");
+        let (stored, simulation) = (bench.store.load_json(&key), OnceCell::new());
+        let is_new = stored.is_none();
+        let samples =
+            stored.map_or_else(|| Samples::draw(spec, bench, setting, &simulation), Ok)?;
+        Ok(Self {
+            spec,
+            bench,
+            setting,
+            samples: Arc::new(samples),
+            source_key,
+            key,
+            is_new,
+            simulation,
+        })
+    }
+
+    /// The plan of another setting, which has the same samples unless one of the two is the split.
+    pub fn in_setting(&self, setting: Setting) -> Result<Self> {
+        let plan = Self::new(self.spec, self.bench, setting)?;
+        let shared = self.simulation.get().filter(|_| plan.key == self.key);
+        shared.into_iter().for_each(|simulation| _ = plan.simulation.set(simulation.clone()));
+        Ok(plan)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        if self.is_new { self.bench.store.save_json(&self.key, &self.samples) } else { Ok(()) }
+    }
+
+    pub fn simulation(&self) -> Result<&Simulation> {
+        simulate(self.spec, self.bench, self.setting, &self.simulation)
+    }
+
+    /// What decides the reads of the sample at `index`. The other samples do not.
+    pub fn reads_key(&self, index: usize) -> Key {
+        let (Spec { community, sequencing, seed, .. }, own) =
+            (self.spec, &self.samples.communities[index]);
+        let cases = community.cases.as_ref().filter(|_| own.is_case);
+        Key::new(&(&self.source_key, sequencing, seed, index, &own.members, cases), "reads")
+    }
+
+    /// The true copy numbers, and the other tables.
+    pub fn truth(&self) -> Result<(Table, Sheets)> {
+        let (store, key) = (&self.bench.store, Key::new(&self.key, "truth.json.gz"));
+        let Truth { kos, copies, sheets } = store.json(&key, || Truth::new(self.simulation()?))?;
+        let names: Vec<_> =
+            self.samples.communities.iter().map(|sample| sample.name.clone()).collect();
+        let copies = Array2::from_shape_vec((kos.len(), names.len()), copies);
+        let copies = copies.map_err(|e| Error::in_file(store.path(&key), e.to_string()))?;
+        Ok((Table::new(kos, names, copies, Unit::CopyNumber)?, sheets))
+    }
 }
 
-impl Plan {
-    /// Checks the spec, reads or makes the genomes, and draws the communities.
-    pub fn new(spec: &Spec) -> Result<Self> {
-        let spec = spec.resolve()?;
-        let panel = Panel::load(&spec.panel, &spec.community, spec.seed)?;
-        let setting = Setting::requested(&spec, &panel)?;
-        let simulation = Arc::new(setting.simulation(&spec, &panel)?);
+fn simulate<'a>(
+    spec: &Spec,
+    bench: &Bench<'_>,
+    setting: Setting,
+    made: &'a OnceCell<Arc<Simulation>>,
+) -> Result<&'a Simulation> {
+    if let Some(simulation) = made.get() {
+        return Ok(simulation);
+    }
+    let simulation = setting.simulation(spec, &*bench.panel(spec)?)?;
+    Ok(made.get_or_init(|| Arc::new(simulation)))
+}
+
+impl Samples {
+    fn draw(
+        spec: &Spec,
+        bench: &Bench<'_>,
+        setting: Setting,
+        made: &OnceCell<Arc<Simulation>>,
+    ) -> Result<Self> {
+        let (simulation, panel) = (simulate(spec, bench, setting, made)?, bench.panel(spec)?);
         let samples = simulation.communities().len();
         if samples > MAX_SAMPLES {
-            return Err(Error::invalid(format!(
-                "{samples} samples are more than the {MAX_SAMPLES} of one experiment; \
-                 use fewer, with replicate seeds"
-            )));
+            return Err(Error::new(
+                Cause::Limit,
+                format!(
+                    "{samples} samples are more than the {MAX_SAMPLES} of one experiment; use fewer, with replicate seeds"
+                ),
+            ));
         }
-        let (mut notes, mut files) = (panel.notes.clone(), panel.files.clone());
-        notes.extend(simulation.notes.iter().cloned());
-        files.extend(spec.community.abundances.clone());
-        files.extend(mapper_files(&spec));
-        let given = match &spec.reference.path {
-            Some(folder) if folder.is_dir() => {
-                let genomes = read_genomes(folder)?;
-                notes.extend(genomes.notes.iter().map(|note| note.of("reference")));
-                files.extend(genomes.files);
-                Some(Given::Genomes(genomes.members))
-            }
-            Some(file) => {
-                files.push(file.clone());
-                Some(Given::Index(Arc::new(Index::open(file)?)))
-            }
-            None => None,
+        Ok(Self {
+            communities: simulation.communities().to_vec(),
+            genome_sizes: simulation.genome_sizes(),
+            genomes: simulation.panel().iter().map(Genome::copy_numbers).collect(),
+            changes: simulation.changes().to_vec(),
+            panel_size: panel.genomes.len(),
+            notes: panel.notes.clone(),
+        })
+    }
+}
+
+impl Truth {
+    fn new(simulation: &Simulation) -> Result<Self> {
+        let text = |write: fn(&Simulation, &mut dyn Write) -> io::Result<()>| {
+            let mut bytes = Vec::new();
+            write(simulation, &mut bytes).map_err(|e| Error::io("the truth", "write", e))?;
+            Ok::<_, Error>(String::from_utf8_lossy(&bytes).into_owned())
         };
-        let inputs = checksums(files)?;
-        Ok(Self { spec, panel, setting, simulation, notes, given, inputs })
-    }
-
-    /// The samples that `stage` maps.
-    pub(super) fn samples_of(&self, stage: Stage) -> Result<Range<usize>> {
-        let samples = self.simulation.communities().len();
-        match stage {
-            Stage::All => Ok(0..samples),
-            Stage::Plan | Stage::Merge => Ok(0..0),
-            Stage::Sample(index) if index < samples => Ok(index..index + 1),
-            Stage::Sample(index) => Err(Error::invalid(format!(
-                "there is no job {}; this experiment has jobs 1 to {samples}",
-                index + 1
-            ))),
-        }
-    }
-
-    /// Identifies this run: saved samples that bear another fingerprint are never reused.
-    pub(super) fn fingerprint(&self) -> Result<String> {
-        Identity { spec: &self.spec, inputs: &self.inputs }.fingerprint()
-    }
-
-    /// Claims the output folder and writes the spec to it.
-    pub(super) fn claim(&self, dir: &Path, options: Options<'_>) -> Result<OutDir> {
-        let entries = [&[store::FOLDER][..], &evaluation::ENTRIES, &Tables::FILES].concat();
-        Identity { spec: &self.spec, inputs: &self.inputs }.claim(dir, &entries, options)
+        let sheets = Sheets {
+            community: text(Simulation::write_community)?,
+            samples: text(Simulation::write_samples)?,
+            planted: text(Simulation::write_changes)?,
+        };
+        let table = simulation.truth();
+        Ok(Self {
+            kos: table.features().to_vec(),
+            copies: table.values().iter().copied().collect(),
+            sheets,
+        })
     }
 }

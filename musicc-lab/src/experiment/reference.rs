@@ -1,94 +1,89 @@
-//! One setting, ready to run: its samples, and the indexes that their reads are mapped to.
+//! What is known about the reference of one setting. It is stored, so that a run with nothing new to
+//! map needs no index.
 
-use std::{borrow::Cow, collections::HashMap, path::Path, sync::Arc};
+use std::{collections::HashMap, path::Path};
 
-use musicc_core::{Result, genome::Genome};
-use musicc_map::{
-    alphabet, calibrate, dna, index::Index, mapper::Mapper, search::Settings, tally::Catalog,
-};
-use musicc_sim::{Simulation, Synthetic};
+use musicc_core::{Note, Result, genome::Genome, io::Key};
+use musicc_map::{alphabet, index::Index, tally::Catalog};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{Plan, Setting, plan::Given, setting::split};
+use super::Plan;
+use crate::spec::Setting;
 
 /// A reference holds a genome if it has this share of the genome's KO-labelled proteins, unchanged.
 /// Names say nothing: the same genome may be filed under another.
 const HELD_SHARE: f64 = 0.9;
 
-pub(super) struct Reference<'a> {
-    pub setting: Setting,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Reference {
     /// The reference in words, to follow "mapped to".
+    #[serde(skip)]
     pub description: String,
-    /// How many genomes of the simulation's panel it holds.
+    /// How many of the genomes that samples are drawn from it holds.
     pub genomes_held: usize,
-    pub simulation: Arc<Simulation>,
-    pub index: Arc<Index>,
     pub catalog: Catalog,
-    /// Absent when the user gave an index.
-    genomes: Option<Cow<'a, [Genome]>>,
+    /// What the user should know about its files.
+    pub notes: Vec<Note>,
 }
 
-impl<'a> Reference<'a> {
-    pub fn build(plan: &'a Plan, setting: Setting) -> Result<Self> {
-        let Plan { spec, panel, .. } = plan;
-        let simulation = if (setting == Setting::Split) == (plan.setting == Setting::Split) {
-            plan.simulation.clone()
-        } else {
-            Arc::new(setting.simulation(spec, panel)?)
-        };
-        let indexed = |genomes: Cow<'a, [Genome]>| {
-            let proteomes: Vec<_> = genomes.par_iter().map(Genome::proteome).collect();
-            calibrate::index(&proteomes).map(|index| (Arc::new(index), Some(genomes)))
-        };
-        let (index, genomes) = match (setting, &plan.given) {
-            (Setting::Given, Some(Given::Index(index))) => (index.clone(), None),
-            (Setting::Given, Some(Given::Genomes(genomes))) => indexed(genomes.into())?,
-            (Setting::Own | Setting::Given, _) => indexed(panel.genomes[..].into())?,
-            (Setting::Split, _) => indexed(split(&panel.genomes).1.cloned().collect())?,
-            (Setting::Relatives, _) => {
-                let synthetic = Synthetic::new(&spec.panel.synthetic, spec.seed)?;
-                indexed(synthetic.relatives(spec.reference.divergence, 0)?.into())?
-            }
-        };
+impl Reference {
+    /// Fails if the reference that the spec names cannot be read. It writes nothing.
+    pub fn check(plan: &Plan<'_>) -> Result<()> {
+        let Plan { spec, bench, setting, .. } = *plan;
+        match setting.index_file(spec) {
+            _ if setting != Setting::Given || bench.store.path(&key(plan)).exists() => Ok(()),
+            Some(_) => bench.index(spec, setting).map(drop),
+            None => bench.genomes(spec, setting).map(drop),
+        }
+    }
+
+    pub fn new(plan: &Plan<'_>) -> Result<Self> {
+        let reference = plan.bench.store.json(&key(plan), || Self::survey(plan))?;
+        Ok(Self { description: describe(plan, reference.genomes_held), ..reference })
+    }
+
+    fn survey(plan: &Plan<'_>) -> Result<Self> {
+        let Plan { spec, bench, setting, .. } = *plan;
+        let index = bench.index(spec, setting)?;
         let genomes_held = match setting {
-            Setting::Own => simulation.panel().len(),
-            _ => genomes_held(&index, simulation.panel()),
+            Setting::Own => plan.samples.genomes.len(),
+            _ => genomes_held(&index, plan.simulation()?.panel()),
         };
-        let (description, catalog) =
-            (describe(plan, setting, genomes_held), Catalog::of_index(&index)?);
-        Ok(Self { setting, description, genomes_held, simulation, index, catalog, genomes })
+        let is_read = setting == Setting::Given && setting.index_file(spec).is_none();
+        let notes = if is_read { bench.genomes(spec, setting)?.1.clone() } else { Vec::new() };
+        Ok(Self {
+            description: String::new(),
+            genomes_held,
+            catalog: Catalog::of_index(&index)?,
+            notes,
+        })
     }
 
     /// The setting to show beside this one, if that is wanted and possible.
-    pub fn opposite(&self, plan: &Plan) -> Option<Setting> {
-        let holds_all = self.genomes_held == self.simulation.panel().len();
-        let opposite = match self.setting {
-            Setting::Own | Setting::Given if holds_all => {
-                Setting::held_out(&plan.spec, &plan.panel)
-            }
-            _ => Some(Setting::Own),
+    pub fn opposite(&self, plan: &Plan<'_>) -> Option<Setting> {
+        let holds_all = self.genomes_held == plan.samples.genomes.len();
+        let opposite = match plan.setting {
+            Setting::Own | Setting::Given if holds_all => Setting::held_out(plan.spec),
+            _ => Setting::Own,
         };
-        opposite.filter(|_| plan.spec.reference.compare)
-    }
-
-    pub fn mapper(&self, plan: &Plan) -> Mapper<'_> {
-        let settings = Settings { sensitive: plan.spec.mapper.sensitive, ..Settings::default() };
-        Mapper::new(&self.index, settings)
-    }
-
-    pub fn has_genomes(&self) -> bool {
-        self.genomes.is_some()
-    }
-
-    /// The index for aligning reads in DNA, if the reference has DNA.
-    pub fn dna_index(&self) -> Result<Option<dna::Index>> {
-        self.genomes.as_deref().map(dna::Index::build).transpose()
+        (plan.spec.reference.compare && opposite.is_possible(plan.spec, plan.samples.panel_size))
+            .then_some(opposite)
     }
 }
 
-fn describe(plan: &Plan, setting: Setting, genomes_held: usize) -> String {
-    match setting {
-        Setting::Own if plan.panel.synthetic => "the synthetic genomes themselves".to_owned(),
+fn key(plan: &Plan<'_>) -> Key {
+    Key::new(
+        &(plan.bench.index_key(plan.spec, plan.setting), &plan.source_key),
+        "reference.json.gz",
+    )
+}
+
+fn describe(plan: &Plan<'_>, genomes_held: usize) -> String {
+    match plan.setting {
+        Setting::Own if plan.spec.panel.genomes.is_none() => {
+            "the synthetic genomes themselves".to_owned()
+        }
         Setting::Own => "the genomes themselves".to_owned(),
         Setting::Relatives => format!(
             "synthetic relatives that differ at {:.0}% of residues",
@@ -100,7 +95,7 @@ fn describe(plan: &Plan, setting: Setting, genomes_held: usize) -> String {
             format!(
                 "the reference \"{}\", which holds {genomes_held} of the {} genomes",
                 name.unwrap_or_default().display(),
-                plan.panel.genomes.len()
+                plan.samples.panel_size
             )
         }
     }

@@ -1,82 +1,140 @@
-//! Maps samples as their reads are made, without writing the reads.
+//! Maps samples as their reads are made, without writing the reads, and stores what comes of each.
 
 use std::ops::Range;
 
-use musicc_core::{Result, Task, Watch, io::OutDir};
-use musicc_map::{dna, input::Batch, tally::Tally};
+use itertools::Itertools;
+use musicc_core::{Cause, Error, Remedy, Result, io::Key, table::name_some};
+use musicc_map::{
+    dna,
+    input::Batch,
+    mapper::Mapper,
+    search::Settings,
+    tally::{Profile, Tables, Tally},
+};
 use musicc_sim::Sample;
 use rayon::prelude::*;
 
-use super::{
-    ExternalMapper, Plan, Reference,
-    external::Session,
-    store::{Mapped, Store},
-};
+use super::{Plan, Reference, session::Session};
+use crate::spec::ExternalMapper;
+
+/// The samples' tallies by one mapper: the built-in one, or an external one.
+pub(super) struct Tallies<'a> {
+    plan: &'a Plan<'a>,
+    reference: &'a Reference,
+    external: Option<&'a ExternalMapper>,
+    keys: Vec<Key>,
+}
 
 /// Has every mapper map those of the `wanted` samples that it has not finished.
-pub(super) fn run(
-    plan: &Plan,
-    reference: &Reference<'_>,
-    out: &OutDir,
-    wanted: Range<usize>,
-    watch: Watch<'_>,
-) -> Result<()> {
-    let store = Store::new(plan, reference, None, out)?;
-    let (pending, task) =
-        announce(watch, &store, wanted.clone(), &format!("to {}", reference.description))?;
-    let genomes = if pending.is_empty() { None } else { reference.dna_index()? };
-    for index in pending {
-        let sample = reference.simulation.sample(index);
-        let size =
-            genomes.as_ref().map(|genomes| align(&sample, plan.spec.sequencing.reads, genomes));
-        let mapped =
-            Mapped { tally: map(plan, reference, &sample), aligned_genome_size: size.transpose()? };
-        store.save(index, Ok(mapped))?;
-        task.advance(1)?;
-    }
-    let mut mappers = plan.spec.external_mapper.iter();
-    mappers.try_for_each(|mapper| run_external(mapper, plan, reference, out, wanted.clone(), watch))
+pub(super) fn map(plan: &Plan<'_>, reference: &Reference, wanted: Range<usize>) -> Result<()> {
+    plan.save()?;
+    let mut mappers = [None].into_iter().chain(plan.spec.external_mapper.iter().map(Some));
+    mappers.try_for_each(|mapper| Tallies::new(plan, reference, mapper).map(wanted.clone()))
 }
 
-fn run_external(
-    mapper: &ExternalMapper,
-    plan: &Plan,
-    reference: &Reference<'_>,
-    out: &OutDir,
-    wanted: Range<usize>,
-    watch: Watch<'_>,
-) -> Result<()> {
-    let store = Store::new(plan, reference, Some(mapper), out)?;
-    let (pending, task) = announce(watch, &store, wanted, &format!("with {}", mapper.name))?;
-    if pending.is_empty() {
-        return Ok(());
+impl<'a> Tallies<'a> {
+    pub fn new(
+        plan: &'a Plan<'a>,
+        reference: &'a Reference,
+        external: Option<&'a ExternalMapper>,
+    ) -> Self {
+        let how = match external {
+            None => Key::new(&plan.spec.mapper, "mapper"),
+            Some(mapper) => Key::new(
+                &(&mapper.command, plan.bench.inputs.scripts_of(&mapper.command)),
+                "mapper",
+            ),
+        };
+        let key = |index| {
+            Key::new(&(plan.reads_key(index), reference.catalog.checksum(), &how), "tally.gz")
+        };
+        Self {
+            plan,
+            reference,
+            external,
+            keys: (0..plan.samples.communities.len()).map(key).collect(),
+        }
     }
-    let session = Session::new(mapper, &plan.spec, &reference.index)?;
-    let mut failure = None;
-    for index in pending {
-        // One failure leaves the mapper without scores, so the other samples need not wait for it.
-        let tally = failure.map_or_else(|| session.map(&reference.simulation.sample(index)), Err);
-        failure = tally.as_ref().err().cloned();
-        store.save(index, tally.map(|tally| Mapped { tally, aligned_genome_size: None }))?;
-        task.advance(1)?;
+
+    fn map(&self, wanted: Range<usize>) -> Result<()> {
+        let Plan { spec, bench, setting, .. } = *self.plan;
+        let (store, catalog, keys) = (&bench.store, &self.reference.catalog, &self.keys);
+        let is_pending =
+            |&index: &usize| store.load(&keys[index], |path| Tally::read(path, catalog)).is_none();
+        let pending: Vec<_> = wanted.clone().into_par_iter().filter(is_pending).collect();
+        let how = self.external.map_or_else(
+            || format!("to {}", self.reference.description),
+            |m| format!("with {}", m.name),
+        );
+        let name = format!(
+            "Mapping {} sample{} {how}",
+            wanted.len(),
+            if wanted.len() == 1 { "" } else { "s" }
+        );
+        let task = bench.runner.watch.start(
+            name,
+            pending.len() as u64,
+            (wanted.len() - pending.len()) as u64,
+        )?;
+        if pending.is_empty() {
+            return Ok(());
+        }
+        let (index, simulation) = (bench.index(spec, setting)?, self.plan.simulation()?);
+        let mapper = Mapper::new(
+            &index,
+            Settings { sensitive: spec.mapper.sensitive, ..Settings::default() },
+        );
+        let session = self.external.map(|mapper| Session::new(mapper, spec, &index)).transpose()?;
+        let mut failure = None;
+        for at in pending {
+            let (sample, key) = (simulation.sample(at), &self.keys[at]);
+            // One failure leaves a mapper without scores, so the other samples need not wait for it.
+            let tally = match (&session, failure.take()) {
+                (_, Some(reason)) => Err(reason),
+                (Some(session), _) => session.map(&sample),
+                (None, _) => Ok(map_reads(&mapper, &sample)),
+            };
+            match tally {
+                Ok(tally) => store.save(key, |out| tally.write(out))?,
+                Err(reason) => store.save_json(&failure_key(key), failure.insert(reason))?,
+            }
+            task.advance(1)?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// All samples side by side, or why the mapper failed. It is an error if one was never tried.
+    pub fn merge(&self) -> Result<Result<Tables>> {
+        let (bench, catalog) = (self.plan.bench, &self.reference.catalog);
+        let (store, samples) = (&bench.store, &self.plan.samples.communities);
+        let profile = |(key, sample): (&Key, &musicc_sim::Community)| {
+            let tally = store.load(key, |path| Tally::read(path, catalog));
+            tally.map(|tally| Ok(Profile::new(&sample.name, &tally, catalog))).or_else(|| {
+                let reason: String = store.load_json(&failure_key(key))?;
+                Some(Err(Error::new(
+                    Cause::Command,
+                    format!("on sample {}, {reason}", sample.name),
+                )))
+            })
+        };
+        let profiles: Vec<_> = self.keys.par_iter().zip(samples).map(profile).collect();
+        let missing = name_some(profiles.iter().positions(Option::is_none).map(|at| at + 1));
+        if !missing.is_empty() {
+            let error =
+                Error::new(Cause::Unfinished, format!("these jobs are not finished: {missing}"));
+            return Err(error.about(bench.runner.folder).remedy(Remedy::Jobs));
+        }
+        let profiles: Result<Vec<_>> = profiles.into_iter().flatten().collect();
+        profiles.map_or_else(|failure| Ok(Err(failure)), |all| Tables::new(catalog, &all).map(Ok))
+    }
 }
 
-/// Tells the user what is left to do, and lists it.
-fn announce<'a>(
-    watch: Watch<'a>,
-    store: &Store<'_>,
-    wanted: Range<usize>,
-    how: &str,
-) -> Result<(Vec<usize>, Task<'a>)> {
-    let pending: Vec<_> = wanted.clone().filter(|&index| !store.is_mapped(index)).collect();
-    let (all, left) = (wanted.len() as u64, pending.len() as u64);
-    Ok((pending, watch.start(format!("Mapping samples {how}"), left, all - left)?))
+fn failure_key(tally: &Key) -> Key {
+    Key::new(tally, "failure.json")
 }
 
-fn map(plan: &Plan, reference: &Reference<'_>, sample: &Sample<'_>) -> Tally {
-    reference.mapper(plan).map_chunks(sample.chunks(), |chunk, batch: &mut Batch| {
+fn map_reads(mapper: &Mapper<'_>, sample: &Sample<'_>) -> Tally {
+    mapper.map_chunks(sample.chunks(), |chunk, batch: &mut Batch| {
         for fragment in sample.chunk(chunk).fragments() {
             match fragment {
                 (read, None) => batch.push(b"", read),
@@ -84,6 +142,25 @@ fn map(plan: &Plan, reference: &Reference<'_>, sample: &Sample<'_>) -> Tally {
             }
         }
     })
+}
+
+/// Each sample's average genome size by alignment in DNA; NaN where no read aligns.
+pub(super) fn aligned_genome_sizes(plan: &Plan<'_>) -> Result<Vec<f64>> {
+    let Plan { spec, bench, setting, .. } = *plan;
+    let reference = bench.genomes_key(spec, setting);
+    let size = |index: usize| {
+        let key = Key::new(&(plan.reads_key(index), &reference), "size.json");
+        let align = || {
+            align(
+                &plan.simulation()?.sample(index),
+                spec.sequencing.reads,
+                &*bench.dna_index(spec, setting)?,
+            )
+        };
+        // JSON has no NaN.
+        Ok(bench.store.json(&key, || align().map(Some))?.unwrap_or(f64::NAN))
+    };
+    (0..plan.samples.communities.len()).map(size).collect()
 }
 
 /// The average genome size by the first of a sample's `reads`, which are a random subset of all.

@@ -6,17 +6,13 @@ use std::{
 };
 
 use musicc_core::{
-    Error, Result, Unit,
+    Cause, Error, Result, Unit,
     method::registry,
     score::Scorer,
     table::{self, Sheet},
 };
 
-pub(super) const TRUTH: &str = "truth.tsv";
-/// It has a row for every KO of the reference.
-pub(super) const COUNTS: &str = "counts.tsv";
-pub(super) const SCORES: &str = "scores.tsv";
-pub(super) const ESTIMATES: &str = "estimates";
+use super::tables::{COUNTS, SCORES, TRUTH, estimate_file};
 
 /// A truth read back from files.
 #[derive(Debug)]
@@ -42,9 +38,8 @@ impl Saved {
         if let Some(missing) = files.iter().find(|file| !file.is_file()) {
             return Err(Error::in_file(
                 missing,
-                "not found; --experiment takes the folder of one finished `musicc experiment`, \
-                 and --truth any table of true copy numbers",
-            ));
+                "not found; name the folder of one finished experiment, or a table of true copy numbers",
+            ).because(Cause::Unfinished));
         }
         let [truth, counts, scores] = &files;
         let counts = table::read(counts)?.table;
@@ -74,8 +69,4 @@ impl Saved {
 
 fn read_scorer(path: &Path, holds: impl Fn(&str) -> bool) -> Result<Scorer> {
     Scorer::new(table::read(path)?.table, holds).map_err(|e| Error::in_file(path, e.to_string()))
-}
-
-pub(super) fn estimate_file(method: &str) -> String {
-    format!("{ESTIMATES}/{method}.tsv")
 }

@@ -13,18 +13,6 @@ use crate::experiment::Evaluation;
 /// The name under which the true copy numbers are analysed beside the methods.
 pub const TRUTH: &str = "(truth)";
 
-/// An analysis of the MUSiCC paper that a spec can ask for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Analysis {
-    /// See [`marker_bias`].
-    MarkerBias,
-    /// See [`specific_genes`].
-    SpecificGenes,
-    /// See [`gene_correlation`].
-    GeneCorrelation,
-}
-
 /// One value of one run.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Measurement {

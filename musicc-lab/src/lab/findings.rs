@@ -1,18 +1,23 @@
 //! What is kept of one run.
 
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use musicc_core::{
-    Error, Result,
-    io::{read_text, write_atomic},
+    Result,
+    io::{Key, checksum, read_text, resolved},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Design,
-    analysis::{self, Measurement, marker_bias::SampleProperties},
+use super::analysis::{self, Measurement, marker_bias::SampleProperties};
+use crate::{
+    Spec,
+    bench::Bench,
+    experiment::Experiment,
+    spec::{Analysis, Design},
 };
-use crate::experiment::Outcome;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -33,47 +38,45 @@ pub struct Findings {
     pub notes: Vec<String>,
     /// The samples behind the marker-bias analysis, if it was asked for.
     pub samples: Vec<SampleProperties>,
+    /// What the run has in the store.
+    #[serde(default)]
+    pub(super) stored: BTreeSet<Key>,
 }
 
 impl Findings {
-    pub(super) fn new(outcome: &Outcome, design: &Design, fingerprint: String) -> Result<Self> {
-        let (plan, evaluation) = match &outcome.evaluations[..] {
-            [evaluation, ..] => (&outcome.plan, evaluation),
-            [] => return Err(Error::invalid("the run was not merged")),
-        };
+    pub(super) fn new(
+        run: &Experiment,
+        design: &Design,
+        fingerprint: String,
+        stored: BTreeSet<Key>,
+    ) -> Result<Self> {
+        let evaluation = &run.evaluations[0];
         let mut samples = Vec::new();
         let mut measurements = analysis::scores(evaluation);
         measurements.extend(analysis::case_control::measure(evaluation, design.fdr)?);
         for wanted in &design.analyses {
             measurements.extend(match wanted {
-                analysis::Analysis::MarkerBias => {
-                    samples = analysis::marker_bias::properties(&plan.spec, evaluation)?;
+                Analysis::MarkerBias => {
+                    samples = analysis::marker_bias::properties(&run.spec, evaluation)?;
                     analysis::marker_bias::measure(&samples)
                 }
-                analysis::Analysis::SpecificGenes => analysis::specific_genes::measure(evaluation),
-                analysis::Analysis::GeneCorrelation => {
-                    analysis::gene_correlation::measure(evaluation)
-                }
+                Analysis::SpecificGenes => analysis::specific_genes::measure(evaluation),
+                Analysis::GeneCorrelation => analysis::gene_correlation::measure(evaluation),
             });
         }
         measurements.retain(|measurement| measurement.value.is_finite());
-        let unscored = evaluation.scores.iter().filter_map(|scored| {
-            Some((scored.method.clone(), scored.score.as_ref().err()?.clone()))
-        });
+        let unscored = evaluation.unscored().map(|(method, why)| (method.clone(), why.to_string()));
         Ok(Self {
             format_version: FORMAT_VERSION,
             fingerprint,
             reference: evaluation.reference.clone(),
             measurements,
             unscored: unscored.collect(),
-            failed: evaluation.failed.clone(),
-            notes: plan.notes.iter().map(ToString::to_string).collect(),
+            failed: evaluation.failed().cloned().collect(),
+            notes: run.notes.iter().map(ToString::to_string).collect(),
             samples,
+            stored,
         })
-    }
-
-    pub(super) fn save(&self, path: &Path) -> Result<()> {
-        write_atomic(path, |out| Ok(serde_json::to_writer(out, self)?))
     }
 
     /// The saved findings, unless they are missing, damaged or of another run.
@@ -88,4 +91,34 @@ impl Findings {
         let found = self.measurements.iter().find(|m| m.measure == measure && m.method == method);
         found.map_or(f64::NAN, |measurement| measurement.value)
     }
+}
+
+/// Identifies all that decides the findings of the run `spec`.
+pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Result<String> {
+    let by_content =
+        spec.with_paths(|path| Ok(bench.inputs.key(path).map_or("", Key::as_str).into()))?;
+    let own = Vec::from_iter(bench.runner.methods.iter().map(|method| method.name()));
+    let parts = (by_content, design.fdr, &design.analyses, &bench.inputs.scripts, own);
+    Ok(Key::new(&parts, "measures").as_str().to_owned())
+}
+
+/// The fingerprint that release 0.1.0 gave the run `spec` of the `lab`, whose jobs can still be merged.
+pub(super) fn first_fingerprint(spec: &Spec, lab: &Spec, bench: &Bench<'_>) -> Result<String> {
+    let spec =
+        Spec { lab: lab.lab.clone(), ..spec.clone() }.with_paths(|path| Ok(resolved(path)))?;
+    let mut files: BTreeMap<_, _> =
+        bench.inputs.files(lab).map(|(file, sum)| (resolved(&file), sum.to_owned())).collect();
+    for mapper in &spec.external_mapper {
+        let folder = spec.working_folder.clone().unwrap_or_default();
+        files.extend(
+            mapper
+                .command
+                .scripts(Some(&folder))?
+                .into_iter()
+                .map(|(name, sum)| (folder.join(name), sum)),
+        );
+    }
+    Ok(checksum(
+        format!("0.1.0\n{}\n{}", spec.to_toml()?, itertools::join(files.values(), " ")).as_bytes(),
+    ))
 }

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use musicc_core::{
-    stats::student::{Estimate, mean_interval, paired_difference},
-    stats::summary::known,
-    table::Records,
+    stats::{
+        student::{Estimate, mean_interval, paired_difference},
+        summary::known,
+    },
+    table::Columns,
 };
 
-use super::{Findings, Lab, analysis::Measure};
+use super::{Findings, Lab, Sweep, analysis::Measure};
 
 /// The findings of a whole lab.
 #[derive(Debug)]
@@ -97,66 +99,50 @@ impl<'a> Results<'a> {
 
     /// Writes `results.tsv`: a row for each run, method and measure.
     pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut records = Records::new(out, self.header(&["seed", "method", "measure", "value"]))?;
-        for (job, findings) in self.lab.jobs().iter().zip(&self.findings) {
-            for measurement in &findings.measurements {
-                self.start_row(&mut records, job.point);
-                records
-                    .text(&job.seed.to_string())
-                    .text(&measurement.method)
-                    .text(&measurement.measure.name());
-                records.number(measurement.value).end()?;
-            }
-        }
-        Ok(())
+        let jobs = self.lab.jobs();
+        let rows = jobs.iter().zip(&self.findings).flat_map(|(job, findings)| {
+            findings
+                .measurements
+                .iter()
+                .map(move |measurement| (job.point, (job.seed, measurement)))
+        });
+        self.by_point(rows)
+            .with("seed", |(_, (seed, _))| seed.to_string())
+            .with("method", |(_, (_, m))| &m.method)
+            .with("measure", |(_, (_, m))| m.measure.name())
+            .with("value", |(_, (_, m))| m.value)
+            .write(out)
     }
 
     /// Writes `summary.tsv`: a row for each point, method and measure.
     pub(super) fn write_summary(&self, out: &mut dyn Write) -> io::Result<()> {
-        let columns = [
-            "method",
-            "measure",
-            "seeds",
-            "mean",
-            "low",
-            "high",
-            "baseline",
-            "difference",
-            "difference_low",
-            "difference_high",
-        ];
-        let mut records = Records::new(out, self.header(&columns))?;
-        for point in 0..self.lab.sweep.points.len() {
+        let rows = (0..self.lab.sweep.points.len()).flat_map(|point| {
             let measured =
                 self.replicates(point).iter().flat_map(|findings| &findings.measurements);
-            for (method, measure) in measured.map(|m| (&m.method, m.measure)).unique() {
-                let Summary { seeds, level, difference } = self.summary(point, method, measure);
-                self.start_row(&mut records, point);
-                records.text(method).text(&measure.name()).number(seeds as f64);
-                records
-                    .number(level.mean)
-                    .number(level.low)
-                    .number(level.high)
-                    .text(self.baseline());
-                records
-                    .number(difference.mean)
-                    .number(difference.low)
-                    .number(difference.high)
-                    .end()?;
-            }
-        }
-        Ok(())
+            let distinct = measured.map(|m| (&m.method, m.measure)).unique();
+            distinct.map(move |(method, measure)| {
+                (point, (method, measure, self.summary(point, method, measure)))
+            })
+        });
+        self.by_point(rows)
+            .with("method", |(_, (method, ..))| method)
+            .with("measure", |(_, (_, measure, _))| measure.name())
+            .with("seeds", |(_, (.., s))| s.seeds)
+            .with("mean", |(_, (.., s))| s.level.mean)
+            .with("low", |(_, (.., s))| s.level.low)
+            .with("high", |(_, (.., s))| s.level.high)
+            .with("baseline", |_| self.baseline())
+            .with("difference", |(_, (.., s))| s.difference.mean)
+            .with("difference_low", |(_, (.., s))| s.difference.low)
+            .with("difference_high", |(_, (.., s))| s.difference.high)
+            .write(out)
     }
 
-    fn header<'b>(&'b self, columns: &'b [&'b str]) -> impl Iterator<Item = &'b str> {
-        ["point"]
-            .into_iter()
-            .chain(self.lab.sweep.keys.iter().map(String::as_str))
-            .chain(columns.iter().copied())
-    }
-
-    fn start_row(&self, records: &mut Records<'_>, point: usize) {
-        records.number((point + 1) as f64);
-        self.lab.sweep.points[point].values.iter().for_each(|value| _ = records.text(value));
+    /// The columns that name each row's point.
+    fn by_point<T: Copy, R: Iterator<Item = (usize, T)>>(&self, rows: R) -> Columns<'_, R> {
+        let Sweep { keys, points, .. } = &self.lab.sweep;
+        Columns::of(rows)
+            .with("point", |(point, _)| point + 1)
+            .with_each(keys.iter().zip(0..), |(point, _), key: usize| &points[point].values[key])
     }
 }

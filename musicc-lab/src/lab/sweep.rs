@@ -1,12 +1,13 @@
 //! Expands swept keys into ordinary specs.
 
+use std::path::Path;
+
 use itertools::Itertools;
-use musicc_core::{Error, Result, table::number};
+use musicc_core::{Error, Result, io::resolved, table::number};
 use musicc_sim::Distribution;
 use toml::Value;
 
-use super::{Combine, Design};
-use crate::spec::Spec;
+use crate::spec::{Combine, Design, PATH_KEYS, Spec};
 
 /// The points of a lab. Without swept keys there is one.
 #[derive(Debug)]
@@ -80,7 +81,32 @@ impl Sweep {
                 )));
             }
         }
+        sweep.shorten_paths();
         Ok(sweep)
+    }
+
+    /// Names swept paths from the folder that they share, so that results can move with it.
+    fn shorten_paths(&mut self) {
+        for key in self.keys.iter().positions(|key| PATH_KEYS.contains(&key.as_str())) {
+            let mut values = self
+                .points
+                .iter_mut()
+                .map(|point| &mut point.values[key])
+                .filter(|v| *v != "NA")
+                .collect_vec();
+            let paths = values.iter().map(|value| resolved(Path::new(value))).collect_vec();
+            let folders = paths.first().into_iter().flat_map(|path| path.ancestors().skip(1));
+            let shared = folders
+                .into_iter()
+                .find(|folder| paths.iter().all(|path| path.starts_with(folder) && path != folder));
+            for (value, path) in values.iter_mut().zip(&paths) {
+                **value = shared
+                    .and_then(|folder| path.strip_prefix(folder).ok())
+                    .unwrap_or(path)
+                    .display()
+                    .to_string();
+            }
+        }
     }
 
     /// A point's values, each as `key = value`.

@@ -1,12 +1,13 @@
 //! The KOs of a reference.
 
 use musicc_core::{Ko, Result};
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{calibrate::Model, index::Index};
 
 /// What turning a tally into tables needs to know about the reference.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Catalog {
     kos: Vec<Ko>,
     mean_lengths: Vec<f64>,
@@ -50,7 +51,8 @@ impl Catalog {
         &self.mean_lengths
     }
 
-    pub(super) fn checksum(&self) -> u64 {
+    /// A hash that identifies the reference.
+    pub fn checksum(&self) -> u64 {
         self.checksum
     }
 

@@ -2,17 +2,23 @@
 
 use itertools::Itertools;
 use musicc_core::{method::registry, stats::summary::mean};
-use musicc_lab::experiment::{Evaluation, Plan, Setting};
+use musicc_lab::{
+    experiment::{Evaluation, Experiment},
+    spec::Setting,
+};
 use musicc_map::{dna, tally::Summary};
 
 use super::{INTER, label};
 use crate::{Grid, Page, fixed, percent, thousands};
 
-pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
+pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     page.section("Design");
     page.text(
-        match &plan.spec.panel.genomes {
-            Some(folder) => format!("The genomes were read from {}.", folder.display()),
+        match &run.spec.panel.genomes {
+            Some(folder) => format!(
+                "The genomes were read from the folder \"{}\".",
+                musicc_core::io::resolved(folder).file_name().unwrap_or_default().display()
+            ),
             None => {
                 "The genomes are synthetic: they were evolved from the seed, and only their KO ids \
                  are real."
@@ -35,7 +41,7 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
         );
     }
     page.table(facts(evaluations));
-    let methods = plan.spec.methods.iter().filter_map(|name| registry::find(name).ok());
+    let methods = run.spec.methods.iter().filter_map(|name| registry::find(name).ok());
     let aligned =
         format!("gaas aligns about {} reads of each sample.", thousands(dna::ENOUGH_READS));
     let grid = Grid::new(["Method", "What it does"]).rows(methods.map(|m| [m.name(), m.summary]));
@@ -43,7 +49,7 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
     let notes = evaluations.iter().flat_map(|evaluation| {
         evaluation.notes.iter().map(|note| format!("{}: {note}", label(evaluation)))
     });
-    let notes = plan.notes.iter().map(ToString::to_string).chain(notes).collect_vec();
+    let notes = run.notes.iter().map(ToString::to_string).chain(notes).collect_vec();
     if !notes.is_empty() {
         page.section("Notes").list(notes);
     }
@@ -62,16 +68,16 @@ fn facts(evaluations: &[Evaluation]) -> Grid {
         }
     };
     let richness = |e: &Evaluation| {
-        let sizes = e.simulation.communities().iter().map(|c| c.members.len() as f64);
+        let sizes = e.samples.communities.iter().map(|c| c.members.len() as f64);
         fixed(mean(&sizes.collect_vec()), 0)
     };
     let sizes = |e: &Evaluation| {
         let (low, high) =
-            e.simulation.genome_sizes().into_iter().minmax().into_option().unwrap_or_default();
+            e.samples.genome_sizes.iter().copied().minmax().into_option().unwrap_or_default();
         format!("{}–{}", fixed(low / 1e6, 1), fixed(high / 1e6, 1))
     };
     let rows = [
-        row("Genomes that samples are drawn from", &|e| e.simulation.panel().len().to_string()),
+        row("Genomes that samples are drawn from", &|e| e.samples.genomes.len().to_string()),
         row("Of those, in the reference", &|e| e.genomes_held.to_string()),
         row("Genomes in a sample", &richness),
         row("Average genome size of a sample (Mb)", &sizes),

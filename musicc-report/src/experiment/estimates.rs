@@ -5,7 +5,7 @@ use musicc_core::{
     method::{Family, registry},
     stats::summary::quantile,
 };
-use musicc_lab::experiment::{Evaluation, Plan};
+use musicc_lab::experiment::{Evaluation, Experiment};
 
 use super::{CALIBRATED, INTER, RELATIVE, label};
 use crate::{Axis, Colour, Figure, Layer, Page, Panel, fixed};
@@ -17,12 +17,12 @@ const HOW_TO_READ: &str = "Each dot is one KO in one sample, and each line is a 
     beyond the axes.";
 
 /// The three methods that tell the story, in every setting.
-pub fn add_overview(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
+pub fn add_overview(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     let methods = [RELATIVE, INTER, CALIBRATED].into_iter();
     let methods =
         methods.filter(|&m| evaluations.iter().any(|e| e.score(m).is_some())).collect_vec();
     let panels = evaluations.iter().cartesian_product(&methods).map(|(evaluation, method)| {
-        panel(plan, evaluation, method, &format!("{}: ", label(evaluation)))
+        panel(run, evaluation, method, &format!("{}: ", label(evaluation)))
     });
     if !methods.is_empty() {
         let caption = format!("Estimated against true copy number. {HOW_TO_READ}");
@@ -31,7 +31,7 @@ pub fn add_overview(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
 }
 
 /// Every method in the requested setting, by family.
-pub fn add_all(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
+pub fn add_all(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     let Some(evaluation) = evaluations.first() else { return };
     page.section("Every method");
     page.text(format!("Reads were mapped to {}. {HOW_TO_READ}", evaluation.reference));
@@ -57,7 +57,7 @@ pub fn add_all(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
         let scored = evaluation.scores.iter().filter(|scored| scored.score.is_ok());
         let panels = scored
             .filter(|s| families.contains(&registry::find(&s.method).ok().map(|m| m.family)))
-            .map(|scored| panel(plan, evaluation, &scored.method, ""))
+            .map(|scored| panel(run, evaluation, &scored.method, ""))
             .collect_vec();
         if !panels.is_empty() {
             page.figure(Figure::new(&format!("estimates-{name}"), caption, panels).columns(4));
@@ -65,17 +65,21 @@ pub fn add_all(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
     }
 }
 
-fn panel(plan: &Plan, evaluation: &Evaluation, method: &str, prefix: &str) -> Panel {
+fn panel(run: &Experiment, evaluation: &Evaluation, method: &str, prefix: &str) -> Panel {
     let truths = evaluation.scorer.truth().values();
     let mut present = truths.iter().copied().filter(|&truth| truth > 0.0).collect_vec();
     let end = quantile(&mut present, 0.995).ceil().max(2.0);
-    let x = if plan.panel.synthetic { "True copies (synthetic)" } else { "True copies per genome" };
+    let x = if run.spec.panel.genomes.is_none() {
+        "True copies (synthetic)"
+    } else {
+        "True copies per genome"
+    };
     let panel =
         Panel::new(Axis::linear(x).range(0.0, end), Axis::linear("Estimate").range(0.0, 1.3 * end));
     let (Some(table), Some(score)) = (evaluation.estimate(method), evaluation.score(method)) else {
         return panel.title(format!("{prefix}{method}")).note("no estimates");
     };
-    let sizes = evaluation.simulation.genome_sizes();
+    let sizes = &evaluation.samples.genome_sizes;
     let colour = |sample: usize| {
         let smaller = sizes.iter().filter(|&&size| size < sizes[sample]).count();
         Colour::gradient(smaller as f64 / (sizes.len() - 1).max(1) as f64)

@@ -16,7 +16,7 @@ pub struct Agreement {
 
 impl Agreement {
     pub fn new(evaluation: &Evaluation, estimate: &GenomeSizes) -> Self {
-        let pairs = evaluation.simulation.genome_sizes().into_iter().zip(&estimate.sizes);
+        let pairs = evaluation.samples.genome_sizes.iter().copied().zip(&estimate.sizes);
         let megabases = pairs.filter(|pair| pair.1.is_finite()).map(|(t, e)| (t / 1e6, e / 1e6));
         let megabases = megabases.collect_vec();
         let (truth, sizes): (Vec<_>, Vec<_>) = megabases.iter().copied().unzip();

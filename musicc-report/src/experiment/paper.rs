@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use musicc_core::{score::Score, stats::student::t_test};
-use musicc_lab::experiment::{Evaluation, Plan};
+use musicc_lab::experiment::{Evaluation, Experiment};
 
 use super::{INTER, RELATIVE, genome_size::Agreement, label, pathway::covs};
 use crate::{Grid, Page, fixed, percent, significant};
 
-pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
+pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     let row = |measure: &str, published: &str, ours: &dyn Fn(&Evaluation) -> String| {
         [measure, published]
             .map(str::to_owned)
@@ -24,7 +24,7 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
     };
     let against = |method| {
         move |e: &Evaluation| {
-            let test = t_test(&covs(plan, e, INTER), &covs(plan, e, method));
+            let test = t_test(&covs(run, e, INTER), &covs(run, e, method));
             let side = match test.statistic {
                 t if t < 0.0 => ", lower",
                 t if t > 0.0 => ", higher",

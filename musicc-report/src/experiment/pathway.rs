@@ -10,13 +10,13 @@ use musicc_core::{
         summary::mean,
     },
 };
-use musicc_lab::experiment::{Evaluation, Plan};
+use musicc_lab::experiment::{Evaluation, Experiment};
 
 use super::{INTER, label};
 use crate::{Axis, Colour, Figure, Grid, Layer, Page, Panel, fixed, significant};
 
-pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
-    let samples = plan.simulation.communities().len();
+pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
+    let samples = run.evaluations[0].samples.communities.len();
     let scored = evaluations.iter().flat_map(|evaluation| &evaluation.scores);
     let methods = scored
         .filter(|scored| scored.score.as_ref().is_ok_and(|score| score.pathway_cov.is_finite()))
@@ -36,20 +36,20 @@ pub fn add(page: &mut Page, plan: &Plan, evaluations: &[Evaluation]) {
         "CoV of the pathway ratio in {SUBSETS} random subsets of {size} samples. Boxes span the \
          quartiles; the black dot is the CoV of all {samples} samples."
     );
-    let panels = evaluations.iter().map(|evaluation| panel(plan, evaluation, &methods));
+    let panels = evaluations.iter().map(|evaluation| panel(run, evaluation, &methods));
     page.figure(Figure::new("pathway-cov", caption, panels).share_x());
     if methods.contains(&INTER) {
-        page.table(tests(plan, evaluations, &methods));
+        page.table(tests(run, evaluations, &methods));
     }
 }
 
 /// A method's pathway CoV in each subset.
-pub fn covs(plan: &Plan, evaluation: &Evaluation, method: &str) -> Vec<f64> {
+pub fn covs(run: &Experiment, evaluation: &Evaluation, method: &str) -> Vec<f64> {
     let score = evaluation.score(method);
-    score.map_or_else(Vec::new, |score| subsets::pathway_covs(score, plan.spec.seed))
+    score.map_or_else(Vec::new, |score| subsets::pathway_covs(score, run.spec.seed))
 }
 
-fn panel(plan: &Plan, evaluation: &Evaluation, methods: &[&str]) -> Panel {
+fn panel(run: &Experiment, evaluation: &Evaluation, methods: &[&str]) -> Panel {
     let boxes = (0..).map(f64::from).zip(methods).map(|(row, method)| {
         let (colour, family) = match registry::find(method).ok().map(|method| method.family) {
             Some(Family::Marker) => (0, "Marker genes"),
@@ -58,7 +58,7 @@ fn panel(plan: &Plan, evaluation: &Evaluation, methods: &[&str]) -> Panel {
             Some(Family::Plain) => (3, "Relative abundance"),
             Some(Family::Own) | None => (6, "External"),
         };
-        let layer = Layer::boxplot(row, 0.64, covs(plan, evaluation, method));
+        let layer = Layer::boxplot(row, 0.64, covs(run, evaluation, method));
         layer.horizontal().colour(Colour::series(colour)).label(family)
     });
     let whole = (0..).map(f64::from).zip(methods);
@@ -70,11 +70,11 @@ fn panel(plan: &Plan, evaluation: &Evaluation, methods: &[&str]) -> Panel {
         .layer(Layer::points(whole).colour(Colour::INK).label("All samples"))
 }
 
-fn tests(plan: &Plan, evaluations: &[Evaluation], methods: &[&str]) -> Grid {
+fn tests(run: &Experiment, evaluations: &[Evaluation], methods: &[&str]) -> Grid {
     const COLUMNS: [&str; 3] = ["Mean CoV", "t-test p", "F-test p"];
     let row = |&method: &&str| {
         let cells = evaluations.iter().flat_map(|evaluation| {
-            let [own, inter] = [method, INTER].map(|method| covs(plan, evaluation, method));
+            let [own, inter] = [method, INTER].map(|method| covs(run, evaluation, method));
             let p = |test: fn(&[f64], &[f64]) -> Test| {
                 significant(if method == INTER { f64::NAN } else { test(&own, &inter).p }, 2)
             };

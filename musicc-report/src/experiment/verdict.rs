@@ -22,7 +22,7 @@ pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
 }
 
 fn headline(evaluation: &Evaluation) -> String {
-    let (held, all) = (evaluation.genomes_held, evaluation.simulation.panel().len());
+    let (held, all) = (evaluation.genomes_held, evaluation.samples.genomes.len());
     let setting = match held {
         0 => "With the genomes held out".to_owned(),
         _ if held == all => "With the genomes in the reference".to_owned(),

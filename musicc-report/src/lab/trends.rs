@@ -1,9 +1,12 @@
 //! Plots of measures with their intervals: along each swept key, or by method if there is none.
 
 use itertools::Itertools;
-use musicc_lab::lab::{
-    Combine, Results, Series,
-    analysis::{Measure, TRUTH},
+use musicc_lab::{
+    lab::{
+        Results, Series,
+        analysis::{Measure, TRUTH},
+    },
+    spec::Combine,
 };
 
 use super::{

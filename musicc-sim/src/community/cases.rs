@@ -40,7 +40,7 @@ impl Default for Cases {
 }
 
 /// A planted change.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// The KO.
     pub ko: Ko,

@@ -48,11 +48,15 @@ impl Command {
         600
     }
 
+    /// Whatever may name a file: each argument, and its part after `=`.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.values().chain(self.0.iter().map(String::as_str)).unique()
+    }
+
     /// The checksum of each file in `folder` that an argument names, such as a script.
     pub fn scripts(&self, folder: Option<&Path>) -> Result<BTreeMap<String, String>> {
         let path = |name: &str| folder.unwrap_or(Path::new("")).join(name);
-        let names = self.values().chain(self.0.iter().map(String::as_str)).unique();
-        let files = names.filter(|name| path(name).is_file());
+        let files = self.words().filter(|name| path(name).is_file());
         files.map(|name| Ok((name.to_owned(), checksum_file(&path(name))?))).collect()
     }
 

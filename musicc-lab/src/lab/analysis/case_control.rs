@@ -21,12 +21,12 @@ const P_LEVEL: f64 = 0.05;
 /// Each method's measures at the level `fdr`, and those of the truth; none if there are no cases.
 pub(in crate::lab) fn measure(evaluation: &Evaluation, fdr: f64) -> Result<Vec<Measurement>> {
     let is_case: Vec<bool> =
-        evaluation.simulation.communities().iter().map(|community| community.is_case).collect();
+        evaluation.samples.communities.iter().map(|community| community.is_case).collect();
     if !is_case.contains(&true) {
         return Ok(Vec::new());
     }
     let planted: HashSet<String> =
-        evaluation.simulation.changes().iter().map(|change| change.ko.to_string()).collect();
+        evaluation.samples.changes.iter().map(|change| change.ko.to_string()).collect();
     let truth = without_rounding_errors(evaluation.scorer.truth());
     let estimates = evaluation.estimates.iter().map(|(method, table)| (method.as_str(), table));
     let mut measurements = Vec::new();

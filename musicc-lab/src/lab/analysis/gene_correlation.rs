@@ -4,14 +4,14 @@
 //! similarities to all other genes, over genomes, and its correlations with them, over samples.
 //! With known truth, the correlations can also be compared with those of the true copy numbers.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use musicc_core::{
     Ko, Table,
-    genome::Genome,
-    stats::summary::known,
     stats::{
         regression::dot,
-        summary::{cov, mean, pearson},
+        summary::{cov, known, mean, pearson},
     },
 };
 use rayon::prelude::*;
@@ -28,7 +28,7 @@ type Matrix = Vec<Vec<f64>>;
 pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
     let (genes, truth) = (genes(evaluation), evaluation.scorer.truth());
     let (similarities, true_correlations) =
-        (jaccard(&genes, evaluation.simulation.panel()), correlations(&genes, truth));
+        (jaccard(&genes, &evaluation.samples.genomes), correlations(&genes, truth));
     let measures = scored_tables(evaluation).into_iter().chain([(TRUTH, truth)]).flat_map(
         |(method, table)| {
             let found = correlations(&genes, table);
@@ -68,8 +68,7 @@ fn genes(evaluation: &Evaluation) -> Vec<&str> {
     (0..kept).map(|step| genes[step * genes.len() / kept]).collect()
 }
 
-fn jaccard(genes: &[&str], panel: &[Genome]) -> Matrix {
-    let copies = panel.iter().map(Genome::copy_numbers).collect_vec();
+fn jaccard(genes: &[&str], copies: &[BTreeMap<Ko, u32>]) -> Matrix {
     let presence = |ko: &&str| {
         copies
             .iter()

@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Measure, Measurement, of_method};
 use crate::{
-    experiment::{Evaluation, Setting},
-    spec::Spec,
+    experiment::Evaluation,
+    spec::{Setting, Spec},
 };
 
 /// The method whose values are analysed.
@@ -39,11 +39,11 @@ pub(in crate::lab) fn properties(
     spec: &Spec,
     evaluation: &Evaluation,
 ) -> Result<Vec<SampleProperties>> {
-    let Evaluation { simulation, tables, .. } = evaluation;
+    let Evaluation { samples, tables, .. } = evaluation;
     let divergences = spec.panel.synthetic.divergences(spec.reference.divergence, 0, spec.seed)?;
     let (medians, sizes) =
-        (Located::survey(&tables.abundance, None).medians(), simulation.genome_sizes());
-    let samples = simulation.communities().iter().enumerate().map(|(sample, community)| {
+        (Located::survey(&tables.abundance, None).medians(), &samples.genome_sizes);
+    let samples = samples.communities.iter().enumerate().map(|(sample, community)| {
         let summary = &tables.summaries[sample];
         let mappability = if evaluation.setting == Setting::Relatives {
             community

@@ -10,9 +10,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use musicc_core::{
     Ko, Table,
-    genome::Genome,
-    stats::summary::known,
-    stats::summary::{mean, pearson, variance},
+    stats::summary::{known, mean, pearson, variance},
 };
 
 use super::{Measure, Measurement, of_method, scored_tables};
@@ -32,13 +30,12 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
 }
 
 fn tracks(evaluation: &Evaluation) -> Vec<Track> {
-    let Evaluation { simulation, tables, .. } = evaluation;
-    let (copies, rows) =
-        (simulation.panel().iter().map(Genome::copy_numbers).collect_vec(), tables.counts.rows());
+    let Evaluation { samples, tables, .. } = evaluation;
+    let (copies, rows) = (&samples.genomes, tables.counts.rows());
     let mut tracks = BTreeMap::<(Ko, usize), Vec<_>>::new();
     // Cases hold altered genomes.
     for (sample, community) in
-        simulation.communities().iter().enumerate().filter(|(_, community)| !community.is_case)
+        samples.communities.iter().enumerate().filter(|(_, community)| !community.is_case)
     {
         let holders = community
             .members

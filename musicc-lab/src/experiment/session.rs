@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use musicc_core::{
-    Error, Result,
+    Result,
     genome::{Protein, Proteome, write_proteins},
-    io::write_atomic,
-    method::external::Command,
+    io::Scratch,
 };
 use musicc_map::{
     alphabet::AMINO_ACIDS,
@@ -16,79 +15,33 @@ use musicc_map::{
     tally::Tally,
 };
 use musicc_sim::Sample;
-use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
-use crate::spec::Spec;
-
-/// A mapper that another program is. Its results are scored as `METHOD@NAME`.
-///
-/// | Placeholder | Becomes |
-/// |---|---|
-/// | `{reads}` | a FASTQ file: a sample's reads or, in turn, each file of its mates |
-/// | `{proteins}` | a FASTA file of the reference's proteins |
-/// | `{hits}` | the file to write, in BLAST's tabular format |
-/// | `{threads}` | the number of threads to use |
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ExternalMapper {
-    /// The name in results.
-    pub name: String,
-    /// The program and its arguments.
-    pub command: Command,
-    /// The built-in methods to apply to its counts.
-    #[serde(default = "default_methods")]
-    pub methods: Vec<String>,
-    /// The seconds after which one call is stopped.
-    #[serde(default = "Command::default_timeout")]
-    pub timeout: u64,
-}
-
-fn default_methods() -> Vec<String> {
-    vec!["inter".to_owned()]
-}
-
-impl ExternalMapper {
-    pub(crate) fn check(&self) -> Result<()> {
-        self.command.check(&["reads", "proteins", "hits", "threads"])?;
-        if self.command.uses("reads") && self.command.uses("hits") {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "the external mapper {:?} needs {{reads}} and {{hits}} among its arguments",
-            self.name
-        )))
-    }
-}
+use crate::spec::{ExternalMapper, Spec};
 
 /// An external mapper with one reference written out for it.
 pub(super) struct Session<'a> {
     mapper: &'a ExternalMapper,
     spec: &'a Spec,
     subjects: Subjects<'a>,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 impl<'a> Session<'a> {
     pub fn new(mapper: &'a ExternalMapper, spec: &'a Spec, index: &'a Index) -> Result<Self> {
-        let scratch =
-            tempfile::tempdir().map_err(|e| Error::io(std::env::temp_dir(), "write", e))?;
-        write_atomic(&scratch.path().join("proteins.faa"), |out| {
-            write_proteins(out, &proteomes(index))
-        })?;
+        let scratch = Scratch::new()?;
+        scratch.write("proteins.faa", |out| write_proteins(out, &proteomes(index)))?;
         Ok(Self { mapper, spec, subjects: Subjects::of_index(index)?, scratch })
     }
 
     /// The sample's tally, or what went wrong.
     pub fn map(&self, sample: &Sample<'_>) -> Result<Tally, String> {
         // The scratch folder's random name would mean nothing, and differ between equal runs.
-        let scratch = self.scratch.path().display().to_string();
-        self.try_map(sample).map_err(|error| error.to_string().replace(&scratch, "…"))
+        let scratch = self.scratch.path("").display().to_string();
+        self.try_map(sample).map_err(|error| error.to_string().replace(&scratch, "…/"))
     }
 
     fn try_map(&self, sample: &Sample<'_>) -> Result<Tally> {
-        let [first, second] =
-            ["hits_1.tsv", "hits_2.tsv"].map(|name| self.scratch.path().join(name));
+        let [first, second] = ["hits_1.tsv", "hits_2.tsv"].map(|name| self.scratch.path(name));
         let run = Run { reads: first, mates: self.spec.sequencing.paired.then_some(second) };
         for (mate, hits) in [&run.reads].into_iter().chain(&run.mates).enumerate() {
             self.search(sample, mate, hits)?;
@@ -99,8 +52,7 @@ impl<'a> Session<'a> {
     }
 
     fn search(&self, sample: &Sample<'_>, mate: usize, hits: &Path) -> Result<()> {
-        let reads = self.scratch.path().join("reads.fastq");
-        write_atomic(&reads, |out| {
+        let reads = self.scratch.write("reads.fastq", |out| {
             (0..sample.chunks())
                 .try_for_each(|chunk| out.write_all(&sample.chunk(chunk).fastq(mate)))
         })?;
@@ -108,7 +60,7 @@ impl<'a> Session<'a> {
         _ = std::fs::remove_file(hits);
         let values = [
             ("reads", reads.into()),
-            ("proteins", self.scratch.path().join("proteins.faa").into()),
+            ("proteins", self.scratch.path("proteins.faa").into()),
             ("hits", hits.into()),
             ("threads", rayon::current_num_threads().to_string().into()),
         ];

@@ -1,19 +1,16 @@
 //! The `[lab]` table of a spec.
 
-use std::{fs, path::Path};
-
 use itertools::Itertools;
-use musicc_core::{Error, Result};
+use musicc_core::{Cause, Error, Result};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::analysis::Analysis;
-use crate::spec::Spec;
+use super::Spec;
 
+/// Months of computing, at the size of a real study.
 const MAX_RUNS: usize = 10_000;
 /// The tables of a spec whose keys can be swept.
 const SWEPT_TABLES: [&str; 5] = ["panel", "community", "sequencing", "reference", "mapper"];
-const PATH_KEYS: [&str; 3] = ["panel.genomes", "community.abundances", "reference.path"];
 
 /// What makes many experiments of one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +40,18 @@ pub enum Combine {
     Each,
 }
 
+/// An analysis of the MUSiCC paper that a spec can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Analysis {
+    /// What moves the markers' relative abundance.
+    MarkerBias,
+    /// Whether the genes of one genome follow its share of the cells.
+    SpecificGenes,
+    /// Whether genes that occur together vary together.
+    GeneCorrelation,
+}
+
 impl Default for Design {
     fn default() -> Self {
         Self {
@@ -57,34 +66,42 @@ impl Default for Design {
 }
 
 impl Design {
-    /// The checked design in its one spelling: keys dotted, and paths made absolute from `folder`.
-    pub(super) fn resolve(&self, base: &Spec, folder: &Path) -> Result<Self> {
+    /// Gives each swept key its dotted name.
+    pub(super) fn flatten(&mut self) -> Result<()> {
+        flatten("", &std::mem::take(&mut self.sweep), &mut self.sweep)
+    }
+
+    /// The checked design in its one spelling.
+    pub(super) fn resolve(&self, base: &Spec) -> Result<Self> {
         if !(self.fdr > 0.0 && self.fdr < 1.0) {
             return Err(Error::invalid(format!(
                 "`lab.fdr` is {}; give a share between 0 and 1",
                 self.fdr
             )));
         }
-        let mut sweep = Table::new();
-        flatten("", &self.sweep, folder, &mut sweep)?;
+
         let analyses = self.analyses.iter().copied().unique().collect();
-        let design = Self { sweep, analyses, baseline: Some(self.baseline(base)?), ..self.clone() };
+        let mut design = Self { analyses, baseline: Some(self.baseline(base)?), ..self.clone() };
+        design.flatten()?;
         let counts = design.swept().map(|(_, values)| values.len());
         let points = match self.combine {
             Combine::Grid => counts.fold(1, usize::saturating_mul),
             Combine::Each => counts.sum::<usize>().max(1),
         };
         if !(1..=MAX_RUNS).contains(&points.saturating_mul(self.seeds)) {
-            return Err(Error::invalid(format!(
-                "{points} sweep points × {} `lab.seeds` must make from 1 to {MAX_RUNS} runs",
-                self.seeds
-            )));
+            return Err(Error::new(
+                Cause::Limit,
+                format!(
+                    "{points} sweep points × {} `lab.seeds` must make from 1 to {MAX_RUNS} runs",
+                    self.seeds
+                ),
+            ));
         }
         Ok(design)
     }
 
     /// Each swept key of a resolved design, with its values.
-    pub(super) fn swept(&self) -> impl Iterator<Item = (&str, &[Value])> {
+    pub(crate) fn swept(&self) -> impl Iterator<Item = (&str, &[Value])> {
         self.sweep.iter().filter_map(|(key, values)| Some((key.as_str(), &values.as_array()?[..])))
     }
 
@@ -109,14 +126,14 @@ impl Design {
 
 /// Adds the lists of `table` to `flat` by their dotted keys. TOML nests a dotted key unless it is
 /// quoted, and both spellings mean the same here.
-fn flatten(prefix: &str, table: &Table, folder: &Path, flat: &mut Table) -> Result<()> {
+fn flatten(prefix: &str, table: &Table, flat: &mut Table) -> Result<()> {
     for (name, value) in table {
         let key = format!("{prefix}{name}");
         let fault =
             |cause: &str| Err(Error::invalid(format!("`lab.sweep` cannot vary `{key}`: {cause}")));
         let values = match value {
             Value::Table(inner) => {
-                flatten(&format!("{key}."), inner, folder, flat)?;
+                flatten(&format!("{key}."), inner, flat)?;
                 continue;
             }
             Value::Array(values)
@@ -132,18 +149,7 @@ fn flatten(prefix: &str, table: &Table, folder: &Path, flat: &mut Table) -> Resu
                 SWEPT_TABLES.join(", ")
             ));
         }
-        let absolute = |value: &Value| match value.as_str().filter(|_| PATH_KEYS.contains(&&*key)) {
-            Some(path) => {
-                let path = folder.join(path);
-                let path = fs::canonicalize(&path).map_err(|e| Error::io(&path, "open", e))?;
-                Ok(Value::from(path.display().to_string()))
-            }
-            None => Ok(value.clone()),
-        };
-        if flat
-            .insert(key.clone(), Value::Array(values.iter().map(absolute).collect::<Result<_>>()?))
-            .is_some()
-        {
+        if flat.insert(key.clone(), Value::Array(values.clone())).is_some() {
             return fault("it is listed twice");
         }
     }

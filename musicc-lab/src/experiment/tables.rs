@@ -1,0 +1,73 @@
+//! The tables of an experiment's folder.
+
+use std::io::{self, Write};
+
+use musicc_core::{Result, io::OutDir, score::write_scores, table::Columns};
+use rayon::prelude::*;
+
+use super::Evaluation;
+
+pub(super) const TRUTH: &str = "truth.tsv";
+/// It has a row for every KO of the reference.
+pub(super) const COUNTS: &str = "counts.tsv";
+pub(super) const SCORES: &str = "scores.tsv";
+const ESTIMATES: &str = "estimates";
+const COMMUNITY: &str = "community.tsv";
+const GROUPS: &str = "samples.tsv";
+const PLANTED: &str = "planted.tsv";
+const SAMPLE_SCORES: &str = "sample_scores.tsv";
+const GENOME_SIZES: &str = "genome_sizes.tsv";
+/// The folder of the setting that is only run for comparison.
+const COMPARISON: &str = "comparison";
+/// What evaluations write in the output folder, besides the mapper's tables.
+pub(super) const ENTRIES: [&str; 9] =
+    [TRUTH, COMMUNITY, GROUPS, PLANTED, SCORES, SAMPLE_SCORES, GENOME_SIZES, ESTIMATES, COMPARISON];
+
+pub(super) fn estimate_file(method: &str) -> String {
+    format!("{ESTIMATES}/{method}.tsv")
+}
+
+/// Writes all tables of the requested setting, or the main ones of the other.
+pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -> Result<()> {
+    let Evaluation { samples, scorer, tables, sheets, .. } = evaluation;
+    let write = |name: &str, content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+        out.write(
+            &if is_requested { name.to_owned() } else { format!("{COMPARISON}/{name}") },
+            content,
+        )
+    };
+    write(TRUTH, &|w| scorer.truth().write_tsv(w, "ko"))?;
+    write(COMMUNITY, &|w| w.write_all(sheets.community.as_bytes()))?;
+    write(GROUPS, &|w| w.write_all(sheets.samples.as_bytes()))?;
+    if !samples.changes.is_empty() {
+        write(PLANTED, &|w| w.write_all(sheets.planted.as_bytes()))?;
+    }
+    write(SCORES, &|w| write_scores(w, &evaluation.scores))?;
+    let scores = evaluation.scores.iter().filter_map(|s| Some((&s.method, s.score.as_ref().ok()?)));
+    let names = scorer.truth().samples();
+    write(SAMPLE_SCORES, &|w| {
+        Columns::of(itertools::iproduct!(scores.clone(), 0..names.len()))
+            .with("method", |((method, _), _)| method)
+            .with("sample", |(_, sample)| &names[sample])
+            .with("slope", |((_, score), sample)| score.slopes[sample])
+            .with("pathway_ratio", |((_, score), sample)| score.pathway_ratios[sample])
+            .write(w)
+    })?;
+    write(GENOME_SIZES, &|w| {
+        let estimates = evaluation.genome_sizes.iter().map(|way| (way.method, &way.sizes));
+        Columns::of(0..names.len())
+            .with("sample", |sample| &names[sample])
+            .with("true", |sample| samples.genome_sizes[sample])
+            .with_each(estimates, |sample, sizes| sizes[sample])
+            .write(w)
+    })?;
+    if !is_requested {
+        write(COUNTS, &|w| tables.counts.write_tsv(w, "ko"))?;
+        write("abundance.tsv", &|w| tables.abundance.write_tsv(w, "ko"))?;
+        return write("summary.tsv", &|w| tables.write_summary(w));
+    }
+    tables.write(out)?;
+    (evaluation.estimates.par_iter()).try_for_each(|(method, table)| {
+        out.write(&estimate_file(method), |w| table.write_tsv(w, "ko"))
+    })
+}

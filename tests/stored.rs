@@ -1,0 +1,47 @@
+//! What release 0.1.0 stored still opens. `fixtures/stored/make.sh` wrote these files with it.
+
+use std::path::Path;
+
+use musicc_core::io::{Manifest, read_bytes};
+use musicc_map::{calibrate::Model, index::Index, tally::Tables};
+
+use crate::{
+    experiment::files,
+    support::{Scratch, fixture},
+};
+
+fn stored() -> Scratch {
+    let scratch = Scratch::new();
+    files(Path::new(&fixture("stored")))
+        .iter()
+        .for_each(|(name, bytes)| scratch.write(name, bytes));
+    scratch.write("reference.idx", read_bytes(&scratch.path("reference.idx.xz"), 1 << 24).unwrap());
+    scratch
+}
+
+#[test]
+fn an_index_with_its_calibration_and_tallies_give_the_tables_that_they_gave() {
+    let scratch = stored();
+    let index = Index::open(&scratch.path("reference.idx")).unwrap();
+    assert_eq!(Model::of_index(&index).unwrap().note(), None);
+    let expected = Tables::FILES.map(|name| scratch.read(&format!("mapped/{name}")));
+    assert!(scratch.tsv("mapped/copy_number.tsv").numbers("reads").iter().all(|n| n.is_finite()));
+
+    scratch.ok(&["merge", "--index", "reference.idx", "mapped", "-o", "merged"]);
+    scratch.ok(&["map", "--index", "reference.idx", "reads.fasta.gz", "-o", "mapped"]);
+    for folder in ["merged", "mapped"] {
+        assert_eq!(Tables::FILES.map(|name| scratch.read(&format!("{folder}/{name}"))), expected);
+    }
+    assert_eq!(files(&scratch.path("mapped/tallies")).len(), 1);
+}
+
+#[test]
+fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
+    let scratch = stored();
+    assert_eq!(Manifest::read(&scratch.path("lab")).unwrap().version, "0.1.0");
+    scratch.ok(&["experiment", "lab/spec.toml", "-o", "again"]);
+    scratch.ok(&["experiment", "lab/spec.toml", "-o", "lab", "--merge"]);
+    for folder in ["lab", "again"] {
+        assert_eq!(scratch.read(&format!("{folder}/results.tsv")), scratch.read("lab-results.tsv"));
+    }
+}
