@@ -68,7 +68,7 @@ impl FromStr for TestKind {
 
 /// How features are tested.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Options {
+pub struct TestOptions {
     /// The test.
     pub test: TestKind,
     /// The correction for multiple testing.
@@ -117,7 +117,7 @@ pub struct Observations {
 
 impl Observations {
     /// Tests each feature, in the table's order. Missing values are left out feature by feature.
-    pub fn test(&self, options: Options) -> Result<Vec<Finding>> {
+    pub fn test(&self, options: TestOptions) -> Result<Vec<Finding>> {
         if options.test == TestKind::Oglm && self.table.unit() == Unit::LogRatio {
             return Err(Error::new(
                 Cause::Unit(Unit::LogRatio),

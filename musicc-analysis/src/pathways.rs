@@ -21,14 +21,14 @@ pub const PRESENT_IN: f64 = 0.1;
 
 /// How sums are taken.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Options {
+pub struct SumOptions {
     /// Whether a feature is divided evenly between all its sets, rather than counted whole in each.
     pub split: bool,
     /// The least coverage of a set that is kept. At 0, one feature in the table is enough.
     pub min_coverage: f64,
 }
 
-impl Default for Options {
+impl Default for SumOptions {
     fn default() -> Self {
         Self { split: false, min_coverage: 0.25 }
     }
@@ -83,7 +83,7 @@ pub struct Pathways {
 
 impl Pathways {
     /// Finds the members of `sets` in `table`. Fails if no set is covered well enough.
-    pub fn new(table: &Table, sets: &GeneSets, options: Options) -> Result<Self> {
+    pub fn new(table: &Table, sets: &GeneSets, options: SumOptions) -> Result<Self> {
         let (index, values) = (table.rows(), table.values());
         let prevalence = values.rows().into_iter().map(prevalence).collect_vec();
         let row =

@@ -3,10 +3,10 @@
 //! Two groups are drawn from one table, so they differ only by chance. Some genes are then thinned
 //! in one group, and each method is judged by how well the GLM finds them after it.
 
+mod design;
 mod diagnostics;
 mod draw;
 mod measures;
-mod plan;
 mod recommend;
 mod source;
 mod tables;
@@ -15,9 +15,9 @@ use itertools::Itertools;
 use musicc_core::{Note, Watch};
 use rayon::prelude::*;
 
+pub use design::{BenchmarkDesign, GroupSize, Scenario, Setting};
 pub use diagnostics::Diagnostics;
 pub use measures::{FDR_LEVEL, Measure, Measures, QQ_POINTS};
-pub use plan::{GroupSize, Plan, Scenario, Setting};
 pub use recommend::{FDR_MARGIN, Recommendation, TPR_MARGIN};
 pub use source::Source;
 
@@ -33,7 +33,7 @@ use musicc_core::{
 
 /// One method's part in a benchmark.
 #[derive(Debug, Clone)]
-pub struct Contender {
+pub struct MethodResults {
     /// The method.
     pub method: Method,
     /// Its measures by setting and then iteration; `None` where it failed.
@@ -42,7 +42,7 @@ pub struct Contender {
     pub diagnostics: Option<Diagnostics>,
 }
 
-impl Contender {
+impl MethodResults {
     /// A measure in each iteration of a setting; NaN where the method failed.
     pub fn values(&self, setting: usize, measure: Measure) -> Vec<f64> {
         self.draws[setting]
@@ -86,7 +86,7 @@ pub struct Benchmark {
     /// Every combination of group size, scenario and fold change.
     pub settings: Vec<Setting>,
     /// The methods that worked in some draw.
-    pub contenders: Vec<Contender>,
+    pub results: Vec<MethodResults>,
     /// Each method that failed, in all draws or in some, with the first cause.
     pub failures: Vec<Error>,
     /// What was decided about gene length.
@@ -94,19 +94,24 @@ pub struct Benchmark {
 }
 
 impl Benchmark {
-    /// Runs the `plan`. Fails only if no method works.
-    pub fn run(source: &Source, plan: &Plan, methods: &[Method], watch: Watch<'_>) -> Result<Self> {
-        plan.check(source.counts().samples().len())?;
-        let (mut failures, mut contenders, mut prepared) = (Vec::new(), Vec::new(), Vec::new());
+    /// Runs the `design`. Fails only if no method works.
+    pub fn run(
+        source: &Source,
+        design: &BenchmarkDesign,
+        methods: &[Method],
+        watch: Watch<'_>,
+    ) -> Result<Self> {
+        design.check(source.counts().samples().len())?;
+        let (mut failures, mut results, mut prepared) = (Vec::new(), Vec::new(), Vec::new());
         let whole: Vec<_> =
-            methods.par_iter().map(|m| Diagnostics::of(source, m, plan.seed)).collect();
+            methods.par_iter().map(|m| Diagnostics::of(source, m, design.seed)).collect();
         for (method, diagnostics) in methods.iter().zip(whole) {
             // What fails on the whole table may work on a few samples, unless it is broken.
             let broken = diagnostics.as_ref().err().filter(|cause| cause.is_of_command());
             match broken.cloned().map_or_else(|| source.prepare(method), Err) {
                 Ok(ready) => {
                     let (method, diagnostics) = (method.clone(), diagnostics.ok());
-                    contenders.push(Contender { method, draws: Vec::new(), diagnostics });
+                    results.push(MethodResults { method, draws: Vec::new(), diagnostics });
                     prepared.push(ready);
                 }
                 Err(cause) => {
@@ -116,31 +121,31 @@ impl Benchmark {
         }
         let notes = prepared.iter().flat_map(|ready| ready.notes.clone()).unique().collect();
 
-        let settings = plan.settings();
-        let jobs = settings.iter().cartesian_product(0..plan.iterations).collect_vec();
+        let settings = design.settings();
+        let jobs = settings.iter().cartesian_product(0..design.iterations).collect_vec();
         let task = watch.start("Resampling", jobs.len() as u64, 0)?;
         let judge = |&(setting, iteration): &(&Setting, usize)| {
-            let draw = Draw::new(source, *setting, plan.seed, iteration)?;
+            let draw = Draw::new(source, *setting, design.seed, iteration)?;
             let measures = prepared.iter().map(|method| draw.judge(method)).collect_vec();
             task.advance(1).map(|()| measures)
         };
-        let results: Vec<Vec<Result<Measures>>> =
+        let judged: Vec<Vec<Result<Measures>>> =
             jobs.par_iter().with_max_len(1).map(judge).collect::<Result<_>>()?;
 
-        for (at, contender) in contenders.iter_mut().enumerate() {
+        for (at, result) in results.iter_mut().enumerate() {
             let draws = |setting: &[Vec<Result<Measures>>]| {
                 setting.iter().map(|draw| draw[at].as_ref().ok().copied()).collect()
             };
-            contender.draws = results.chunks(plan.iterations).map(draws).collect();
-            if let Some(cause) = results.iter().find_map(|draw| draw[at].as_ref().err()) {
-                let (name, count) = (contender.method.name(), contender.failures());
+            result.draws = judged.chunks(design.iterations).map(draws).collect();
+            if let Some(cause) = judged.iter().find_map(|draw| draw[at].as_ref().err()) {
+                let (name, count) = (result.method.name(), result.failures());
                 let words =
                     format!("{name} failed in {count} of {} draws, first with: ", jobs.len());
                 failures.push(cause.clone().after(words));
             }
         }
-        contenders.retain(|contender| contender.failures() < jobs.len());
-        if contenders.is_empty() {
+        results.retain(|result| result.failures() < jobs.len());
+        if results.is_empty() {
             let first =
                 failures.first().cloned().unwrap_or_else(|| Error::invalid("no method was given"));
             return Err(failures
@@ -148,6 +153,6 @@ impl Benchmark {
                 .skip(1)
                 .fold(first, |all, one| all.after(format_args!("{one}\n"))));
         }
-        Ok(Self { settings, contenders, failures, notes })
+        Ok(Self { settings, results, failures, notes })
     }
 }

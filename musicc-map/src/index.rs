@@ -164,7 +164,7 @@ impl Index {
     }
 
     #[inline]
-    pub(crate) fn start_of(&self, protein: u32) -> u32 {
+    fn start_of(&self, protein: u32) -> u32 {
         self.entries()[protein as usize].start
     }
 

@@ -50,7 +50,7 @@ impl<'a> Mapper<'a> {
             if chunk < chunks {
                 batch.clear();
                 fill(chunk, batch);
-                worker.get().map(batch);
+                worker.get_or_insert_with(|| Worker::new(self)).map(batch);
             }
             Ok(chunk < chunks)
         });
@@ -75,7 +75,7 @@ impl<'a> Mapper<'a> {
             *source = Some(reader);
             let listing = per_read.map(|(file, sample)| file.reserve(sample));
             drop(source);
-            let mapped = worker.get().map(batch);
+            let mapped = worker.get_or_insert_with(|| Worker::new(self)).map(batch);
             if let Some(listing) = listing {
                 listing.write(&mapped.rows())?;
             }
@@ -87,18 +87,18 @@ impl<'a> Mapper<'a> {
     /// Repeats `step` on every thread until it returns false, or fails on any.
     fn on_all_threads<E: Send>(
         &self,
-        step: impl Fn(&mut Batch, &mut LazyWorker<'a>) -> Result<bool, E> + Sync,
+        step: impl Fn(&mut Batch, &mut Option<Worker<'a>>) -> Result<bool, E> + Sync,
     ) -> Result<Tally, E> {
         let failed = AtomicBool::new(false);
         let run = |_| {
-            let (mut batch, mut worker) =
-                (Batch::default(), LazyWorker { mapper: *self, made: None });
+            // A thread that comes too late to get a batch is spared the memory of a worker.
+            let (mut batch, mut worker) = (Batch::default(), None);
             while !failed.load(Relaxed) {
                 if !step(&mut batch, &mut worker).inspect_err(|_| failed.store(true, Relaxed))? {
                     break;
                 }
             }
-            Ok(worker.made.map(Worker::into_tally))
+            Ok(worker.map(Worker::into_tally))
         };
         let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
         let parts = threads.map(run).collect::<Result<Vec<_>, E>>()?;
@@ -116,17 +116,5 @@ impl<'a> Mapper<'a> {
             default_cutoff: max_evalue == Settings::default().max_evalue,
         };
         Tally::of_index(self.index, aligner)
-    }
-}
-
-/// Spares the memory of a worker on threads that come too late to get a batch.
-struct LazyWorker<'a> {
-    mapper: Mapper<'a>,
-    made: Option<Worker<'a>>,
-}
-
-impl<'a> LazyWorker<'a> {
-    fn get(&mut self) -> &mut Worker<'a> {
-        self.made.get_or_insert_with(|| Worker::new(&self.mapper))
     }
 }

@@ -4,7 +4,8 @@ mod figures;
 
 use itertools::Itertools;
 use musicc_analysis::resample::{
-    Benchmark, Contender, Diagnostics, FDR_LEVEL, FDR_MARGIN, Measure, Recommendation, TPR_MARGIN,
+    Benchmark, Diagnostics, FDR_LEVEL, FDR_MARGIN, Measure, MethodResults, Recommendation,
+    TPR_MARGIN,
 };
 use musicc_core::{Table, method::Family, stats::correction::Correction};
 
@@ -44,7 +45,7 @@ impl Summary<'_> {
              LU three quarters of them change in one group, and in U all of them. In HU, 20% change, \
              all in one group.",
         );
-        for own in self.benchmark.contenders.iter().filter(|c| c.method.family == Family::Own) {
+        for own in self.benchmark.results.iter().filter(|c| c.method.family == Family::Own) {
             page.section(format!("Your method: {}", own.method.name())).table(self.paired(own));
         }
         if let Some(recommendation) = &self.recommendation {
@@ -58,7 +59,7 @@ impl Summary<'_> {
             page.section("Effect sizes").figure(boxes(Measure::EffectBias));
         }
         page.section("P-values of the unchanged genes").figure(figures::quantiles(self.benchmark));
-        let fitted = self.benchmark.contenders.iter();
+        let fitted = self.benchmark.results.iter();
         let fitted =
             fitted.filter_map(|c| Some((c.method.name(), c.diagnostics.as_ref()?))).collect_vec();
         page.section("What the methods do to the whole table")
@@ -76,7 +77,7 @@ impl Summary<'_> {
                     .to_owned(),
             ];
         };
-        let all = &self.benchmark.contenders;
+        let all = &self.benchmark.results;
         let names = |some: &[usize]| some.iter().map(|&at| all[at].method.name()).join(", ");
         let Recommendation { settings, ranking, eligible, leads } = recommendation;
         let (best, as_good) = (&all[ranking[0]], recommendation.as_good());
@@ -114,7 +115,7 @@ impl Summary<'_> {
                 fixed(worst, 2), setting.scenario, setting.group_size
             ));
         }
-        if all.iter().any(|contender| contender.method.family == Family::Marker) {
+        if all.iter().any(|result| result.method.family == Family::Marker) {
             text.push(
                 "The marker genes never change here, which is what marker methods assume."
                     .to_owned(),
@@ -132,9 +133,10 @@ impl Summary<'_> {
     /// Each method's means, the recommended one first.
     pub fn overview(&self) -> Grid {
         let (settings, ranked) = self.scope();
-        let mean =
-            |method: &Contender, measure, places| fixed(method.mean(&settings, measure), places);
-        let gap = |method: &Contender| match ranked[0] {
+        let mean = |method: &MethodResults, measure, places| {
+            fixed(method.mean(&settings, measure), places)
+        };
+        let gap = |method: &MethodResults| match ranked[0] {
             first if std::ptr::eq(method, first) => String::new(),
             first => interval(&method.minus(first, &settings, Measure::Tpr)),
         };
@@ -155,12 +157,12 @@ impl Summary<'_> {
     }
 
     fn iterations(&self) -> usize {
-        self.benchmark.contenders[0].draws[0].len()
+        self.benchmark.results[0].draws[0].len()
     }
 
     /// The settings to average over, and the methods in their order.
-    fn scope(&self) -> (Vec<usize>, Vec<&Contender>) {
-        let all = &self.benchmark.contenders;
+    fn scope(&self) -> (Vec<usize>, Vec<&MethodResults>) {
+        let all = &self.benchmark.results;
         match &self.recommendation {
             Some(found) => {
                 (found.settings.clone(), found.ranking.iter().map(|&at| &all[at]).collect())
@@ -169,7 +171,7 @@ impl Summary<'_> {
         }
     }
 
-    fn paired(&self, own: &Contender) -> Grid {
+    fn paired(&self, own: &MethodResults) -> Grid {
         let (settings, ranked) = self.scope();
         let difference = |other, measure| interval(&own.minus(other, &settings, measure));
         Grid::of(ranked.into_iter().filter(|other| other.method.name() != own.method.name()))

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use flate2::write::GzEncoder;
-use musicc_core::{Result, io::AtomicFile};
+use musicc_core::{Result, Task, io::AtomicFile};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -54,12 +54,12 @@ impl Compression {
 }
 
 impl Sample<'_> {
-    /// Writes and commits the sample's `files`. `done` is told of each batch of finished chunks.
+    /// Writes and commits the sample's `files`. Each chunk is a step of the `task`.
     pub fn write(
         &self,
         files: Vec<(Content<'_>, AtomicFile)>,
         compression: Compression,
-        done: impl Fn(u64),
+        task: &Task<'_>,
     ) -> Result<()> {
         let (contents, mut files): (Vec<_>, Vec<_>) = files.into_iter().unzip();
         let render = |number: u64| -> Vec<io::Result<Vec<u8>>> {
@@ -85,7 +85,7 @@ impl Sample<'_> {
                 rayon::join(|| write(ready), || numbers.into_par_iter().map(render).collect());
             written?;
             ready = made;
-            done(ready.len() as u64);
+            task.advance(ready.len() as u64)?;
         }
         write(ready)?;
         files.into_iter().try_for_each(AtomicFile::commit)

@@ -8,7 +8,7 @@ use musicc_core::{
     stats::{design::Design, oglm, rank::ranks, summary::median, wilcoxon},
 };
 
-use super::{Finding, Observations, Options, TestKind};
+use super::{Finding, Observations, TestKind, TestOptions};
 use crate::pathways::prevalence;
 
 /// Values that span less than this share of their size differ only by rounding.
@@ -21,7 +21,7 @@ pub(super) fn test(
     data: &Observations,
     row: usize,
     samples: &[usize],
-    options: Options,
+    options: TestOptions,
 ) -> Finding {
     let cells = data.table.values();
     let known = samples.iter().copied().filter(|&s| cells[[row, s]].is_finite()).collect_vec();

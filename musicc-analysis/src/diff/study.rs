@@ -5,7 +5,7 @@ use musicc_core::{
     method::{Input, Method},
 };
 
-use super::{Contrast, Finding, Observations, Options, recovery};
+use super::{Contrast, Finding, Observations, TestOptions, recovery};
 use crate::pathways::Pathways;
 
 /// All that a comparison needs besides the normalization.
@@ -20,7 +20,7 @@ pub struct Study {
     /// What else is known about the table.
     pub input: Input,
     /// How to test.
-    pub options: Options,
+    pub options: TestOptions,
     /// The q-value below which a finding is significant.
     pub fdr: f64,
     /// The seed for methods that draw.

@@ -8,7 +8,7 @@ use musicc_core::{
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::{Observations, Options, feature};
+use super::{Observations, TestOptions, feature};
 
 /// The standard error is then a seventh of the subsets' spread.
 const DRAWS: u64 = 50;
@@ -24,7 +24,7 @@ pub struct TrendPoint {
 
 /// Tests a row in random subsets of a tenth, two tenths and so on of each group, or of the blocks
 /// if all are pairs. The normalization is not refitted, and every method gets the same subsets.
-pub fn trend(data: &Observations, row: usize, options: Options, seed: u64) -> Vec<TrendPoint> {
+pub fn trend(data: &Observations, row: usize, options: TestOptions, seed: u64) -> Vec<TrendPoint> {
     let (blocks, is_case) = (data.design.blocks(), data.design.is_case());
     let by_block = (0..blocks.len()).into_group_map_by(|&sample| blocks[sample]);
     let pools: Vec<Vec<Vec<usize>>> = if by_block.values().all(|block| block.len() <= 2) {

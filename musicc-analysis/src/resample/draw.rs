@@ -111,7 +111,7 @@ impl Draw {
     fn t_tests(&self, logs: &Table) -> Vec<oglm::Fit> {
         let test = |row: ndarray::ArrayView1<'_, f64>| {
             let (first, second) = row.split_at(ndarray::Axis(0), self.first_group);
-            let [first, second] = [first, second].map(|group| known(group));
+            let [first, second] = [first, second].map(known);
             oglm::Fit {
                 fold_change: libm::exp(mean(&second) - mean(&first)),
                 test: student::t_test(&second, &first),

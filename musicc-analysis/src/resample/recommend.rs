@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use musicc_core::stats::student::Estimate;
 
-use super::{Benchmark, Contender, Measure};
+use super::{Benchmark, Measure, MethodResults};
 
 /// A method is passed over if its mean true FDR is this far above the lowest.
 pub const FDR_MARGIN: f64 = 0.05;
@@ -15,7 +15,7 @@ pub const TPR_MARGIN: f64 = 0.01;
 pub struct Recommendation {
     /// The settings that it rests on: those in which genes change.
     pub settings: Vec<usize>,
-    /// All contenders, the recommended one first and those that were passed over last.
+    /// All methods, the recommended one first and those that were passed over last.
     pub ranking: Vec<usize>,
     /// How many of them were not passed over.
     pub eligible: usize,
@@ -29,10 +29,10 @@ impl Recommendation {
     pub fn of(benchmark: &Benchmark) -> Option<Self> {
         let settings =
             benchmark.settings.iter().positions(|setting| setting.fold > 1.0).collect_vec();
-        let all = &benchmark.contenders;
+        let all = &benchmark.results;
         let tpr = all.iter().map(|c| c.mean(&settings, Measure::Tpr)).collect_vec();
         let fdr = all.iter().map(|c| c.mean(&settings, Measure::TRUE_FDR)).collect_vec();
-        let fewest_failures = all.iter().map(Contender::failures).min()?;
+        let fewest_failures = all.iter().map(MethodResults::failures).min()?;
         let is_sound = |at: &usize| all[*at].failures() == fewest_failures && !tpr[*at].is_nan();
         let lowest = (0..all.len()).filter(is_sound).map(|at| fdr[at]).min_by(f64::total_cmp)?;
         let (mut ranking, passed_over): (Vec<usize>, Vec<usize>) = (0..all.len())
@@ -44,7 +44,7 @@ impl Recommendation {
         Some(Self { settings, ranking, eligible, leads })
     }
 
-    /// The eligible contenders that the first does not beat, both surely and by enough to matter.
+    /// The eligible methods that the first does not beat, both surely and by enough to matter.
     pub fn as_good(&self) -> Vec<usize> {
         let is_beaten = |lead: &Estimate| lead.low > 0.0 && lead.mean >= TPR_MARGIN;
         self.leads

@@ -85,7 +85,7 @@ impl Source {
     pub(super) fn prepare<'a>(&'a self, method: &'a Method) -> Result<Prepared<'a>> {
         // Only reads can be tested, so lengths that a count method would ignore cannot refuse it.
         static BARE: LazyLock<Input> = LazyLock::new(Input::default);
-        if method.reads_abundance() { &self.input } else { &*BARE }.prepare(&self.counts, method)
+        if method.reads_abundance() { &self.input } else { &BARE }.prepare(&self.counts, method)
     }
 }
 

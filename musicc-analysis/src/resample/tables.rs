@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use itertools::iproduct;
 use musicc_core::{Result, Table, io::OutDir, method::Family, table::Columns};
 
-use super::{Benchmark, Contender, Measure, Recommendation};
+use super::{Benchmark, Measure, MethodResults, Recommendation};
 
 /// A row's setting, its method, and whatever else it holds.
-type Row<'a, T> = (usize, &'a Contender, T);
+type Row<'a, T> = (usize, &'a MethodResults, T);
 
 impl Benchmark {
     /// The files that [`write`](Self::write) makes.
@@ -26,9 +26,9 @@ impl Benchmark {
     /// The first columns of a table that has, for each setting and method, the rows of `more`.
     fn columns<'a, T: Copy + 'a, I: IntoIterator<Item = T>>(
         &'a self,
-        more: impl Fn(usize, &'a Contender) -> I,
+        more: impl Fn(usize, &'a MethodResults) -> I,
     ) -> Columns<'a, impl Iterator<Item = Row<'a, T>>> {
-        let rows = iproduct!(0..self.settings.len(), &self.contenders)
+        let rows = iproduct!(0..self.settings.len(), &self.results)
             .flat_map(move |(at, own)| more(at, own).into_iter().map(move |rest| (at, own, rest)));
         Columns::of(rows)
             .with("group_size", |(at, ..)| self.settings[at].group_size.to_string())
@@ -54,8 +54,8 @@ impl Benchmark {
     /// Each method less the recommended one, and each of the user's own less every other.
     fn write_paired(&self, out: &mut dyn Write) -> io::Result<()> {
         let best = Recommendation::of(self).map_or(0, |found| found.ranking[0]);
-        let differences = |at: usize, own: &Contender| {
-            let others = (self.contenders.iter().enumerate())
+        let differences = |at: usize, own: &MethodResults| {
+            let others = (self.results.iter().enumerate())
                 .filter(|&(_, other)| !std::ptr::eq(own, other))
                 .filter(|&(place, _)| place == best || own.method.family == Family::Own);
             let pairs = iproduct!(others, [Measure::Tpr, Measure::Fpr, Measure::TRUE_FDR]);
@@ -72,7 +72,7 @@ impl Benchmark {
     }
 
     fn write_factors(&self, out: &mut dyn Write, counts: &Table) -> io::Result<()> {
-        let scaling = (self.contenders.iter())
+        let scaling = (self.results.iter())
             .filter_map(|c| Some((c.method.name(), c.diagnostics.as_ref()?.factors.as_ref()?)));
         Columns::of(counts.samples().iter().enumerate())
             .with("sample", |(_, name)| name)

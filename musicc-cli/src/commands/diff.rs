@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use itertools::Itertools;
 use musicc_analysis::{
-    diff::{Contrast, Options, Outcome, Request, Study, TestKind, default_method, default_test},
+    diff::{
+        Contrast, Outcome, Request, Study, TestKind, TestOptions, default_method, default_test,
+    },
     gene_sets::Names,
 };
 use musicc_core::{
@@ -170,7 +172,7 @@ fn read_study(
     }
     let test = args.test.unwrap_or_else(|| default_test(&table, methods));
     let options =
-        Options { test, correction: args.correction, min_prevalence: args.min_prevalence };
+        TestOptions { test, correction: args.correction, min_prevalence: args.min_prevalence };
     let (fdr, seed) = (args.fdr, args.seed.seed);
     Ok((Study { table, contrast, pathways, input, options, fdr, seed }, notes))
 }

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     methods: Vec<String>,
     #[command(flatten)]
-    simulation: options::Options,
+    simulation: options::Overrides,
     #[command(flatten)]
     mapping: Mapping,
     #[command(flatten)]

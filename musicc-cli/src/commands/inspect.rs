@@ -7,7 +7,7 @@ use itertools::Itertools;
 use musicc_analysis::{
     gene_sets::GeneSets,
     inspect::{Inspection, Ordination, Properties, Study, TABLES},
-    pathways::{Options, Pathways},
+    pathways::{Pathways, SumOptions},
 };
 use musicc_core::{
     Note, Result, Topic,
@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let sets =
         args.sets.as_deref().map(|path| GeneSets::read(path, &studies[0].relative)).transpose()?;
     let ordination = Ordination::new(&studies, |table| match &sets {
-        Some(sets) => Pathways::new(&table, sets, Options::default())?.sum(&table),
+        Some(sets) => Pathways::new(&table, sets, SumOptions::default())?.sum(&table),
         None => Ok(table),
     })?;
     let inspection =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use musicc_analysis::{
     gene_sets::{GeneSets, Names},
-    pathways::{Options, Pathways},
+    pathways::{Pathways, SumOptions},
 };
 use musicc_core::{
     Result, Table,
@@ -47,7 +47,7 @@ pub struct Sums {
     split: bool,
     /// Keep the sets with at least this share of their members present, that is above zero in a
     /// tenth of the samples
-    #[arg(long, value_name = "SHARE", requires = "sets", value_parser = share, default_value_t = Options::default().min_coverage)]
+    #[arg(long, value_name = "SHARE", requires = "sets", value_parser = share, default_value_t = SumOptions::default().min_coverage)]
     min_coverage: f64,
     /// Ids and names of sets or features, as in KEGG's list output; may be repeated
     #[arg(long, value_name = "FILE")]
@@ -55,8 +55,8 @@ pub struct Sums {
 }
 
 impl Sums {
-    pub fn options(&self) -> Options {
-        Options { split: self.split, min_coverage: self.min_coverage }
+    pub fn options(&self) -> SumOptions {
+        SumOptions { split: self.split, min_coverage: self.min_coverage }
     }
 
     /// The sets of the file at `path` that `table` covers.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use musicc_analysis::resample::{
-    Benchmark, Diagnostics, GroupSize, Plan, Recommendation, Scenario, Source,
+    Benchmark, BenchmarkDesign, Diagnostics, GroupSize, Recommendation, Scenario, Source,
 };
 use musicc_core::{
     Note, Watch,
@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let defaults = if args.methods.is_empty() { source.default_methods()? } else { Vec::new() };
     let methods = [&defaults[..], &chosen].concat();
     let samples = source.counts().samples().len();
-    let plan = Plan {
+    let plan = BenchmarkDesign {
         group_sizes: if args.group_size.is_empty() {
             GroupSize::defaults(samples)
         } else {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use musicc_core::{
-    Error, Result,
+    Error, Result, Watch,
     io::{OutDir, Run, checksum_file},
 };
 use musicc_sim::{
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long)]
     per_read: bool,
     #[command(flatten)]
-    options: options::Options,
+    options: options::Overrides,
 }
 
 fn compression() -> impl TypedValueParser<Value = Compression> {
@@ -114,7 +114,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn write_reads(simulation: &Simulation, stems: &[String], args: &Args, out: &OutDir) -> Result<()> {
     let genes = args.per_read.then(|| GeneMap::new(simulation));
     let mates: &[&str] = if simulation.sequencing().paired { &["_R1", "_R2"] } else { &[""] };
-    let bar = console::progress("Simulating", simulation.sample(0).chunks() * stems.len() as u64);
+    let (watcher, chunks) =
+        (console::watcher(), simulation.sample(0).chunks() * stems.len() as u64);
+    let task = Watch(&watcher).start("Simulating", chunks, 0)?;
     for (sample, stem) in stems.iter().enumerate() {
         let reads = mates
             .iter()
@@ -125,11 +127,7 @@ fn write_reads(simulation: &Simulation, stems: &[String], args: &Args, out: &Out
         let files = reads
             .chain(truth)
             .map(|(content, name)| Ok((content, out.create(&(name + args.compress.suffix()))?)));
-        simulation.sample(sample).write(
-            files.collect::<Result<_>>()?,
-            args.compress,
-            |chunks| bar.inc(chunks),
-        )?;
+        simulation.sample(sample).write(files.collect::<Result<_>>()?, args.compress, &task)?;
     }
     Ok(())
 }

@@ -80,12 +80,6 @@ pub struct LengthCheck {
 }
 
 impl LengthCheck {
-    /// Checks a table by the published markers and lengths. `None` if it has too few markers.
-    pub fn of(table: &Table) -> Option<Self> {
-        let markers = Located::find(table, None).ok()?;
-        Some(Self::new(table, &markers, super::mean_length))
-    }
-
     /// Checks a table by its `markers`, given the `length` of each id.
     pub fn new(table: &Table, markers: &Located, length: impl Fn(&str) -> Option<f64>) -> Self {
         let lengths =

@@ -15,7 +15,8 @@ const CHUNK: usize = 1 << 16;
 
 /// The first part that is out of range or disagrees. Each check relies on those before it.
 pub(super) fn faulty_part(index: &Index) -> Option<&'static str> {
-    let checks: [(_, fn(&Index) -> bool); 6] = [
+    type Check = fn(&Index) -> bool;
+    let checks: [(_, Check); 6] = [
         ("sizes", sizes),
         ("labels", labels),
         ("proteins", proteins),

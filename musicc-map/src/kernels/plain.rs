@@ -36,12 +36,8 @@ impl Kernel for Plain {
     fn score(self, scores: &PairScores, a: &Window, b: &Window, lanes: u64) -> i32 {
         let (mut running, mut best) = (0, 0);
         for lane in lanes.trailing_zeros() as usize..LANES - lanes.leading_zeros() as usize {
-            running = 0.max(
-                running
-                    + i32::from(
-                        scores.square[usize::from(a[lane] % 32)][usize::from(b[lane] % 32)],
-                    ),
-            );
+            let pair = scores.square[usize::from(a[lane] % 32)][usize::from(b[lane] % 32)];
+            running = 0.max(running + i32::from(pair));
             best = best.max(running);
         }
         best

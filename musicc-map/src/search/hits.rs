@@ -5,14 +5,10 @@
 pub struct Hit {
     /// The protein's number in the index.
     pub protein: u32,
-    /// The residue of the protein at which the alignment starts, from 0.
-    pub start: u32,
     /// The BLOSUM62 score of the alignment.
     pub score: u16,
     /// The identical residues in the alignment.
     pub identities: u16,
-    /// The length of the alignment.
-    pub aligned: u16,
     /// The translated residues of the read that lie over the protein, aligned or not.
     pub compared: u16,
 }

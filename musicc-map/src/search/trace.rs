@@ -54,10 +54,8 @@ pub(super) fn trace(
         let aligned = u64::MAX << segment.start & u64::MAX >> (LANES - segment.end);
         hits.push(Hit {
             protein,
-            start: diagonal.origin + segment.start as u32 - index.start_of(protein),
             score: best.score as u16,
             identities: (kernel.equal(&piece.residues, subject) & aligned).count_ones() as u16,
-            aligned: segment.len() as u16,
             compared: compared.count_ones() as u16,
         });
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use musicc_analysis::resample::{
-    Benchmark, Contender, Diagnostics, FDR_LEVEL, Measure, QQ_POINTS, Setting,
+    Benchmark, Diagnostics, FDR_LEVEL, Measure, MethodResults, QQ_POINTS, Setting,
 };
 use musicc_core::stats::summary::quantile;
 
@@ -37,9 +37,9 @@ pub fn boxes(benchmark: &Benchmark, settings: &[usize], measure: Measure) -> Fig
         ),
     };
     let panel = |&at: &usize| {
-        let names = benchmark.contenders.iter().map(|contender| contender.method.name());
-        let boxes = benchmark.contenders.iter().enumerate().map(|(place, contender)| {
-            Layer::boxplot(place as f64, 0.7, contender.values(at, measure))
+        let names = benchmark.results.iter().map(|result| result.method.name());
+        let boxes = benchmark.results.iter().enumerate().map(|(place, result)| {
+            Layer::boxplot(place as f64, 0.7, result.values(at, measure))
                 .horizontal()
                 .size(0.5)
                 .colour(Colour::series(place))
@@ -65,11 +65,11 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
     };
     let ends = alike.minmax_by_key(harshness).into_option();
     let shown = ends.into_iter().flat_map(|(mild, harsh)| [mild, harsh]).dedup().collect_vec();
-    let panel = |contender: &Contender| {
+    let panel = |result: &MethodResults| {
         let axis = |title| Axis::linear(title).range(0.0, 1.0);
         let layers = shown.iter().enumerate().flat_map(|(series, &at)| {
             let point = |point: usize, share: f64| {
-                let draws = contender.draws[at].iter().flatten();
+                let draws = result.draws[at].iter().flatten();
                 quantile(&mut draws.map(|draw| draw.null_quantiles[point]).collect_vec(), share)
             };
             let uniform = || QQ_POINTS.into_iter().enumerate();
@@ -77,12 +77,12 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
             let line = Layer::line(uniform().map(|(i, x)| (x, point(i, 0.5))));
             [band, line.label(title(&settings[at]))].map(|l| l.colour(Colour::series(series)))
         });
-        let panel = Panel::new(axis("Uniform"), axis("Observed p")).title(contender.method.name());
+        let panel = Panel::new(axis("Uniform"), axis("Observed p")).title(result.method.name());
         panel.layers(layers).layer(Layer::diagonal())
     };
     let caption = "The unchanged genes' p-values against the uniform distribution: the median draw, and a \
                    band of 90% of the draws. Below the diagonal, p-values are too small (the paper's Figure 4).";
-    Figure::new("null_p", caption, benchmark.contenders.iter().map(panel)).columns(5)
+    Figure::new("null_p", caption, benchmark.results.iter().map(panel)).columns(5)
 }
 
 /// The mean correlation between genes, before and after each method.

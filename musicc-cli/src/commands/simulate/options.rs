@@ -7,7 +7,7 @@ use musicc_sim::{CommunityDesign, Distribution, PanelDesign, Sequencing, Synthet
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-pub struct Options {
+pub struct Overrides {
     #[command(flatten)]
     community: Communities,
     #[command(flatten)]
@@ -110,7 +110,7 @@ fn set<T>(key: &mut T, option: Option<T>) {
     }
 }
 
-impl Options {
+impl Overrides {
     /// Overrides the keys whose options were given.
     pub fn apply(
         &self,

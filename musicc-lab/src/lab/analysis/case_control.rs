@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use musicc_analysis::diff::{Observations, Options, TestKind};
+use musicc_analysis::diff::{Observations, TestKind, TestOptions};
 use musicc_core::{
     Result, Table,
     stats::{correction::Correction, design::Design},
@@ -14,8 +14,8 @@ use musicc_core::{
 use super::{Measure, Measurement, TRUTH, of_method};
 use crate::experiment::Evaluation;
 
-const TEST: Options =
-    Options { test: TestKind::Wilcoxon, correction: Correction::Bh, min_prevalence: 0.2 };
+const TEST: TestOptions =
+    TestOptions { test: TestKind::Wilcoxon, correction: Correction::Bh, min_prevalence: 0.2 };
 const P_LEVEL: f64 = 0.05;
 
 /// Each method's measures at the level `fdr`, and those of the truth; none if there are no cases.

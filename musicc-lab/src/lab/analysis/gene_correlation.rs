@@ -118,7 +118,7 @@ fn mean_over_genes(a: &Matrix, b: &Matrix, compare: impl Fn(&[f64], &[f64]) -> f
         let (x, y): (Vec<f64>, Vec<f64>) = pairs.map(|(_, (&x, &y))| (x, y)).unzip();
         compare(&x, &y)
     };
-    mean(&known(&(0..a.len()).map(of_gene).collect_vec()))
+    mean(&known((0..a.len()).map(of_gene)))
 }
 
 #[cfg(test)]

@@ -115,9 +115,9 @@ pub struct Setting {
     pub fold: f64,
 }
 
-/// The design of a benchmark. A setting's draws do not depend on what else is in the plan.
+/// The design of a benchmark. A setting's draws do not depend on what else is in the design.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Plan {
+pub struct BenchmarkDesign {
     /// The sizes of the groups.
     pub group_sizes: Vec<GroupSize>,
     /// The scenarios.
@@ -130,7 +130,7 @@ pub struct Plan {
     pub seed: u64,
 }
 
-impl Plan {
+impl BenchmarkDesign {
     /// Each distinct combination, the scenario varying fastest. The null scenario has one fold, 1.
     pub fn settings(&self) -> Vec<Setting> {
         let folds = self.folds.iter().unique_by(|fold| fold.to_bits());
@@ -145,7 +145,7 @@ impl Plan {
             .collect()
     }
 
-    /// Fails unless the plan is within the limits and fits a table of so many `samples`.
+    /// Fails unless the design is within the limits and fits a table of so many `samples`.
     pub fn check(&self, samples: usize) -> Result<()> {
         let (settings, iterations) = (self.settings().len(), self.iterations);
         if let Some(size) = self.group_sizes.iter().find(|size| size.total() > samples) {
