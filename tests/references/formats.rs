@@ -167,6 +167,7 @@ fn a_damaged_genome_is_refused_with_its_place() {
         ("g.gbk", genbank.replace("..", "..9"), &["151..9450", "2400 bases"]),
         ("g.gbk", genbank.replace("151..450", &"join(".repeat(50_000)), &["g.gbk:3", "nest"]),
         ("g.gbk", "other text\n".repeat(1000), &["g.gbk:101", "LOCUS"]),
+        ("g.faa", text("expected.faa").replace('\n', "\r") + "\n", &["carriage return"]),
         ("g.png", String::new(), &["holds no genomes"]),
     ] {
         let dir = Scratch::new();

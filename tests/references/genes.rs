@@ -78,6 +78,20 @@ fn a_wrapped_locus_tag_is_one_word() {
 }
 
 #[test]
+fn a_cell_of_several_lines_keeps_its_row_whole() {
+    let (dir, genome) = (Scratch::new(), Invented::new(1));
+    dir.write("g.faa", genome.faa("T_"));
+    for separator in ["\t", ","] {
+        let rows =
+            genome.lines(|call| format!("T_{}|\"x, \"\"y\"\"\nz\nw\"|{}", call.number, call.ko));
+        dir.write("g.csv", format!("query|note|KO\n{rows}").replace('|', separator));
+        assert_reads(&dir.path(""), &[&genome]);
+    }
+    dir.write("g.csv", "query,note,KO\nT_1,\"x,K00001\nT_2,y,K00002\n");
+    dir.fails(&["index", ".", "-o", "x"], &["g.csv:2", "never closed"]);
+}
+
+#[test]
 fn one_odd_gene_is_left_out_with_its_cause() {
     let genome = Invented::new(1);
     let gff =

@@ -244,6 +244,29 @@ fn anvio_as_summarized_or_exported() {
 }
 
 #[test]
+fn dfast_and_img_with_stretches_of_the_genome_beside_it() {
+    let files = |g: &Invented| {
+        vec![
+            ("genome.gff", g.gff("c1", tag) + &g.fna("c1")),
+            (
+                "protein.faa",
+                g.lines(|call| format!(">T_{0}|LOCUS_{0}\n{1}", call.number, call.protein)),
+            ),
+            ("cds.fna", g.ffn("T_")),
+            ("rna.fna", format!(">r\n{}\n", &g.dna[7..90])),
+            (
+                "intergenic.fna",
+                g.lines(|call| {
+                    format!(">i{}\n{}", call.number, &g.dna[call.start - 31..call.start])
+                }),
+            ),
+            ("kofam.txt", g.lines(|call| format!("T_{0}|LOCUS_{0}\t{1}", call.number, call.ko))),
+        ]
+    };
+    assert_layouts(files, true);
+}
+
+#[test]
 fn another_genome_is_never_taken_for_a_side_file() {
     let (a, b) = (Invented::new(1), Invented::new(2));
     for (name, content, words) in [

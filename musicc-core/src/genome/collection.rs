@@ -42,11 +42,20 @@ pub fn read_genomes(folder: &Path) -> Result<Collection<Genome>> {
 pub fn list_genomes(folder: &Path) -> Result<(Vec<String>, Vec<PathBuf>)> {
     let (mut names, mut files) = (Vec::new(), Vec::new());
     for source in discover::find(&[folder.to_owned()], false)?.sources {
-        let Source { name, gff, dna, genbank, proteins, labels, possible_labels, side_gffs } =
-            source;
+        let Source {
+            name,
+            gff,
+            dna,
+            genbank,
+            proteins,
+            labels,
+            possible_labels,
+            side_gffs,
+            side_dna,
+        } = source;
         names.push(name);
         files.extend([gff, dna, genbank, proteins].into_iter().flatten());
-        files.extend([labels, possible_labels, side_gffs].concat());
+        files.extend([labels, possible_labels, side_gffs, side_dna].concat());
     }
     Ok((names, files))
 }

@@ -1,6 +1,10 @@
 //! DNA and protein FASTA.
 
-use std::{collections::BTreeSet, io::Read, path::Path};
+use std::{
+    collections::BTreeSet,
+    io::{BufRead, Read},
+    path::Path,
+};
 
 use itertools::Itertools;
 
@@ -14,6 +18,9 @@ use crate::{
     Cause, Error, Ko, Result,
     io::{Source, open_text},
 };
+
+/// How much of the first line is looked at, to learn how lines end.
+const FIRST_LINE_BYTES: u64 = 1 << 16;
 
 /// A contig, and what its header says of it.
 pub(super) struct Record {
@@ -122,7 +129,16 @@ fn each_record(
     let unreadable = |e| Error::in_file(path, format!("cannot be read as FASTA: {e}"));
     let mut source = source.take(max_bytes);
     skip_blank_lines(&mut source).map_err(|e| Error::io(path, "read", e))?;
-    let mut reader = needletail::parse_fastx_reader(&mut source).map_err(unreadable)?;
+    let mut first_line = Vec::new();
+    let start = source.by_ref().take(FIRST_LINE_BYTES).read_until(b'\n', &mut first_line);
+    start.map_err(|e| Error::io(path, "read", e))?;
+    if first_line.trim_ascii_end().contains(&b'\r') {
+        let message =
+            "lines end in a bare carriage return; save the file with Unix or Windows line ends";
+        return Err(Error::in_file(path, message));
+    }
+    let mut reader = needletail::parse_fastx_reader(first_line.as_slice().chain(&mut source))
+        .map_err(unreadable)?;
     for _ in 0..count {
         let Some(record) = reader.next() else { break };
         let record = record.map_err(unreadable)?;
@@ -145,7 +161,7 @@ fn each_record(
     }
 }
 
-fn skip_blank_lines(source: &mut impl std::io::BufRead) -> std::io::Result<()> {
+fn skip_blank_lines(source: &mut impl BufRead) -> std::io::Result<()> {
     while source.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
         source.consume(1);
     }

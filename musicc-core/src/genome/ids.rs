@@ -20,7 +20,11 @@ pub(super) fn within_ncbi(id: &str) -> Option<&str> {
 
 /// The gene that the id in a file of labels wraps, if it wraps one.
 pub(super) fn wrapped_gene(id: &str) -> Option<&str> {
-    let Some(name) = within_ncbi(id) else { return split_kegg(id).map(|(_, tag)| tag) };
+    let Some(name) = within_ncbi(id) else {
+        // Other tools put the gene first, and more about it after a bar.
+        let gene = id.split_once('|').map(|(gene, _)| gene);
+        return gene.or(split_kegg(id).map(|(_, tag)| tag));
+    };
     // NCBI's translated CDS are `lcl|CONTIG_prot_PROTEIN_NUMBER`.
     let protein = name.split_once("_prot_").and_then(|(_, rest)| rest.rsplit_once('_'));
     Some(protein.map_or(name, |(protein, _)| protein))

@@ -4,6 +4,7 @@ mod columns;
 mod layout;
 
 use std::{
+    borrow::Cow,
     collections::BTreeSet,
     path::{Path, PathBuf},
 };
@@ -16,6 +17,8 @@ use layout::Layout;
 
 /// The most labelled genes in one file.
 const MAX_GENES: usize = 200_000_000;
+/// The most lines in one row. A quote that stays open for longer was never meant to be closed.
+const MAX_ROW_LINES: usize = 100;
 
 /// The KOs of genes, from KofamScan, eggNOG-mapper, KOALA, Bakta, DRAM, anvi'o, a KEGG link list, or
 /// any list of ids and KOs.
@@ -42,7 +45,7 @@ impl Labels {
         Self::read_if_any(path)?.ok_or_else(|| {
             Error::in_file(
                 path,
-                "gives no gene a KO; expected significant hits of KofamScan, output of eggNOG-mapper or KOALA, or lines of a gene id, a tab and a KO",
+                "gives no gene a KO; expected significant hits of KofamScan, output of eggNOG-mapper or KOALA, a table with a column named KO, or lines of a gene id, a tab and a KO",
             )
         })
     }
@@ -52,8 +55,12 @@ impl Labels {
         let (mut labels, mut layout) = (Self::new(path), Layout::default());
         let mut lines = Lines::open(path)?;
         while lines.advance()? {
+            let mut text = Cow::Borrowed(lines.text());
+            if layout.is_open(&text) {
+                text = whole_row(&mut lines, &layout)?.into();
+            }
             let was_kofam = layout == Layout::Kofam;
-            let row = layout.read(lines.text());
+            let row = layout.read(&text);
             if layout == Layout::Kofam && !was_kofam {
                 // What came before the first star was hits below their threshold.
                 labels = Self::new(path);
@@ -129,6 +136,23 @@ impl Labels {
             ),
         ).because(Cause::Unsuitable)
     }
+}
+
+/// The row that starts on the current line, with spaces for the line breaks in its cells.
+fn whole_row(lines: &mut Lines, layout: &Layout) -> Result<String> {
+    let fault =
+        lines.error("a quote opens a cell here and is never closed; close it or take it out");
+    let mut row = lines.text().to_owned();
+    for _ in 1..MAX_ROW_LINES {
+        if !lines.advance()? {
+            break;
+        }
+        row.extend([" ", lines.text()]);
+        if !layout.is_open(&row) {
+            return if row.matches('"').count().is_multiple_of(2) { Ok(row) } else { Err(fault) };
+        }
+    }
+    Err(fault)
 }
 
 /// Adds to a sorted, distinct list of KOs.

@@ -29,6 +29,8 @@ pub(super) struct Facts {
     pub aliases: Vec<Vec<String>>,
     /// The sorted hashes of its contigs; empty for proteins.
     pub contigs: Vec<u64>,
+    /// Files of DNA that were found within its own.
+    pub excerpts: Vec<PathBuf>,
     /// The genomes that its labels say it pools.
     pub bins: BTreeSet<String>,
     pub findings: Findings,

@@ -14,6 +14,7 @@ use super::{
     labels::Labels,
     limits::Residues,
     member::{Facts, Loaded, Member},
+    unannotated,
 };
 use crate::{Cause, Error, Note, Remedy, Result, Topic};
 
@@ -34,6 +35,8 @@ pub(super) struct Source {
     pub possible_labels: Vec<PathBuf>,
     /// Other GFF3 files with genes but no DNA, which seem to be about it.
     pub side_gffs: Vec<PathBuf>,
+    /// DNA without genes, which may be stretches of its own.
+    pub side_dna: Vec<PathBuf>,
 }
 
 impl Source {
@@ -124,6 +127,12 @@ impl Source {
             aliases,
             contigs: member.contigs.iter().map(|contig| xxh3_64(&contig.bases)).sorted().collect(),
             findings,
+            excerpts: self
+                .side_dna
+                .iter()
+                .filter(|dna| unannotated::lies_in(dna, &member))
+                .cloned()
+                .collect(),
             files: dna.into_iter().chain([path]).cloned().collect(),
             ..Facts::default()
         };

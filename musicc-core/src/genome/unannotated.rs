@@ -1,12 +1,17 @@
 //! Checks that DNA without an annotation only repeats a genome that has one.
 
-use std::{cell::LazyCell, path::PathBuf};
+use std::{
+    cell::LazyCell,
+    path::{Path, PathBuf},
+};
 
+use bio::alphabets::dna::revcomp;
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    GeneticCode, fasta,
+    GeneticCode, Genome, fasta,
     member::{Loaded, Member, protein_hash},
 };
 use crate::{Error, Result};
@@ -14,7 +19,16 @@ use crate::{Error, Result};
 /// How many of a file's sequences are looked up.
 const SEQUENCES_CHECKED: usize = 10;
 
-/// Fails unless at least half of each file's first sequences are contigs or genes that were read.
+/// Whether a file holds stretches of a genome, such as its RNAs or what lies between its genes.
+pub(super) fn lies_in(path: &Path, genome: &Genome) -> bool {
+    let occurs = |bases: &[u8]| {
+        let finder = Finder::new(bases);
+        genome.contigs.iter().any(|contig| finder.find(&contig.bases).is_some())
+    };
+    mostly(path, |bases| occurs(bases) || occurs(&revcomp(bases))).unwrap_or(false)
+}
+
+/// Fails unless each file was found within its genome, or holds contigs or genes that were read.
 pub(super) fn check<T: Member>(paths: &[PathBuf], loaded: &[Loaded<T>]) -> Result<()> {
     let contigs =
         LazyCell::new(|| FxHashSet::from_iter(loaded.iter().flat_map(|one| &one.facts.contigs)));
@@ -30,14 +44,18 @@ pub(super) fn check<T: Member>(paths: &[PathBuf], loaded: &[Loaded<T>]) -> Resul
             },
         )
     };
-    for path in paths {
-        let first = fasta::first_sequences(path, SEQUENCES_CHECKED)?;
-        let known =
-            first.iter().filter(|bases| contigs.contains(&xxh3_64(bases)) || is_gene(bases));
-        if 2 * known.count() < first.len().max(1) {
+    let excerpts = FxHashSet::from_iter(loaded.iter().flat_map(|one| &one.facts.excerpts));
+    for path in paths.iter().filter(|path| !excerpts.contains(path)) {
+        if !mostly(path, |bases| contigs.contains(&xxh3_64(bases)) || is_gene(bases))? {
             let message = "has no annotation; put a GFF3 or GenBank file of the same name beside it, or take it out of the folder";
             return Err(Error::unsuitable(message).about(path));
         }
     }
     Ok(())
+}
+
+/// Whether at least half of a file's first sequences are known.
+fn mostly(path: &Path, is_known: impl Fn(&[u8]) -> bool) -> Result<bool> {
+    let first = fasta::first_sequences(path, SEQUENCES_CHECKED)?;
+    Ok(2 * first.iter().filter(|bases| is_known(bases)).count() >= first.len().max(1))
 }

@@ -33,7 +33,10 @@ pub(super) fn by_name(files: &[File]) -> Vec<Source> {
     let mut files = files.to_vec();
     pair_leftovers(&mut files);
     let named = files.iter().filter(|file| file.kind != Kind::Labels && !file.stem.is_empty());
-    let only_stem = named.map(|file| file.stem.clone()).all_equal_value().ok();
+    let with_genes = named.clone().filter(|file| file.kind != Kind::Dna);
+    let only_stem = (with_genes.map(|file| &file.stem).all_equal_value().ok())
+        .or(named.map(|file| &file.stem).all_equal_value().ok())
+        .cloned();
     let (mut sources, mut twins) = (BTreeMap::<String, Source>::new(), Vec::new());
     for file in files {
         let name = match (&only_stem, file.stem.is_empty()) {

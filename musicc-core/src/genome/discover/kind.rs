@@ -45,7 +45,7 @@ impl File {
         }
         let kind = match extension.as_str() {
             "fa" | "fas" | "fasta" | "fsa" => Some(sniff(path)?.unwrap_or(Kind::Dna)),
-            "txt" | "tsv" | "tab" | "csv" | "annotations" | "ko" | "kofam" | "list" => {
+            "txt" | "tsv" | "tab" | "csv" | "annot" | "annotations" | "ko" | "kofam" | "list" => {
                 Some(Kind::Labels)
             }
             other => by_extension(other),

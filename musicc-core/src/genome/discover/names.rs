@@ -10,9 +10,9 @@ use crate::genome::source::Source;
 
 const SEPARATORS: [char; 3] = ['.', '_', '-'];
 /// Words that say what a file holds or what made it, not whose it is.
-const ROLE_WORDS: &str = "aa acid amino annot annotated annotation assembly bakta calls cds contigs decorated \
-    emapper fa faa fasta fna gene genepred genes genome genomic nt orfs prodigal prokka protein \
-    proteins scaffolds sequences with";
+const ROLE_WORDS: &str = "aa acid amino annot annotated annotation assembly bakta calls cds \
+    contigs decorated emapper fa faa fasta fna gene genepred genes genome genomic intergenic nt \
+    orfs prodigal prokka protein proteins rna scaffolds sequences with";
 
 /// A name without the words for a role at its end: `bin.1` for `bin.1-contigs`, and nothing for `genes`.
 pub(super) fn core(mut name: &str) -> &str {

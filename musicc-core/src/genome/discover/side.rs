@@ -42,6 +42,10 @@ pub(super) fn sort_out(files: Vec<File>) -> Found {
     found
         .skipped
         .extend(found.unannotated.extract_if(.., |dna| is_side_dna(dna, &genomes, &owners)));
+    for dna in &found.unannotated {
+        let owner = owners.of(&stem(dna)).or(owners.sole);
+        owner.iter().for_each(|&owner| genomes[owner].side_dna.push(dna.clone()));
+    }
     Found { sources: genomes, ..found }
 }
 

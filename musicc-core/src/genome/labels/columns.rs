@@ -6,24 +6,13 @@ use crate::{
     table::{separator_of, split_cells, split_cells_with},
 };
 
-/// Names of a column of KOs, the most specific first.
-const KO_COLUMNS: [&str; 10] = [
-    "kegg_ko",
-    "kegg_kos",
-    "ko",
-    "kos",
-    "ko_id",
-    "kegg_id",
-    "kegg",
-    "dbxrefs",
-    "kofam_(accession)",
-    "keggghostkoala_(accession)",
-];
+/// Names of a column of KOs, the most specific first. Only letters and digits count in a name.
+const KO_COLUMNS: &str = "keggko keggkos ko kos koid keggid kegg dbxrefs konumber knumber \
+    keggorthology keggortholog kofamaccession keggghostkoalaaccession";
 /// Names of a column of gene ids, which is otherwise the first.
-const ID_COLUMNS: [&str; 6] =
-    ["query", "query_name", "locus_tag", "gene_id", "protein_id", "gene_callers_id"];
-/// What the name of a source of KOs holds, in anvi'o's table of functions.
-const KO_SOURCES: [&str; 3] = ["ko", "kegg", "eggnog"];
+const ID_COLUMNS: &str = "query queryname queryid locustag geneid proteinid genecallersid";
+/// Other names of a column of ids, which after one of KOs tell it from a column of counts.
+const LOOSE_ID_COLUMNS: &str = "id gene protein orf";
 /// How the types of genes start that code for no protein.
 const RNAS: [&str; 4] = ["rrna", "trna", "tmrna", "ncrna"];
 
@@ -36,8 +25,6 @@ pub(super) struct Columns {
     /// Whether the ids are only taken to be those after the KOs.
     is_id_guessed: bool,
     ko: usize,
-    /// Which database an accession is of.
-    source: Option<usize>,
     /// The type of feature. KEGG has KOs for RNAs too, but they are no proteins.
     kind: Option<usize>,
     /// DRAM's name for the genome.
@@ -51,28 +38,35 @@ impl Columns {
             return None;
         }
         let separator = Some(separator_of(line)).filter(|&separator| separator != b' ')?;
-        let names: Vec<_> = split_cells(line, separator)
-            .map(|name| name.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "_"))
-            .collect();
-        let find = |known: &[&str]| {
-            known.iter().find_map(|known| names.iter().position(|name| name == known))
+        let letters = |name: &str| name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+        let names: Vec<_> = split_cells(line, separator).map(letters).collect();
+        let find = |known: &str| {
+            known.split(' ').find_map(|known| names.iter().position(|name| name == known))
         };
-        let (ko, source) = match find(&KO_COLUMNS) {
-            Some(ko) => (ko, None),
-            None => {
-                (find(&["accession"])?, Some(find(&["gene_callers_id"]).and(find(&["source"]))?))
-            }
-        };
-        let id = find(&ID_COLUMNS);
+        // anvi'o has the accessions of all its sources in one column.
+        let ko = find(KO_COLUMNS).or(find("genecallersid").and(find("accession")))?;
+        let id = find(ID_COLUMNS);
         Some(Self {
             separator,
             width: names.len(),
             id: id.unwrap_or(usize::from(ko == 0)),
-            is_id_guessed: id.is_none() && ko == 0,
+            is_id_guessed: id.is_none() && ko == 0 && find(LOOSE_ID_COLUMNS) != Some(1),
             ko,
-            source,
-            kind: find(&["type", "ftype"]),
-            bin: find(&["fasta"]),
+            kind: find("type ftype"),
+            bin: find("fasta"),
+        })
+    }
+
+    /// Whether a row stops at a line break within a quoted cell, as spreadsheets write it.
+    pub fn is_open(&self, row: &str) -> bool {
+        if row.matches('"').count().is_multiple_of(2) {
+            return false;
+        }
+        let (separator, cells) = (char::from(self.separator), split_cells(row, self.separator));
+        let opened = row.rsplit_once(&format!("{separator}\"")).map(|(_, cell)| cell);
+        opened.is_some_and(|cell| match separator {
+            '\t' => !cell.contains('\t') && cells.count() < self.width,
+            _ => !cell.replace("\"\"", "").contains('"'),
         })
     }
 
@@ -81,14 +75,11 @@ impl Columns {
         let may_quote = line.contains('"')
             && split_cells_with(line, self.separator, false).count() != self.width;
         let cell = |column| split_cells_with(line, self.separator, may_quote).nth(column);
-        let lower = |column: Option<usize>| column.and_then(cell).map(str::to_lowercase);
         let id = cell(self.id)?.split_whitespace().next()?;
         let is_count = self.is_id_guessed && id.parse::<f64>().is_ok();
-        let is_rna =
-            lower(self.kind).is_some_and(|kind| RNAS.iter().any(|rna| kind.starts_with(rna)));
-        let is_ko = lower(self.source)
-            .is_none_or(|source| KO_SOURCES.iter().any(|part| source.contains(part)));
+        let kind = self.kind.and_then(cell).map(str::to_lowercase);
+        let is_rna = kind.is_some_and(|kind| RNAS.iter().any(|rna| kind.starts_with(rna)));
         let kos = Ko::find_all(cell(self.ko)?).collect();
-        (is_ko && !is_rna && !is_count).then(|| Row { id, kos, bin: self.bin.and_then(cell) })
+        (!is_rna && !is_count).then(|| Row { id, kos, bin: self.bin.and_then(cell) })
     }
 }

@@ -33,7 +33,12 @@ pub(super) enum Layout {
 }
 
 impl Layout {
-    /// Reads the next line.
+    /// Whether a row goes on in the next line.
+    pub fn is_open(&self, row: &str) -> bool {
+        matches!(self, Self::Columns(columns) if !row.starts_with('#') && columns.is_open(row))
+    }
+
+    /// Reads the next row.
     pub fn read<'a>(&mut self, line: &'a str) -> Option<Row<'a>> {
         let mut tokens = words(line);
         let first = tokens.next()?;
@@ -114,9 +119,10 @@ mod tests {
             "a (310)\tK00001\tadh\t200\tK00009\t3\nb (90)\t\t\t4\tK00009\t3\nc\tK00002,K00003\tx",
             "#query\tnote\tKEGG_ko\na\t5\" K00009\tko:K00001\nb\tK00009\t-\nc\t\tko:K00002,ko:K00003",
             "#query\tnote\tx\tKO\na\t\"x\ty\"\t-\tK00001\nc\t\"x\t5\"\tK00002,K00003",
+            "query_id\tprotein_id\tKO-number\na\tx\tK00001\nb\tx\tNA\nc\tx\tK00002,K00003",
             "note,Query,KEGG_ko\n\"x, y\",a,ko:K00001\nz,c,\"ko:K00002,ko:K00003\"",
             "\tfasta\tko_id\na\tb\tK00001\nc\tb\tK00002,K00003",
-            "gene_callers_id\tsource\taccession\na\tKOfam\tK00001\nb\tGenBank\tK00009\nc\tKOfam\tK00002!!!K00003",
+            "gene_callers_id\tsource\taccession\na\tKOfam\tK00001\nb\tKEGG_BRITE\tko00009\nc\tKOfam\tK00002!!!K00003",
             "#Type\tLocus Tag\tDbXrefs\ncds\ta\tKEGG:K00001\nrRNA\tb\tKEGG:K01985\nsorf\tc\tKEGG:K00002, KEGG:K00003",
             "a\t1.x\t0\tko:K00001\nb\t1.y\tK00009\t-\nc\t1.z\t0\tko:K00002,ko:K00003",
         ] {
