@@ -32,7 +32,8 @@ pub struct Collection<T> {
 
 /// Reads the annotated genomes in a folder, in parallel, with the labels that lie beside them.
 pub fn read_genomes(folder: &Path) -> Result<Collection<Genome>> {
-    let (reading, found) = (Reading::default(), discover::find(&[folder.to_owned()], false)?);
+    let reading = Reading::default();
+    let found = discover::find(&[folder.to_owned()], false)?.without_protein_files();
     let loaded = load(&found, |source| source.genome(reading))?;
     // Members of a community are asked for by name, so a copy under another name is a member too.
     reading.collect(loaded, found, folder, discover::owner)

@@ -39,6 +39,28 @@ pub(super) struct Found {
 }
 
 impl Found {
+    /// For a caller that needs DNA: skips the files of proteins that are named after an annotated
+    /// genome, which takes their labels.
+    pub fn without_protein_files(mut self) -> Self {
+        let is_annotated = |source: &Source| source.gff.is_some() || source.genbank.is_some();
+        let (mut genomes, others): (Vec<_>, Vec<_>) =
+            self.sources.into_iter().partition(is_annotated);
+        let places: BTreeMap<_, _> =
+            genomes.iter().map(|genome| owner(genome.main_file())).zip(0..).collect();
+        for source in others {
+            let Some(&place) = places.get(&owner(source.main_file())) else {
+                genomes.push(source);
+                continue;
+            };
+            let genome: &mut Source = &mut genomes[place];
+            genome.labels.extend(source.labels);
+            genome.possible_labels.extend(source.possible_labels);
+            genome.side_dna.extend(source.side_dna);
+            self.skipped.extend(source.proteins);
+        }
+        Self { sources: genomes, ..self }
+    }
+
     fn extend(&mut self, more: Self) {
         self.sources.extend(more.sources);
         self.unannotated.extend(more.unannotated);
