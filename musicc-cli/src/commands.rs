@@ -7,6 +7,7 @@ mod diff;
 mod experiment;
 mod external;
 mod index;
+mod input;
 mod inspect;
 mod map;
 mod markers;

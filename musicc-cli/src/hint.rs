@@ -16,6 +16,22 @@ fn hint(remedy: Remedy) -> &'static str {
             "--lengths FILE gives ids and lengths in bases, and --lengths none takes the table as it is"
         }
         Remedy::AsIs => "--lengths none takes the table as it is",
+        Remedy::KoMap => {
+            "--ko-map FILE gives the KOs of genes, --markers names the markers, and --method the method"
+        }
+        Remedy::IdColumn => "--id-column names the column of ids",
+        Remedy::ValueColumns => "--value-columns names those to read",
+        Remedy::Worksheet => "--worksheet names another",
+        Remedy::Orientation => "--read-as samples-in-rows or samples-in-columns settles it",
+        Remedy::Scale => {
+            "--read-as log2, log10 or ln undoes a logarithm, and linear says that there is none"
+        }
+        Remedy::EmptyCells => "--read-as empty-zero or empty-missing settles it",
+        Remedy::DecimalMark => "--read-as decimal-point or decimal-comma settles it",
+        Remedy::Repeats => "--read-as repeats-summed or repeats-once settles it",
+        Remedy::Rows => "--read-as all-rows keeps them",
+        Remedy::Ids => "--read-as literal-ids takes ids as they are",
+        Remedy::SampleNames => "--read-as exact-names turns that off",
         Remedy::Markers => "--markers names the markers, and --method the method",
         Remedy::Features => "--features gives other gene features",
         Remedy::Method => "--method chooses it",

@@ -1,13 +1,17 @@
 //! Facts about samples, such as their group.
 
+mod column;
+mod names;
+
 use std::path::{Path, PathBuf};
 
+use column::Column;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Error, Note, Result, Topic,
-    table::{Row, Sheet, is_missing, name_some},
+    Error, Note, Remedy, Result, Topic,
+    table::{Loaded, Options, Reading, Row, Sheet, is_missing, name_some},
 };
 
 /// A metadata file, matched by name to the samples of a table.
@@ -23,42 +27,73 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// Reads a file with a header and one row per sample. The column that holds the most of
-    /// `samples` names the rows.
+    /// Reads a file with a header and one row per sample, or one column per sample. The column that
+    /// names the most of `samples` names the rows.
     ///
-    /// Names that differ only in letter case and punctuation, as after R's `make.names`, match if
-    /// that leaves no doubt.
+    /// Names match where that is one to one, even if they differ in letter case, punctuation, leading
+    /// zeros, or in what stands before or after them all.
     pub fn read(path: &Path, samples: &[String]) -> Result<Self> {
+        Self::read_with(path, samples, &Options::default())
+    }
+
+    /// Like [`read`](Self::read), following the `options` with which the table was read.
+    pub fn read_with(path: &Path, samples: &[String], options: &Options) -> Result<Self> {
+        Self::new(path, Sheet::read(path)?, samples, options)
+    }
+
+    /// Like [`read_with`](Self::read_with), for the samples of a table. If it is the table's rows
+    /// that the file names, the table is turned.
+    pub fn read_for(path: &Path, loaded: &mut Loaded, options: &Options) -> Result<Self> {
         let sheet = Sheet::read(path)?;
-        let names = Names::new(samples);
-        let body = &sheet.rows[1..];
-        let matches = |column: usize| {
-            body.iter().filter_map(|r| names.find(&r.cells[column])).unique().count()
-        };
-        let id_column =
-            (0..sheet.rows[0].cells.len()).rev().max_by_key(|&c| matches(c)).unwrap_or(0);
-        if names.exact.contains_key(sheet.rows[0].cells[id_column].as_str()) {
+        let own = Self::new(path, sheet.clone(), loaded.table.samples(), options);
+        let is_stated =
+            options.has(Reading::SamplesInColumns) || options.has(Reading::SamplesInRows);
+        if own.is_err() && !is_stated {
+            let rows = Self::new(path, sheet, loaded.table.features(), options);
+            if let Some(rows) =
+                rows.ok().filter(|m| 2 * m.rows.iter().flatten().count() > m.rows.len())
+            {
+                *loaded = loaded.turned(options)?;
+                return Ok(rows);
+            }
+        }
+        own
+    }
+
+    fn new(path: &Path, mut sheet: Sheet, samples: &[String], options: &Options) -> Result<Self> {
+        let mut notes = std::mem::take(&mut sheet.notes);
+        let in_rows = matched(&sheet, samples, options);
+        if in_rows < samples.len().min(sheet.rows[0].cells.len() - 1) {
+            let turned = sheet.clone().turn();
+            if matched(&turned, samples, options) > in_rows.max(1) {
+                notes.push(Note::new(
+                    Topic::Guessed,
+                    "read one sample from each column of the metadata",
+                ));
+                sheet = turned;
+            }
+        }
+        let column = Column::best(&sheet, samples, options);
+        let (header, id_column) = (&sheet.rows[0], column.as_ref().map_or(0, |column| column.at));
+        let names = sheet.rows.iter().map(|row| &*row.cells[id_column]).unique().collect_vec();
+        let own = samples.iter().map(String::as_str).collect_vec();
+        let with_header =
+            (in_rows < samples.len()).then(|| names::contained(&names, &own)).flatten();
+        if own.contains(&names[0]) || with_header.is_some_and(|matches| matches[0].is_some()) {
             let message = "the first row holds a sample; give one row per sample below a header \
                            line that names the columns";
-            return Err(sheet.error(&sheet.rows[0], message));
-        } else if matches(id_column) == 0 {
-            return Err(Error::in_file(
-                path,
-                format!(
-                    "no column holds the table's sample names ({}); the first holds {}. Give one row \
-                     per sample, named as in the table",
-                    name_some(samples),
-                    name_some(body.iter().map(|row| &row.cells[0]))
-                ),
-            ));
+            return Err(sheet.error(header, message));
         }
-        let (rows, mut notes) = assign(&sheet, id_column, &names)?;
-        let unlisted = samples.iter().zip(&rows).filter(|(_, row)| row.is_none()).map(|(s, _)| s);
-        notes.extend(listed(
-            Topic::LeftOut,
-            "samples of the table that the metadata lack",
-            unlisted.collect(),
-        ));
+        let column = column.ok_or_else(|| {
+            Error::unsuitable(format!(
+                "no column holds the table's sample names ({}) one to one; the first holds {}. Give one row \
+                 per sample, named as in the table",
+                name_some(samples),
+                name_some(&names[1..])
+            )).about(path)
+        })?;
+        let (rows, remarks) = assign(&sheet, &column, samples)?;
+        notes.extend(remarks);
         Ok(Self { path: path.to_owned(), sheet, id_column, rows, notes })
     }
 
@@ -127,72 +162,47 @@ impl Metadata {
     }
 }
 
+/// How many of `samples` the best column of `sheet` names.
+fn matched(sheet: &Sheet, samples: &[String], options: &Options) -> usize {
+    Column::best(sheet, samples, options).map_or(0, |column| column.count())
+}
+
 /// Each sample's row, and notes on the rows that fit no sample or fit one only loosely.
 fn assign(
     sheet: &Sheet,
-    column: usize,
-    names: &Names<'_>,
+    column: &Column<'_>,
+    samples: &[String],
 ) -> Result<(Vec<Option<usize>>, Vec<Note>)> {
-    let mut rows: Vec<Option<usize>> = vec![None; names.exact.len()];
-    let (mut foreign, mut respelled) = (Vec::new(), Vec::new());
-    let is_exact = |at: usize| names.exact.contains_key(sheet.rows[at].cells[column].as_str());
-    for at in (1..sheet.rows.len()).sorted_by_key(|&at| !is_exact(at)) {
-        let (row, name) = (&sheet.rows[at], &sheet.rows[at].cells[column]);
-        match names.find(name).map(|sample| (sample, rows[sample])) {
-            Some((sample, None)) => {
-                rows[sample] = Some(at);
-                respelled.extend((!is_exact(at)).then_some(name));
-            }
-            Some((_, Some(first))) if sheet.rows[first].cells == row.cells => {}
-            Some((_, Some(first))) if is_exact(at) == is_exact(first) => {
-                let line = sheet.rows[first].line;
-                let message =
-                    format!("sample {name:?} has other values on line {line}; keep one row");
-                return Err(sheet.error(row, message));
-            }
-            _ => foreign.push(name),
+    let places: FxHashMap<&str, usize> = column.pairs().collect();
+    let (mut rows, mut foreign) = (vec![None; samples.len()], Vec::new());
+    for (at, row) in sheet.rows.iter().enumerate().skip(1) {
+        let name = &row.cells[column.at];
+        let Some(&sample) = places.get(name.as_str()) else {
+            foreign.push(name.clone());
+            continue;
+        };
+        let first: &Row = &sheet.rows[*rows[sample].get_or_insert(at)];
+        if first.cells != row.cells {
+            let message =
+                format!("sample {name:?} has other values on line {}; keep one row", first.line);
+            return Err(sheet.error(row, message));
         }
     }
+    let respelled = column.pairs().filter(|&(name, sample)| name != samples[sample]);
+    let respelled =
+        respelled.map(|(name, sample)| format!("{name} as {}", samples[sample])).collect();
+    let unlisted =
+        samples.iter().zip(&rows).filter(|(_, row)| row.is_none()).map(|(name, _)| name.clone());
     let notes = [
-        listed(
-            Topic::Guessed,
-            "samples matched without regard to letter case and punctuation",
-            respelled,
-        ),
+        listed(Topic::Guessed, "samples matched although their names differ", respelled)
+            .map(|note| note.remedy(Remedy::SampleNames)),
         listed(Topic::LeftOut, "samples of the metadata that the table lacks", foreign),
+        listed(Topic::LeftOut, "samples of the table that the metadata lack", unlisted.collect()),
     ];
     Ok((rows, notes.into_iter().flatten().collect()))
 }
 
-fn listed(topic: Topic, what: &str, names: Vec<&String>) -> Option<Note> {
+fn listed(topic: Topic, what: &str, names: Vec<String>) -> Option<Note> {
     (!names.is_empty())
         .then(|| Note::new(topic, format!("{what} ({}): {}", names.len(), name_some(names))))
-}
-
-/// Finds a table's samples by name.
-struct Names<'a> {
-    exact: FxHashMap<&'a str, usize>,
-    /// `None` where several samples share the spelling.
-    loose: FxHashMap<String, Option<usize>>,
-}
-
-impl<'a> Names<'a> {
-    fn new(samples: &'a [String]) -> Self {
-        let mut loose = FxHashMap::default();
-        for (at, sample) in samples.iter().enumerate() {
-            loose.entry(Self::loosen(sample)).and_modify(|found| *found = None).or_insert(Some(at));
-        }
-        Self { exact: samples.iter().map(String::as_str).zip(0..).collect(), loose }
-    }
-
-    fn find(&self, name: &str) -> Option<usize> {
-        self.exact.get(name).copied().or_else(|| *self.loose.get(&Self::loosen(name))?)
-    }
-
-    /// R replaces punctuation by points, and puts an X before a leading digit.
-    fn loosen(name: &str) -> String {
-        let rest =
-            name.strip_prefix('X').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        rest.unwrap_or(name).to_lowercase().replace(|c: char| !c.is_alphanumeric(), ".")
-    }
 }

@@ -51,6 +51,30 @@ pub enum Remedy {
     OwnLengths,
     /// Take the table as corrected for gene length.
     AsIs,
+    /// Give the KOs of a table's genes, or else name the markers.
+    KoMap,
+    /// Name a table's column of ids.
+    IdColumn,
+    /// Name a table's columns of values.
+    ValueColumns,
+    /// Name the sheet of a workbook.
+    Worksheet,
+    /// Say whether a table's samples are its rows or its columns.
+    Orientation,
+    /// Say whether a table's values are logarithms.
+    Scale,
+    /// Say whether a table's empty cells are 0.
+    EmptyCells,
+    /// Say which is a table's decimal mark.
+    DecimalMark,
+    /// Say whether a table's repeated rows are summed.
+    Repeats,
+    /// Keep all of a table's rows.
+    Rows,
+    /// Take a table's ids as they are written.
+    Ids,
+    /// Match samples only by their exact names.
+    SampleNames,
     /// Name the marker genes.
     Markers,
     /// Give other gene features, or use the published ones.

@@ -2,6 +2,7 @@
 
 mod limits;
 mod loaded;
+mod options;
 mod read;
 mod sheet;
 mod strata;
@@ -13,9 +14,11 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use rustc_hash::FxHashMap;
 
 pub use loaded::Loaded;
-pub use read::{feature_id, read};
+pub use options::{Options, Reading};
+pub use read::{feature_id, read, read_all};
 pub use sheet::{Row, Sheet};
 pub use strata::Strata;
+pub(crate) use text::plain;
 pub(crate) use text::split_cells_with;
 pub use text::{is_missing, separator_of, split_cells};
 pub use unit::Unit;

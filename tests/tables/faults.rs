@@ -1,8 +1,11 @@
 //! Bad tables get an error that names the place and the cause.
 
-use std::fs;
+use std::{
+    fs,
+    io::{Cursor, Write},
+};
 
-use musicc_core::random;
+use musicc_core::{Cause, random};
 use rand::RngExt;
 
 use super::{assert_mentions, read};
@@ -72,6 +75,30 @@ fn tables_past_a_limit_are_refused() {
         ids(20_000)
     );
     assert_mentions(&read(biom).unwrap_err().to_string(), &["limit of 500 million cells"]);
+}
+
+#[test]
+fn a_small_workbook_that_inflates_is_refused() {
+    let workbook = |part: &str, piece: &[u8], pieces: usize| {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let options = zip::write::SimpleFileOptions::default().compression_level(Some(1));
+        zip.start_file(part, options).unwrap();
+        (0..pieces).for_each(|_| zip.write_all(piece).unwrap());
+        zip.finish().unwrap().into_inner()
+    };
+    let strings = format!("<si><t>{}</t></si>", "a".repeat(1 << 16));
+    let mut stated = workbook("xl/worksheets/sheet1.xml", b"<c/>", 1);
+    let entry = stated.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    stated[entry + 24..entry + 28].copy_from_slice(&(2_u32 << 30).to_le_bytes());
+    for (bytes, limit) in [
+        (stated, "1 GiB"),
+        (workbook("xl/worksheets/sheet1.xml", &[b'a'; 1 << 16], 20), "1 MiB"),
+        (workbook("xl/sharedStrings.xml", strings.as_bytes(), 4100), "256 MiB"),
+    ] {
+        let error = read(bytes).unwrap_err();
+        assert_eq!(error.cause, Cause::Limit, "{error}");
+        assert_mentions(&error.to_string(), &["kos.txt", limit]);
+    }
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn featurecounts_gives_lengths_and_no_false_samples() {
                 g1\t1\t5\t94\t+\t90\t7\ng2\t1\t100\t399\t-\t300\t0\n";
     let loaded = read(text).unwrap();
     assert_eq!(loaded.table.samples(), ["a.bam"]);
-    assert_eq!((&*loaded.corner, loaded.lengths), ("Geneid", Some(vec![90.0, 300.0])));
+    assert_eq!((&*loaded.corner, loaded.lengths), ("Geneid", Some(array![[90.0], [300.0]])));
 }
 
 #[test]

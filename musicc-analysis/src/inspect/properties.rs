@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::PathBuf};
 
 use itertools::Itertools;
-use musicc_core::{Error, Note, Result, Topic, metadata::Metadata};
+use musicc_core::{Error, Note, Result, Topic, metadata::Metadata, table::Options};
 
 use super::{Grouping, Measure, Study};
 
@@ -41,6 +41,7 @@ impl Properties {
         studies: &[Study],
         group: Option<&str>,
         chosen: &[String],
+        reading: &Options,
     ) -> Result<Self> {
         let per_file = if paths.len() == 1 { studies.len() } else { 1 };
         let parts = paths.iter().zip(studies.chunks(per_file)).map(|(path, studies)| {
@@ -48,7 +49,7 @@ impl Properties {
             let names = all.clone().unique().cloned().collect_vec();
             let index: HashMap<_, _> = names.iter().zip(0..).collect();
             Ok(Part {
-                metadata: Metadata::read(path, &names)?,
+                metadata: Metadata::read_with(path, &names, reading)?,
                 places: all.map(|name| index[name]).collect(),
             })
         });

@@ -23,9 +23,9 @@ use musicc_report::{
     diff::{Comparison, Recovery, describe},
 };
 
-use super::{external::Externals, normalize::Genes, pathways::Sums};
+use super::{external::Externals, input::TableOptions, normalize::Genes, pathways::Sums};
 use crate::{
-    args::{OutputFile, Seed, Usage, identify, share},
+    args::{OutputFile, Seed, Usage, share},
     console, hint,
 };
 
@@ -40,8 +40,10 @@ use crate::{
   musicc diff kos.tsv --metadata samples.tsv --group status --sets pathways.gmt \\
     --method musicc,relative -o comparison")]
 pub struct Args {
-    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
-    table: PathBuf,
+    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input. Several
+    /// are joined by feature
+    #[arg(required = true, value_name = "TABLE")]
+    tables: Vec<PathBuf>,
     /// One row per sample, named as in the table, below a header
     #[arg(long, value_name = "FILE")]
     metadata: PathBuf,
@@ -99,13 +101,16 @@ pub struct Args {
     force: bool,
     #[command(flatten)]
     seed: Seed,
+    #[command(flatten)]
+    reading: TableOptions,
 }
 
 impl Args {
     fn inputs(&self) -> Vec<PathBuf> {
-        let optional = self.genes.paths().into_iter().flatten().chain(&self.sets);
+        let optional =
+            self.genes.paths().into_iter().flatten().chain(&self.sets).chain(&self.reading.ko_map);
         let lists = self.sums.names.iter().chain(&self.other_controls);
-        [&self.table, &self.metadata].into_iter().chain(optional).chain(lists).cloned().collect()
+        self.tables.iter().chain([&self.metadata]).chain(optional).chain(lists).cloned().collect()
     }
 
     fn request(&self) -> Request {
@@ -150,10 +155,15 @@ fn read_study(
     methods: &mut Vec<Method>,
 ) -> anyhow::Result<(Study, Vec<Note>)> {
     let input = Input { fills_lengths: true, ..args.genes.read()? };
-    let loaded = table::read(&args.table)?;
+    let mut reading = args.reading.read(&input)?;
+    // A table that is tested as it is may be on any scale.
+    reading.needs_abundances =
+        methods.is_empty() || methods.iter().any(|method| method.name() != "none");
+    let mut loaded = table::read_all(&args.tables, &reading)?;
+    let metadata = Metadata::read_for(&args.metadata, &mut loaded, &reading)
+        .inspect_err(|_| console::notes(&loaded.notes))?;
     let input = input.of_file(&loaded);
     let table::Loaded { table, mut notes, .. } = loaded;
-    let metadata = Metadata::read(&args.metadata, table.samples())?;
     notes.extend_from_slice(&metadata.notes);
     let contrast = Contrast::new(&metadata, table.samples(), &args.request())
         .inspect_err(|_| console::notes(&notes))?;
@@ -192,8 +202,12 @@ fn compare(
     names: &Names,
     mut notes: Vec<String>,
 ) -> anyhow::Result<()> {
-    let others: Vec<Table> =
-        args.other_controls.iter().map(|path| table::read(path).map(|l| l.table)).try_collect()?;
+    let mut others = Vec::<Table>::new();
+    for path in &args.other_controls {
+        let loaded = table::read(path)?;
+        console::notes(&loaded.notes.iter().map(|note| note.of(path.display())).collect_vec());
+        others.push(loaded.table);
+    }
     let trend = args.trend.iter().map(|id| find_row(study, id)).try_collect()?;
     let out = open_folder(args, study, methods)?;
     let (outcomes, failures): (Vec<Outcome>, Vec<String>) = methods
@@ -255,7 +269,7 @@ fn find_row(study: &Study, id: &str) -> Result<usize, Error> {
 fn open_folder(args: &Args, study: &Study, methods: &[Method]) -> anyhow::Result<OutDir> {
     let inputs = args.inputs();
     let parameters = serde_json::json!({
-        "inputs": identify(&inputs, &study.table)?,
+        "inputs": args.reading.identify(&inputs, &study.table)?,
         "contrast": args.request(),
         "methods": methods.iter().map(Method::name).collect_vec(),
         "external": args.externals.commands(),

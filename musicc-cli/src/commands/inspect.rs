@@ -16,9 +16,9 @@ use musicc_core::{
 };
 use musicc_report::{Page, inspect};
 
-use super::normalize::Genes;
+use super::{input::TableOptions, normalize::Genes};
 use crate::{
-    args::{OutputFolder, Seed, Usage, identify},
+    args::{OutputFolder, Seed, Usage},
     console, hint,
 };
 
@@ -52,6 +52,8 @@ pub struct Args {
     seed: Seed,
     #[command(flatten)]
     output: OutputFolder,
+    #[command(flatten)]
+    reading: TableOptions,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -63,9 +65,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return Err(Usage("give --metadata once, or once for each table".into()).into());
     }
     let input = args.genes.read()?;
+    let reading = args.reading.read(&input)?;
     let (mut studies, mut notes) = (Vec::new(), Vec::new());
     for (path, name) in args.tables.iter().zip(names(&args.tables)) {
-        let loaded = table::read(path)?;
+        let loaded = table::read_all(&[path], &reading)?;
         let input = input.clone().of_file(&loaded);
         let study = Study::new(name, loaded.table, &input, args.seed.seed)
             .with_context(|| path.display().to_string())?;
@@ -73,7 +76,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         studies.push(study);
     }
     let properties =
-        Properties::read(&args.metadata, &studies, args.group.as_deref(), &args.columns)?;
+        Properties::read(&args.metadata, &studies, args.group.as_deref(), &args.columns, &reading)?;
     notes.extend(properties.notes);
     if !properties.unused.is_empty() {
         let text = format!(
@@ -107,11 +110,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// Writes the output folder, and gives the path of the report.
 fn write(args: &Args, inspection: &Inspection, page: &Page) -> Result<PathBuf> {
     let optional = [&[args.sets.as_ref()][..], &args.genes.paths()].concat();
-    let files = args.tables.iter().chain(&args.metadata).chain(optional.iter().flatten().copied());
+    let files = args
+        .tables
+        .iter()
+        .chain(&args.metadata)
+        .chain(optional.iter().flatten().copied())
+        .chain(&args.reading.ko_map);
     let inputs = files.cloned().collect_vec();
     let piped = args.tables.iter().position(|path| !path.is_file()).unwrap_or(0);
     let parameters = serde_json::json!({
-        "inputs": identify(&inputs, &inspection.studies[piped].relative)?,
+        "inputs": args.reading.identify(&inputs, &inspection.studies[piped].relative)?,
         "tables": inspection.studies.iter().map(|study| &study.name).collect_vec(),
         "given": optional.iter().map(Option::is_some).collect_vec(),
         "group": args.group,

@@ -11,6 +11,7 @@ use musicc_core::{
     table::{self, Columns, Format},
 };
 
+use super::input::TableOptions;
 use crate::{
     args::{OutputFile, Seed, Usage},
     console,
@@ -21,10 +22,13 @@ use crate::{
 #[command(after_help = "Examples:
   musicc normalize ko_tpm.tsv -o copy_number.tsv
   musicc normalize ko_counts.tsv --lengths lengths.tsv -o copy_number.tsv
+  musicc normalize salmon/*/quant.sf --ko-map genes.emapper.annotations -o copy_number.tsv
   musicc normalize counts.tsv --method tmm --factors factors.tsv -o tmm.csv")]
 pub struct Args {
-    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
-    table: PathBuf,
+    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input. Several
+    /// are joined by feature
+    #[arg(required = true, value_name = "TABLE")]
+    tables: Vec<PathBuf>,
     /// How to normalize
     #[arg(long, default_value = "musicc", ignore_case = true, value_parser = method_names())]
     method: String,
@@ -40,6 +44,8 @@ pub struct Args {
     format: Option<String>,
     #[command(flatten)]
     seed: Seed,
+    #[command(flatten)]
+    reading: TableOptions,
 }
 
 /// What the user knows about the table's genes.
@@ -90,14 +96,15 @@ pub fn format_named(name: &str) -> Format {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let method = registry::find(&args.method)?;
-    let inputs: Vec<_> = args.genes.paths().into_iter().flatten().chain([&args.table]).collect();
+    let optional = args.genes.paths().into_iter().flatten().chain(&args.reading.ko_map);
+    let inputs: Vec<_> = optional.chain(&args.tables).collect();
     args.output.check(
         args.factors.as_deref().map(|path| (path, Output::Headed("sample\tfactor"))),
         &inputs,
     )?;
 
     let input = args.genes.read()?;
-    let mut loaded = table::read(&args.table)?;
+    let mut loaded = table::read_all(&args.tables, &args.reading.read(&input)?)?;
     console::notes(&loaded.notes);
     let estimate = input.of_file(&loaded).normalize(loaded.table, method, args.seed.seed)?;
     console::notes(&estimate.notes);

@@ -9,9 +9,11 @@ use musicc_analysis::{
 use musicc_core::{
     Result, Table,
     io::{AtomicFile, Output},
+    method::Input,
     table::{self, Format},
 };
 
+use super::input::TableOptions;
 use crate::{
     args::{OutputFile, share},
     console,
@@ -37,6 +39,8 @@ pub struct Args {
     details: Option<PathBuf>,
     #[command(flatten)]
     output: OutputFile,
+    #[command(flatten)]
+    reading: TableOptions,
 }
 
 /// How sets are summed and named.
@@ -68,15 +72,21 @@ impl Sums {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let inputs: Vec<_> = [&args.table, &args.sets].into_iter().chain(&args.sums.names).collect();
+    let optional = args.sums.names.iter().chain(&args.reading.ko_map);
+    let inputs: Vec<_> = optional.chain([&args.table, &args.sets]).collect();
     args.output.check(
         args.details.as_deref().map(|path| (path, Output::Headed("pathway\tname\t"))),
         &inputs,
     )?;
     let details = args.details.as_deref().map(AtomicFile::create_text).transpose()?;
 
-    let loaded = table::read(&args.table)?;
+    let loaded = table::read_all(&[&args.table], &args.reading.read(&Input::default())?)?;
     console::notes(&loaded.notes);
+    if loaded.lengths.is_some() {
+        console::remarks([
+            "the sums are not divided by the table's gene lengths; normalize it first",
+        ]);
+    }
     let names = Names::read(&args.sums.names)?;
     let pathways = args.sums.pathways(&args.sets, &loaded.table, &names)?;
     console::notes(&pathways.notes);

@@ -14,9 +14,9 @@ use musicc_core::{
 };
 use musicc_report::{Page, resample::Summary};
 
-use super::{external::Externals, normalize::Genes};
+use super::{external::Externals, input::TableOptions, normalize::Genes};
 use crate::{
-    args::{OutputFolder, Seed, identify},
+    args::{OutputFolder, Seed},
     console, hint,
 };
 
@@ -56,12 +56,14 @@ pub struct Args {
     output: OutputFolder,
     #[command(flatten)]
     seed: Seed,
+    #[command(flatten)]
+    reading: TableOptions,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let chosen = args.externals.after(&args.methods)?;
     let input = args.genes.read()?;
-    let loaded = table::read(&args.counts)?;
+    let loaded = table::read_all(&[&args.counts], &args.reading.read(&input)?)?;
     let source = Source::new(&loaded.table, input.of_file(&loaded), &chosen)?;
     let mut notes = hint::all(loaded.notes.iter().chain(&source.notes));
     console::remarks(&notes);
@@ -81,10 +83,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     plan.check(samples)?;
 
-    let inputs =
-        args.genes.paths().into_iter().flatten().chain([&args.counts]).cloned().collect_vec();
+    let inputs = args
+        .genes
+        .paths()
+        .into_iter()
+        .flatten()
+        .chain(&args.reading.ko_map)
+        .chain([&args.counts])
+        .cloned()
+        .collect_vec();
     let parameters = serde_json::json!({
-        "inputs": identify(&inputs, &loaded.table)?,
+        "inputs": args.reading.identify(&inputs, &loaded.table)?,
         "plan": plan,
         "methods": methods.iter().map(Method::name).collect_vec(),
         "external": args.externals.commands(),

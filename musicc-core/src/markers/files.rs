@@ -44,8 +44,8 @@ pub fn read_list(path: &Path) -> Result<Vec<String>> {
 
 /// Reads ids and lengths: two columns, or more if one is named `length`. NA and 0 mean unknown.
 pub fn read_lengths(path: &Path) -> Result<GeneLengths> {
-    let sheet = Sheet::read(path)?;
-    let first = &sheet.rows[0];
+    let mut sheet = Sheet::read(path)?;
+    let first = &sheet.rows[0].clone();
     let named =
         sheet.column(&[&LENGTH_NAMES[..], &["length", "genelength", "lengthbp", "len"]].concat());
     let column = named.or((first.cells.len() == 2).then_some(1)).ok_or_else(|| {
@@ -56,6 +56,7 @@ pub fn read_lengths(path: &Path) -> Result<GeneLengths> {
     })?;
     let ids = sheet.column(&ID_NAMES).unwrap_or(usize::from(column == 0 && first.cells.len() > 1));
     let has_header = sheet.number(first, column).is_err();
+    sheet.expect_counts(column);
     let mut lengths = GeneLengths::default();
     for row in &sheet.rows[usize::from(has_header)..] {
         let (id, length) = (id(row, ids), sheet.number(row, column)?);

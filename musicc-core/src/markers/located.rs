@@ -39,7 +39,7 @@ impl Located {
              detects {best}, but a sample needs {needed}. Its ids are {}. Use the whole, unfiltered \
              KO or COG table, name your own markers, or choose a count method such as tmm",
             describe_ids(table.features())
-        )).remedy(Remedy::Markers))
+        )).remedy(if rows == 0 { Remedy::KoMap } else { Remedy::Markers }))
     }
 
     /// Like [`find`](Self::find), but accepts a table with no usable sample.

@@ -45,9 +45,13 @@ pub struct Prepared<'a> {
 }
 
 impl Input {
-    /// The same, with the lengths in the file that was `loaded`.
+    /// The same, with the lengths in the file that was `loaded`. Stated lengths of genes give way to
+    /// those of the genes' sums.
     pub fn of_file(self, loaded: &Loaded) -> Self {
-        Self { in_file: Lengths::of_file(loaded), ..self }
+        match Lengths::of_file(loaded) {
+            Some(lengths) if loaded.has_given_lengths => Self { lengths, ..self },
+            in_file => Self { in_file, ..self },
+        }
     }
 
     /// What `method` needs that no table can give, if anything.

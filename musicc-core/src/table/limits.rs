@@ -1,8 +1,6 @@
 //! The largest table that is read.
 
-use std::path::Path;
-
-use crate::{Error, Result};
+use crate::{Cause, Error, Result};
 
 const MAX_ROWS: usize = 20_000_000;
 pub(super) const MAX_COLUMNS: usize = 1_000_000;
@@ -10,7 +8,7 @@ pub(super) const MAX_COLUMNS: usize = 1_000_000;
 pub(super) const MAX_CELLS: usize = 500_000_000;
 
 /// Fails if a table that has at least these rows and columns is past a limit.
-pub(super) fn check(path: &Path, rows: usize, columns: usize) -> Result<()> {
+pub(super) fn check(rows: usize, columns: usize) -> Result<()> {
     let (limit, what) = if rows > MAX_ROWS {
         (MAX_ROWS, "rows")
     } else if columns > MAX_COLUMNS {
@@ -21,8 +19,8 @@ pub(super) fn check(path: &Path, rows: usize, columns: usize) -> Result<()> {
         return Ok(());
     };
     let millions = limit / 1_000_000;
-    Err(Error::in_file(
-        path,
+    Err(Error::new(
+        Cause::Limit,
         format!(
             "the table has more than the limit of {millions} million {what}; split or filter it"
         ),
@@ -30,18 +28,13 @@ pub(super) fn check(path: &Path, rows: usize, columns: usize) -> Result<()> {
 }
 
 /// Makes room in `values` for a table of this shape, within the limits and the memory at hand.
-pub(super) fn reserve(
-    path: &Path,
-    values: &mut Vec<f64>,
-    rows: usize,
-    columns: usize,
-) -> Result<()> {
-    check(path, rows, columns)?;
+pub(super) fn reserve(values: &mut Vec<f64>, rows: usize, columns: usize) -> Result<()> {
+    check(rows, columns)?;
     let more = (rows * columns).saturating_sub(values.len());
     values.try_reserve(more).or_else(|_| values.try_reserve_exact(more)).map_err(|_| {
         let message = format!(
             "there is not enough memory for {rows} × {columns} values; split or filter the table"
         );
-        Error::in_file(path, message)
+        Error::new(Cause::Limit, message)
     })
 }

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use ndarray::Array2;
+
 use super::{Format, Strata, Table, Unit, write};
 use crate::Note;
 
@@ -14,8 +16,11 @@ pub struct Loaded {
     pub notes: Vec<Note>,
     /// The name of the feature column.
     pub corner: String,
-    /// Each feature's gene length in bases, if the file has a `Length` column.
-    pub lengths: Option<Vec<f64>>,
+    /// The length in bases by which to divide each cell, NaN where it is unknown: one column for all
+    /// samples, or one for each. For a sum of genes, it gives the sum of each divided by its own.
+    pub lengths: Option<Array2<f64>>,
+    /// Whether these are the caller's lengths of the genes, rather than the file's.
+    pub has_given_lengths: bool,
     /// The `FEATURE|taxon` rows.
     pub strata: Strata,
 }
@@ -24,7 +29,14 @@ impl Loaded {
     /// A table with nothing besides the name of its feature column.
     pub fn new(table: Table, corner: &str) -> Self {
         let strata = Strata::default();
-        Self { table, notes: Vec::new(), corner: corner.to_owned(), lengths: None, strata }
+        Self {
+            table,
+            notes: Vec::new(),
+            corner: corner.to_owned(),
+            lengths: None,
+            has_given_lengths: false,
+            strata,
+        }
     }
 
     /// Writes the table as it is now, each feature followed by its strata, which keep their share

@@ -9,7 +9,7 @@ use super::{
     limits::{self, MAX_COLUMNS},
     text::{Block, Content, Decimal, Text, plain},
 };
-use crate::{Error, Result};
+use crate::{Cause, Error, Note, Result};
 
 /// The most memory that a sheet's cells may take.
 const MAX_BYTES: usize = 512 << 20;
@@ -19,8 +19,13 @@ const MAX_BYTES: usize = 512 << 20;
 pub struct Sheet {
     /// The rows, all equally wide. The first is the header, if the file has one.
     pub rows: Vec<Row>,
+    /// What was left out, for the user.
+    pub notes: Vec<Note>,
     path: PathBuf,
     decimal: Decimal,
+    separator: u8,
+    /// The line of each column, if the rows are the file's columns.
+    turned: Option<Vec<u64>>,
 }
 
 /// One row of a [`Sheet`].
@@ -40,11 +45,11 @@ impl Sheet {
 
     /// Reads a file that may lack a header. A row that `is_data` is no title, however short.
     pub fn read_keeping(path: &Path, is_data: impl Fn(&[String]) -> bool) -> Result<Self> {
-        let mut text = Text::new(path, Content::open(path)?)?;
+        let mut text = Text::new(path, Content::open(path)?, None)?;
         let (line, cells) =
-            text.lines.first_data(is_data).unwrap_or_else(|| text.lines.first_row());
+            text.lines.first_data(is_data).unwrap_or_else(|| text.lines.first_row(|_| false));
         let mut rows = vec![Row::new(line, cells)];
-        let separator = read_rows(path, text, &mut rows)?;
+        let separator = read_rows(path, &mut text, &mut rows)?;
         let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         check_size(path, rows.len() * width * size_of::<String>())?;
         let starts = rows.iter().filter_map(|row| row.cells.iter().position(|c| !c.is_empty()));
@@ -54,14 +59,33 @@ impl Sheet {
             row.cells.drain(..margin);
         }
         let decimal = Decimal::of(rows.iter().flat_map(|row| &row.cells[1..]), separator);
-        Ok(Self { rows, path: path.to_owned(), decimal })
+        let notes = text.notes.into_iter().map(|note| Note { remedy: None, ..note });
+        let notes =
+            notes.chain(text.lines.commented_rows()).map(|note| note.of(path.display())).collect();
+        Ok(Self { rows, notes, path: path.to_owned(), decimal, separator, turned: None })
+    }
+
+    /// The sheet whose rows are these columns. Their `line` is the column's number.
+    pub(crate) fn turn(self) -> Self {
+        let column = |at: usize| Row {
+            line: at as u64 + 1,
+            cells: self.rows.iter().map(|row| row.cells[at].clone()).collect(),
+        };
+        let rows = (0..self.rows[0].cells.len()).map(column).collect();
+        Self { turned: Some(self.rows.iter().map(|row| row.line).collect()), rows, ..self }
+    }
+
+    /// Declares that a column holds counts or lengths, in which `1.234` may be 1234.
+    pub(crate) fn expect_counts(&mut self, column: usize) {
+        self.decimal =
+            Decimal::of_counts(self.rows.iter().map(|row| &row.cells[column]), self.separator);
     }
 
     /// Reads a file whose rows differ in length, such as GMT. No row is taken for a title or a
     /// header, and each ends at its last filled cell.
     pub fn read_ragged(path: &Path) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
-        read_rows(path, Text::new(path, Content::open(path)?)?, &mut rows).map(|_| rows)
+        read_rows(path, &mut Text::new(path, Content::open(path)?, None)?, &mut rows).map(|_| rows)
     }
 
     /// The column that the first row calls by the first of `names` that it has.
@@ -75,13 +99,24 @@ impl Sheet {
     /// The finite number in a cell, or NaN if the cell is empty or `NA`.
     pub fn number(&self, row: &Row, column: usize) -> Result<f64> {
         let cell = row.cells.get(column).map_or("", String::as_str);
-        let fault = |fault| self.error(row, format!("{cell:?} in column {} {fault}", column + 1));
+        let (line, column) = match &self.turned {
+            Some(lines) => (lines[column], row.line),
+            None => (row.line, column as u64 + 1),
+        };
+        let fault = |fault| {
+            Error::at_line(&self.path, line, format!("{cell:?} in column {column} {fault}"))
+        };
         self.decimal.parse(cell).map_err(fault)
     }
 
     /// A fault in `row`, with its file and line.
     pub fn error(&self, row: &Row, message: impl Into<String>) -> Error {
-        Error::at_line(&self.path, row.line, message)
+        match self.turned {
+            Some(_) => {
+                Error::in_file(&self.path, format!("column {}: {}", row.line, message.into()))
+            }
+            None => Error::at_line(&self.path, row.line, message),
+        }
     }
 }
 
@@ -94,14 +129,14 @@ impl Row {
 }
 
 /// Adds the rest of `text` to `rows`, drops the empty ones, and returns the separator.
-fn read_rows(path: &Path, mut text: Text<'_>, rows: &mut Vec<Row>) -> Result<u8> {
+fn read_rows(path: &Path, text: &mut Text<'_>, rows: &mut Vec<Row>) -> Result<u8> {
     let (mut block, mut bytes) = (Block::default(), 0);
     text.lines.read(&mut block)?;
     while !block.lines.is_empty() {
         for line in &block.lines {
             let cells: Vec<String> =
                 block.cells(line).take(MAX_COLUMNS + 1).map(Cow::into_owned).collect();
-            limits::check(path, 0, cells.len())?;
+            limits::check(0, cells.len()).map_err(|error| error.about(path))?;
             let row = Row::new(line.number, cells);
             bytes += size_of::<Row>() + size_of_val(&*row.cells);
             bytes += row.cells.iter().map(String::len).sum::<usize>();
@@ -127,5 +162,5 @@ fn check_size(path: &Path, bytes: usize) -> Result<()> {
         format!(
             "its cells take more than the limit of {limit} MiB for this kind of file; check that it is the right file"
         ),
-    ))
+    ).because(Cause::Limit))
 }

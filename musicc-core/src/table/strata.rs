@@ -5,6 +5,9 @@ use std::ops::AddAssign;
 use ndarray::{ArrayViewMut2, aview_mut1, aview1};
 use rustc_hash::FxHashMap;
 
+use super::limits;
+use crate::Result;
+
 /// The strata of a table's features.
 ///
 /// They are held as shares of their feature, so they follow any change to its values.
@@ -54,6 +57,24 @@ impl Strata {
             }
         }
         Self(strata)
+    }
+
+    /// The strata of tables that stand side by side in one of `width` samples, each with the new rows
+    /// of its features and its first column.
+    pub(super) fn join(tables: Vec<(Self, &[usize], usize)>, width: usize) -> Result<Self> {
+        let (mut strata, mut places) = (Vec::new(), FxHashMap::default());
+        for (own, rows, start) in tables {
+            for Stratum { row, taxon, shares } in own.0 {
+                let place = *places.entry((rows[row], taxon.clone())).or_insert(strata.len());
+                if place == strata.len() {
+                    limits::check(place + 1, width)?;
+                    strata.push(Stratum { row: rows[row], taxon, shares: vec![0.0; width] });
+                }
+                strata[place].shares[start..start + shares.len()].copy_from_slice(&shares);
+            }
+        }
+        strata.sort_by_key(|stratum| stratum.row);
+        Ok(Self(strata))
     }
 
     /// Whether the table has no strata.

@@ -78,12 +78,12 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(path: &'a Path, content: Content) -> Result<Self> {
+    pub fn new(path: &'a Path, content: Content, worksheet: Option<&str>) -> Result<Self> {
         let mut notes = Vec::new();
         let lines = match content {
             Content::Text(source) => Lines::new(path, source, None)?,
             Content::Xlsx(source) => {
-                let text = xlsx::to_tsv(path, source, &mut notes)?;
+                let text = xlsx::to_tsv(path, source, worksheet, &mut notes)?;
                 Lines::new(path, Box::new(Cursor::new(text)), Some(b'\t'))?
             }
             Content::Json(_) | Content::Hdf5(_) => {
@@ -97,7 +97,7 @@ impl<'a> Text<'a> {
 }
 
 /// The letters and digits of `name` in lower case, by which spellings of a name are compared.
-pub(super) fn plain(name: &str) -> String {
+pub(crate) fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -73,7 +73,12 @@ pub fn read_sheet(path: &Path, kind: Kind<'_>) -> Result<Grouped> {
     }
     Ok(Grouped {
         samples,
-        notes: layout.note().map(|n| n.of(path.display())).into_iter().collect(),
+        notes: layout
+            .note()
+            .map(|n| n.of(path.display()))
+            .into_iter()
+            .chain(sheet.notes.clone())
+            .collect(),
     })
 }
 

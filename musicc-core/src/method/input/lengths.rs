@@ -7,7 +7,7 @@ use ndarray::{Array2, Axis};
 
 use super::Input;
 use crate::{
-    Error, Note, Remedy, Result, Table, Topic,
+    Error, Note, Remedy, Result, Table, Topic, Unit,
     markers::{self, GeneLengths, LengthCheck, Located, Verdict},
     method::marker::Settings,
     stats::summary::{mean, median},
@@ -43,7 +43,14 @@ impl Lengths {
     }
 
     pub(super) fn of_file(loaded: &Loaded) -> Option<Self> {
-        let lengths = loaded.table.features().iter().cloned().zip(loaded.lengths.clone()?);
+        let (table, bases) = (&loaded.table, loaded.lengths.as_ref()?);
+        if bases.ncols() > 1 {
+            let (features, samples) = (table.features().to_vec(), table.samples().to_vec());
+            return Table::new(features, samples, bases.clone(), Unit::Unknown)
+                .ok()
+                .map(Self::Cells);
+        }
+        let lengths = table.features().iter().cloned().zip(bases.iter().copied());
         Some(Self::Given(lengths.filter(|&(_, bases)| bases > 0.0).collect()))
     }
 

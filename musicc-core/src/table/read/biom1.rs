@@ -1,24 +1,25 @@
 //! Reads BIOM 1.0 (<https://biom-format.org/documentation/format_versions/biom-1.0.html>).
 
-use std::{fmt, path::Path};
+use std::{collections::BTreeMap, fmt, path::Path};
 
 use serde::{
     Deserialize, Deserializer,
     de::{self, SeqAccess},
 };
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::{Grid, biom};
 use crate::{
     Error, Result,
     io::{Source, read_limited},
-    table::text::decode,
+    table::{Options, text::decode},
 };
 
 #[derive(Deserialize)]
 struct Document<'a> {
-    rows: Vec<Entry>,
-    columns: Vec<Entry>,
+    #[serde(borrow)]
+    rows: Vec<Entry<'a>>,
+    columns: Vec<Entry<'a>>,
     shape: (usize, usize),
     matrix_type: String,
     /// Left as text until the shape is known, which may come after it.
@@ -27,8 +28,10 @@ struct Document<'a> {
 }
 
 #[derive(Deserialize)]
-struct Entry {
+struct Entry<'a> {
     id: Id,
+    #[serde(borrow)]
+    metadata: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -38,7 +41,7 @@ enum Id {
     Number(u64),
 }
 
-pub(super) fn read(path: &Path, source: Source) -> Result<Grid> {
+pub(super) fn read(path: &Path, source: Source, options: &Options) -> Result<Grid> {
     let bytes = read_limited(source, path, biom::MAX_BYTES)?;
     decode(path, "BIOM 1", || {
         let document: Document<'_> = serde_json::from_slice(&bytes)?;
@@ -50,7 +53,10 @@ pub(super) fn read(path: &Path, source: Source) -> Result<Grid> {
             "dense" => false,
             _ => return Err("its matrix is neither sparse nor dense".into()),
         };
-        let mut grid = biom::zeros(path, ids(document.rows), ids(document.columns))?;
+        let mut grid = biom::zeros(ids(&document.rows), ids(&document.columns))?;
+        if biom::lacks_orthologs(&grid, options) {
+            biom::name_by_metadata(&mut grid, orthologs(&document.rows));
+        }
         let mut fault = None;
         let matrix = Matrix { path, grid: &mut grid, is_sparse, fault: &mut fault };
         let parsed = document.data.deserialize_seq(matrix);
@@ -59,12 +65,30 @@ pub(super) fn read(path: &Path, source: Source) -> Result<Grid> {
     })
 }
 
-fn ids(entries: Vec<Entry>) -> Vec<String> {
-    let text = |entry: Entry| match entry.id {
-        Id::Text(text) => text,
+fn ids(entries: &[Entry<'_>]) -> Vec<String> {
+    let text = |entry: &Entry<'_>| match &entry.id {
+        Id::Text(text) => text.clone(),
         Id::Number(number) => number.to_string(),
     };
-    entries.into_iter().map(text).collect()
+    entries.iter().map(text).collect()
+}
+
+/// Each row's orthologs, under each key of the metadata that holds any.
+fn orthologs(rows: &[Entry<'_>]) -> BTreeMap<String, Vec<String>> {
+    let mut keys = BTreeMap::new();
+    for (row, entry) in rows.iter().enumerate() {
+        let fields = entry
+            .metadata
+            .and_then(|raw| serde_json::from_str::<BTreeMap<String, Value>>(raw.get()).ok());
+        for (key, value) in fields.into_iter().flatten() {
+            let entries = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+            let id = biom::orthologs(entries.iter().filter_map(Value::as_str));
+            if !id.is_empty() && (keys.len() < biom::MOST_KEYS || keys.contains_key(&key)) {
+                keys.entry(key).or_insert_with(|| vec![String::new(); rows.len()])[row] = id;
+            }
+        }
+    }
+    keys
 }
 
 /// Puts the matrix into the grid as it is parsed.

@@ -9,17 +9,17 @@ use super::{Grid, biom};
 use crate::{
     Result,
     io::{Source, read_limited},
-    table::{limits, text::decode},
+    table::{Options, limits, text::decode},
 };
 
-pub(super) fn read(path: &Path, source: Source) -> Result<Grid> {
+pub(super) fn read(path: &Path, source: Source, options: &Options) -> Result<Grid> {
     let bytes = read_limited(source, path, biom::MAX_BYTES)?;
     decode(path, "BIOM 2", || {
         let file = File::from_bytes(bytes)?;
         // Sizes are checked before anything is read, since a small file can state huge ones.
         let (ids, rows) = list(&file, "observation/ids")?;
         let (samples, columns) = list(&file, "sample/ids")?;
-        limits::check(path, rows, columns)?;
+        limits::check(rows, columns)?;
         if rows == 0 || columns == 0 {
             return Ok(Grid { samples: vec![String::new(); columns], ..Grid::default() });
         }
@@ -29,7 +29,10 @@ pub(super) fn read(path: &Path, source: Source) -> Result<Grid> {
         if start_count != rows + 1 || index_count != entries || entries > rows * columns {
             return Err("its matrix does not fit its ids".into());
         }
-        let mut grid = biom::zeros(path, ids.read_string()?, samples.read_string()?)?;
+        let mut grid = biom::zeros(ids.read_string()?, samples.read_string()?)?;
+        if biom::lacks_orthologs(&grid, options) {
+            biom::name_by_metadata(&mut grid, orthologs(&file, rows));
+        }
         if entries == 0 {
             return Ok(grid);
         }
@@ -46,6 +49,29 @@ pub(super) fn read(path: &Path, source: Source) -> Result<Grid> {
             }
         }
         Ok(grid)
+    })
+}
+
+/// Each row's orthologs, under each key of the metadata that holds text or a short list for each.
+fn orthologs(file: &File, rows: usize) -> impl Iterator<Item = (String, Vec<String>)> {
+    const LONGEST_LIST: u64 = 100;
+    let keys =
+        file.group("observation/metadata").and_then(|group| group.datasets()).unwrap_or_default();
+    keys.into_iter().take(biom::MOST_KEYS).filter_map(move |key| {
+        let data = file.dataset(&format!("observation/metadata/{key}")).ok()?;
+        let width = match data.shape().ok()?[..] {
+            [length] if length == rows as u64 => 1,
+            [length, width @ 1..=LONGEST_LIST] if length == rows as u64 => width as usize,
+            _ => return None,
+        };
+        let texts = data.read_string().ok().filter(|texts| texts.len() == rows * width)?;
+        Some((
+            key,
+            texts
+                .chunks(width)
+                .map(|row| biom::orthologs(row.iter().map(String::as_str)))
+                .collect(),
+        ))
     })
 }
 

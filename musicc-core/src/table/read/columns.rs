@@ -1,9 +1,23 @@
 //! Decides what each column of a text table holds, from its name and its first cells.
 
+mod values;
+
 use std::borrow::Cow;
 
-use super::id;
-use crate::table::text::{CORNERS, is_missing, is_numeric, plain};
+use itertools::Itertools;
+
+use super::{
+    census::Census,
+    id,
+    words::{COORDINATES, DESCRIPTIONS, GENES, GENOMES, KOS, TAXA, names_samples, names_sets},
+};
+use crate::{
+    Error, Note, Remedy, Result, Topic,
+    table::{
+        Options, Reading, name_some,
+        text::{CORNERS, plain},
+    },
+};
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,161 +28,236 @@ pub(super) enum Role {
     Values,
     /// Descriptions, metadata or row numbers.
     Annotation,
+    /// The gene of each row, beside its KO.
+    Gene,
     /// The taxon of each row.
     Taxon,
+    /// The sample of each row of a long table, by the column's name.
+    Sample,
+    /// Text that the whole table may yet show to be that.
+    MaybeSample,
     /// Gene lengths.
     Length,
     /// Nothing, not even a name.
     Empty,
 }
 
-const DESCRIPTIONS: [&str; 16] = [
-    "description",
-    "definition",
-    "name",
-    "annotation",
-    "function",
-    "product",
-    "gene",
-    "symbol",
-    "ec",
-    "pathway",
-    "pathways",
-    "keggdescription",
-    "keggpathways",
-    "taxonomy",
-    "notes",
-    "comment",
-];
-const TAXA: [&str; 5] = ["taxa", "taxon", "species", "genus", "sequence"];
-const LENGTHS: [&str; 4] = ["length", "genelength", "lengthbp", "genelengthbp"];
-/// featureCounts' columns, some of which are numbers.
-const COORDINATES: [&str; 4] = ["chr", "start", "end", "strand"];
-const SAMPLE_NAMES: [&str; 3] = ["sample", "sampleid", "samplename"];
-
 /// The roles of a table's columns.
-pub(super) struct Columns {
+pub(super) struct Columns<'a> {
+    pub header: &'a [String],
     pub roles: Vec<Role>,
     /// The column of [`Role::Id`].
     pub id: usize,
     /// Whether each row is a sample.
     pub is_transposed: bool,
+    /// The name of each column of values; empty for an only sample that has none.
+    pub samples: Vec<&'a str>,
+    pub notes: Vec<Note>,
+    /// The header as [`plain`] spells it.
+    names: Vec<String>,
+    census: Vec<Census>,
 }
 
-/// The first cells of a column, counted by kind. Missing values count only as rows.
-#[derive(Debug, Clone, Default)]
-struct Census {
-    rows: usize,
-    filled: usize,
-    numbers: usize,
-    words: usize,
-    orthologs: usize,
-    /// Cells that equal their row's number, counted from 0 and from 1.
-    numbered: [usize; 2],
-}
-
-impl Census {
-    fn add(&mut self, cell: &str) {
-        if is_missing(cell) {
-        } else if is_numeric(cell) {
-            self.numbers += 1;
-            let number = cell.parse::<usize>().ok();
-            (0..2).for_each(|from| {
-                self.numbered[from] += usize::from(number == Some(self.rows + from))
-            });
-        } else {
-            self.words += usize::from(is_word(cell));
-            self.orthologs += usize::from(id::is_ortholog(cell));
-        }
-        self.filled += usize::from(!is_missing(cell));
-        self.rows += 1;
-    }
-
-    /// A mistyped cell among numbers must be an error, so nearly no cell may be a number.
-    fn is_text(&self) -> bool {
-        self.words > 0 && 20 * self.numbers <= self.filled
-    }
-
-    fn is_row_numbers(&self) -> bool {
-        self.numbered.contains(&self.rows)
-    }
-}
-
-/// Whether a cell that is no number is text, rather than a number gone wrong or a mark for none.
-fn is_word(cell: &str) -> bool {
-    let is_ec_number = cell.matches('.').count() >= 3;
-    let is_mark = cell.starts_with(['#', '<', '>']) || ["nd", "bdl"].contains(&&*plain(cell));
-    is_ec_number || (cell.contains(char::is_alphabetic) && !is_mark)
-}
-
-impl Columns {
+impl<'a> Columns<'a> {
     /// The roles for a `header` and the first `rows` below it.
-    pub fn new(header: &[String], rows: &[Vec<Cow<'_, str>>]) -> Self {
-        let mut census = vec![Census::default(); header.len()];
-        for row in rows {
-            census.iter_mut().zip(row).for_each(|(column, cell)| column.add(cell));
-        }
-        let names: Vec<String> = header.iter().map(|name| plain(name)).collect();
-        let is_empty = |column: usize| header[column].is_empty() && census[column].filled == 0;
-        let first = (0..header.len()).find(|&column| !is_empty(column)).unwrap_or(0);
-        let has_row_numbers = census[first].is_row_numbers()
-            && census.get(first + 1).is_some_and(|next| next.is_text() || next.orthologs > 0)
-            && !DESCRIPTIONS.contains(&&*names[first + 1]);
-        let by_orthologs = census.iter().position(|column| 2 * column.orthologs > column.rows);
-        let features_in_header = header.iter().filter(|name| id::is_ortholog(name)).count();
-        let is_transposed = by_orthologs.is_none() && 2 * features_in_header >= header.len();
-        let by_name = names.iter().position(|name| SAMPLE_NAMES.contains(&&**name));
-        let is_corner = |column: usize| CORNERS.contains(&&*names[column]);
-        let by_corner = (first..header.len())
-            .find(|&column| is_corner(column) && census[column].is_text())
-            .filter(|_| !is_corner(first) && !census[first].is_text());
-        let id = by_orthologs
-            .or(by_name.filter(|_| is_transposed))
-            .or(by_corner)
-            .unwrap_or(first + usize::from(has_row_numbers));
+    pub fn new(
+        header: &'a [String],
+        rows: &[Vec<Cow<'_, str>>],
+        options: &Options,
+    ) -> Result<Self> {
+        let cells = |column: usize| rows.iter().filter_map(move |row| Some(&**row.get(column)?));
+        let mut columns = Self {
+            header,
+            roles: Vec::new(),
+            id: 0,
+            is_transposed: false,
+            samples: Vec::new(),
+            notes: Vec::new(),
+            names: header.iter().map(|name| plain(name)).collect(),
+            census: (0..header.len()).map(|column| Census::of(cells(column))).collect(),
+        };
+        let orthologs = columns.ortholog_column();
+        let has_features =
+            2 * header.iter().filter(|name| id::is_ortholog(name)).count() >= header.len();
+        columns.is_transposed = options.has(Reading::SamplesInRows)
+            || (orthologs.is_none() && has_features && !options.has(Reading::SamplesInColumns));
 
-        let has_coordinates = COORDINATES.iter().all(|name| names.iter().any(|n| n == name));
+        let mut gene = None;
+        columns.id = match (&options.id_column, orthologs.filter(|_| !columns.is_transposed)) {
+            (Some(name), _) => columns.named(name)?,
+            (None, None) => columns.first_ids(),
+            (None, Some(orthologs)) => {
+                gene = columns.gene_column(orthologs);
+                gene.take_if(|_| options.ko_map.is_some()).unwrap_or(orthologs)
+            }
+        };
+        if gene.is_some() {
+            let text = format!("took the features from the column {}", header[columns.id]);
+            columns.notes.push(Note::new(Topic::Guessed, text).remedy(Remedy::IdColumn));
+        }
+        let has_coordinates =
+            columns.names.iter().filter(|n| COORDINATES.contains(&n.as_str())).count() > 1;
+        let is_long = columns.all().any(|column| columns.holds_samples(column))
+            && !options.has(Reading::SamplesInColumns);
+        let first = columns.first();
         let role = |column: usize| {
-            let (name, cells) = (&*names[column], &census[column]);
-            if column == id {
+            let (name, cells) = (&*columns.names[column], &columns.census[column]);
+            if column == columns.id {
                 Role::Id
-            } else if is_empty(column) {
+            } else if columns.is_empty(column) {
                 Role::Empty
-            } else if is_transposed {
-                if id::is_ortholog(&header[column]) { Role::Values } else { Role::Annotation }
-            } else if TAXA.contains(&name) && cells.is_text() {
+            } else if columns.is_transposed {
+                let is_feature = match has_features {
+                    true => id::is_ortholog(&header[column]),
+                    false => !cells.is_text() && !header[column].is_empty(),
+                };
+                if is_feature { Role::Values } else { Role::Annotation }
+            } else if Some(column) == gene {
+                Role::Gene
+            } else if is_long && columns.holds_samples(column) {
+                Role::Sample
+            } else if (TAXA.contains(&name) && (cells.is_text() || is_long))
+                || (GENOMES.contains(&name) && is_long)
+            {
                 Role::Taxon
-            } else if LENGTHS.contains(&name) {
-                Role::Length
-            } else if (column < id
+            } else if (column < columns.id
                 && (name.is_empty() || (column == first && cells.is_row_numbers())))
                 || (has_coordinates && COORDINATES.contains(&name))
-                || (DESCRIPTIONS.contains(&name) && 2 * cells.numbers <= cells.filled)
+                || ((DESCRIPTIONS.contains(&name) || KOS.contains(&name))
+                    && 2 * cells.numbers <= cells.filled)
             {
                 Role::Annotation
             } else {
                 Role::Values
             }
         };
-        let mut roles: Vec<Role> = (0..header.len()).map(role).collect();
-
-        // Text under any other name is a description only at the sides. Between samples it is a fault.
-        let is_sample =
-            |&column: &usize| roles[column] == Role::Values && !census[column].is_text();
-        let mut samples = (0..header.len()).filter(is_sample);
-        if let Some(first) = samples.next().filter(|_| !is_transposed) {
-            let samples = first..=samples.next_back().unwrap_or(first);
-            for (column, role) in roles.iter_mut().enumerate() {
-                if *role == Role::Values && !samples.contains(&column) {
-                    *role = Role::Annotation;
-                }
-            }
+        columns.roles = columns.all().map(role).collect();
+        if columns.is_transposed {
+            columns.samples = columns.with(Role::Values).map(|column| &*header[column]).collect();
+        } else {
+            columns.choose_values(options)?;
         }
-        Self { roles, id, is_transposed }
+        Ok(columns)
     }
 
     /// The columns that have `role`.
     pub fn with(&self, role: Role) -> impl Iterator<Item = usize> {
-        self.roles.iter().enumerate().filter(move |(_, r)| **r == role).map(|(column, _)| column)
+        self.roles.iter().positions(move |&other| other == role)
+    }
+
+    /// Whether a column lists the rows under pathways or other sets.
+    pub fn has_sets(&self) -> bool {
+        self.with(Role::Annotation).any(|column| names_sets(&self.names[column]))
+    }
+
+    fn all(&self) -> std::ops::Range<usize> {
+        0..self.header.len()
+    }
+
+    fn is_empty(&self, column: usize) -> bool {
+        self.header[column].is_empty() && self.census[column].filled == 0
+    }
+
+    fn first(&self) -> usize {
+        self.all().find(|&column| !self.is_empty(column)).unwrap_or(0)
+    }
+
+    fn named(&self, name: &str) -> Result<usize> {
+        let exact = self.header.iter().position(|other| other == name);
+        exact.or_else(|| self.names.iter().position(|other| *other == plain(name))).ok_or_else(
+            || {
+                Error::invalid(format!(
+                    "there is no column {name:?}; there are {}",
+                    name_some(self.header)
+                ))
+            },
+        )
+    }
+
+    /// Whether a column names each row's sample, as in a long table. Samples may be numbered, but
+    /// `site` or `run1` over numbers is itself a sample.
+    fn holds_samples(&self, column: usize) -> bool {
+        let (name, cells) = (&self.names[column], &self.census[column]);
+        names_samples(name)
+            && (cells.has_repeats() || self.census[self.id].has_repeats())
+            && (cells.is_text()
+                || (name.starts_with("sample")
+                    && self.id != column
+                    && !self
+                        .names
+                        .iter()
+                        .any(|other| other != name && other.starts_with("sample"))
+                    && self.header.len() > 2))
+            && column != self.id
+    }
+
+    /// The first column if it holds orthologs, or else one of KOs before one of COGs.
+    fn ortholog_column(&self) -> Option<usize> {
+        let first = self.first();
+        let holds = |&column: &usize| {
+            let cells = &self.census[column];
+            // A table of pathways may list the members of each.
+            let are_members = names_sets(&self.names[first]) && 2 * cells.lists > cells.orthologs;
+            let is_named = KOS.contains(&&*self.names[column]) && cells.numbers == 0;
+            let is_blank = column != first && !cells.is_text() && cells.rows > LEAST_UNLABELLED;
+            (cells.is_orthologs() || (is_named && (cells.kos > 0 || is_blank))) && !are_members
+        };
+        let rank = |&column: &usize| {
+            let cells = &self.census[column];
+            (
+                column != first,
+                cells.kos < cells.orthologs,
+                !KOS.contains(&&*self.names[column]),
+                std::cmp::Reverse(cells.orthologs),
+            )
+        };
+        self.all().filter(holds).min_by_key(rank)
+    }
+
+    /// The column of the genes whose orthologs stand in another: by its name, or as text that never repeats.
+    fn gene_column(&self, orthologs: usize) -> Option<usize> {
+        let others = || self.all().rev().filter(|&column| column != orthologs);
+        let by_name = others().filter(|&column| GENES.contains(&&*self.names[column]));
+        by_name.max_by_key(|&column| self.census[column].distinct).or_else(|| {
+            let column = self.first_ids();
+            let (name, cells) = (&*self.names[column], &self.census[column]);
+            let is_other = names_sets(name) || names_samples(name) || TAXA.contains(&name);
+            (column != orthologs && cells.is_text() && !cells.has_repeats() && !is_other)
+                .then_some(column)
+        })
+    }
+
+    /// The column of ids if none holds orthologs: the first, after row numbers and samples.
+    fn first_ids(&self) -> usize {
+        let (first, census, names) = (self.first(), &self.census, &self.names);
+        let is_sample = |column: usize| names_samples(&names[column]);
+        if self.is_transposed
+            && let Some(column) = self.all().find(|&c| {
+                is_sample(c) && (names[c].starts_with("sample") || !census[c].has_repeats())
+            })
+        {
+            return column;
+        }
+        let has_row_numbers = census[first].is_row_numbers()
+            && census.get(first + 1).is_some_and(Census::is_text)
+            && !DESCRIPTIONS.contains(&&*names[first + 1]);
+        let start = first + usize::from(has_row_numbers);
+        let is_corner = |column: usize| CORNERS.contains(&&*names[column]);
+        let mut texts = (first..names.len()).filter(|&column| census[column].is_text());
+        if is_sample(start) && census[start].has_repeats() {
+            let others = texts.filter(|&column| !is_sample(column)).rev();
+            return others.max_by_key(|&c| (is_corner(c), census[c].distinct)).unwrap_or(start);
+        }
+        if names_sets(&names[start]) && census[start].has_repeats() {
+            // Of the levels of a hierarchy, the finest holds the features.
+            let levels = texts.filter(|&column| is_corner(column) || names_sets(&names[column]));
+            return levels.max_by_key(|&column| census[column].distinct).unwrap_or(start);
+        }
+        let by_corner = texts.find(|&column| is_corner(column));
+        by_corner.filter(|_| !is_corner(first) && !census[first].is_text()).unwrap_or(start)
     }
 }
+
+/// A column named for KOs that is blank in more first rows than this belongs to a long list of
+/// genes, whose labelled ones come later.
+const LEAST_UNLABELLED: usize = 19;

@@ -1,115 +1,137 @@
-//! Turns a file's rows into features: sets aside strata, totals and unmapped reads, and sums
-//! duplicates. It works in place, since a row only ever moves up.
+//! Sums a file's rows into features. It works in place, since a row only ever moves up.
 
-use std::{borrow::Cow, path::Path};
+mod lengths;
 
 use itertools::Itertools;
 use ndarray::{Array2, Zip};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Grid, id};
+use super::{Grid, entries, repeats};
 use crate::{
-    Error, Note, Result, Topic,
-    table::{Loaded, Strata, Table, Unit, name_some, strata::Stratum},
+    Cause, Error, Note, Remedy, Result, Topic,
+    table::{Loaded, Options, Strata, Table, Unit, limits, name_some, strata::Stratum},
 };
 
-/// What a row is.
-enum Kind<'a> {
-    /// A feature as a whole.
-    Whole(&'a str),
-    /// A feature's part in one taxon.
-    Part(&'a str, &'a str),
-    /// A clade, which is the sum of the rows below it.
-    Clade,
+/// A row of the grid that counts for a row of the table.
+struct Term {
+    source: usize,
+    row: usize,
+    taxon: Option<String>,
 }
 
-pub(super) fn assemble(path: &Path, grid: Grid) -> Result<Loaded> {
-    let Grid { corner, ids, samples, mut values, taxa, lengths, mut notes } = grid;
-    let width = samples.len();
-    let mut rows = FxHashMap::<Cow<'_, str>, usize>::default();
-    // For each feature: its name, its first row in the file, and how many whole rows it has there.
-    let mut features = Vec::<(String, usize, usize)>::new();
-    let (mut parts, mut left_out) = (Vec::new(), Vec::new());
-    for (source, kind) in classify(&ids, taxa.as_deref()).into_iter().enumerate() {
-        let (name, taxon) = match kind {
-            Kind::Whole(name) => (name, None),
-            Kind::Part(name, taxon) => (name, Some(taxon)),
-            Kind::Clade => {
-                left_out.push(&*ids[source]);
-                continue;
-            }
-        };
-        if id::is_excluded(name) {
-            left_out.push(if name.is_empty() { "(no id)" } else { name });
-            continue;
-        }
-        let row = *rows.entry(id::feature_id(name)).or_insert_with_key(|name| {
-            features.push((name.to_string(), source, 0));
+pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
+    let (mut notes, width) = (std::mem::take(&mut grid.notes), grid.samples.len());
+    let mut entries = entries::of(&grid, options, &mut notes)?;
+    if entries.is_empty() || width == 0 {
+        let what = if width == 0 { "samples" } else { "features" };
+        return Err(Error::new(Cause::Malformed, format!("the table has no {what}")));
+    }
+    notes.extend(repeats::drop(&mut entries, &grid, options));
+
+    // A row's further features come last, from copies of the row.
+    let firsts = entries.iter().map(|entry| (entry, &entry.features[0]));
+    let further =
+        entries.iter().flat_map(|e| e.features[1..].iter().map(move |feature| (e, feature)));
+    let (mut rows, mut features) = (FxHashMap::default(), Vec::new());
+    let term = |(entry, feature): (&entries::Entry<'_>, &std::borrow::Cow<'_, str>)| {
+        let row = *rows.entry(feature.to_string()).or_insert_with_key(|name| {
+            features.push(name.clone());
             features.len() - 1
         });
+        Term { source: entry.source, row, taxon: entry.taxon.as_deref().map(str::to_owned) }
+    };
+    let mut terms = firsts.chain(further).map(term).collect_vec();
+    let mut wholes = vec![0; features.len()];
+    terms.iter().for_each(|term| wholes[term.row] += usize::from(term.taxon.is_none()));
+    notes.extend(remarks(&entries, &features, &wholes));
+
+    let given =
+        options.gene_lengths.as_ref().and_then(|given| lengths::given(given, &entries, &grid));
+    let has_given_lengths = given.is_some();
+    let summed = terms.iter().filter(|term| term.taxon.is_none() || wholes[term.row] == 0);
+    let own = given.as_ref().or(grid.lengths.as_ref());
+    let lengths =
+        own.map(|own| lengths::of_sums(own, &grid, &summed.collect_vec(), features.len()));
+
+    let originals = entries.len();
+    let Grid { corner, ids, samples, mut values, .. } = grid;
+    limits::reserve(&mut values, ids.len() + terms.len() - originals, width)?;
+    for term in &mut terms[originals..] {
+        values.extend_from_within(term.source * width..(term.source + 1) * width);
+        term.source = values.len() / width - 1;
+    }
+    let (mut values, parts) = sum(values, width, terms, features.len());
+    let strata = Strata::new(parts, values.view_mut(), |row| wholes[row] > 0);
+    let table = Table::new(features, samples, values, Unit::Unknown)
+        .map_err(|e| e.because(Cause::Malformed))?;
+    notes.extend(check_sums(&table)?.map(|text| Note::new(Topic::Doubt, text)));
+    let corner = if options.ko_map.is_some() { "KO".to_owned() } else { corner };
+    Ok(Loaded { table, notes, corner, lengths, has_given_lengths, strata })
+}
+
+/// The sums of the whole rows of each feature, and the rows that are parts.
+fn sum(
+    mut values: Vec<f64>,
+    width: usize,
+    terms: Vec<Term>,
+    features: usize,
+) -> (Array2<f64>, Vec<Stratum>) {
+    let (mut parts, mut is_begun) = (Vec::new(), vec![false; features]);
+    for Term { source, row, taxon } in terms {
         let cells = source * width..(source + 1) * width;
         if let Some(taxon) = taxon {
-            parts.push(Stratum { row, taxon: taxon.to_owned(), shares: values[cells].to_vec() });
-            continue;
-        }
-        features[row].2 += 1;
-        if features[row].2 > 1 {
+            parts.push(Stratum { row, taxon, shares: values[cells].to_vec() });
+        } else if std::mem::replace(&mut is_begun[row], true) {
             (0..width).for_each(|s| values[row * width + s] += values[cells.start + s]);
         } else if row != source {
             values.copy_within(cells, row * width);
         }
     }
-    if features.is_empty() || width == 0 {
-        let what = if width == 0 { "samples" } else { "features" };
-        return Err(Error::in_file(path, format!("the table has no {what}")));
-    }
-    values.truncate(features.len() * width);
+    values.truncate(features * width);
     values.shrink_to_fit();
-    let mut values = Array2::from_shape_vec((features.len(), width), values)
-        .expect("each feature has one row of values");
+    let values = Array2::from_shape_vec((features, width), values);
+    (values.expect("each feature has one row of values"), parts)
+}
 
-    if !left_out.is_empty() {
-        let names = name_some(left_out.iter().unique());
-        notes.push(Note::new(
-            Topic::LeftOut,
-            format!("left out rows that are totals or no features: {names}"),
-        ));
-    }
-    let repeated: Vec<_> = features.iter().filter(|f| f.2 > 1).map(|f| &f.0).collect();
-    if !repeated.is_empty() {
-        notes.push(Note::new(
+/// What the user should know of how the rows were summed, given each feature's whole rows.
+fn remarks(entries: &[entries::Entry<'_>], features: &[String], wholes: &[usize]) -> Vec<Note> {
+    let counted = |topic, what: &str, count: usize| {
+        (count > 0).then(|| Note::new(topic, format!("{what}: {count}")))
+    };
+    let repeated =
+        name_some(features.iter().zip(wholes).filter(|(_, rows)| **rows > 1).map(|f| f.0));
+    let parts = entries.iter().filter(|entry| entry.taxon.is_some()).count();
+    let lists = entries.iter().filter(|entry| entry.features.len() > 1).count();
+    let unsummed = wholes.iter().filter(|&&rows| rows == 0).count();
+    let summed = (!repeated.is_empty()).then(|| match entries.iter().all(|entry| entry.is_gene) {
+        true => Note::new(
             Topic::Changed,
-            format!("summed the duplicate rows of {}", name_some(repeated)),
-        ));
-    }
-    if !parts.is_empty() {
-        notes.push(Note::new(
+            format!("summed the genes of each of {} features", features.len()),
+        ),
+        false => Note::new(Topic::Changed, format!("summed the duplicate rows of {repeated}"))
+            .remedy(Remedy::Repeats),
+    });
+    let notes = [
+        summed,
+        counted(Topic::Changed, "rows that have several KOs, and count whole for each", lists),
+        counted(
             Topic::Guessed,
-            format!(
-                "rows that divide a feature by taxon, and are not counted twice: {}",
-                parts.len()
-            ),
-        ));
-    }
-    let unsummed = features.iter().filter(|feature| feature.2 == 0).count();
-    if unsummed > 0 {
-        notes.push(Note::new(
+            "rows that divide a feature by taxon, and are not counted twice",
+            parts,
+        )
+        .map(|note| note.remedy(Remedy::Ids)),
+        counted(
             Topic::Changed,
-            format!("features that have no total row, and are the sum of their taxa: {unsummed}"),
-        ));
-    }
-    let strata = Strata::new(parts, values.view_mut(), |row| features[row].2 > 0);
-    let lengths = lengths.map(|lengths| features.iter().map(|f| lengths[f.1]).collect());
-    let names = features.into_iter().map(|feature| feature.0).collect();
-    let table = Table::new(names, samples, values, Unit::Unknown)
-        .map_err(|e| Error::in_file(path, e.to_string()))?;
-    notes.extend(check_sums(path, &table)?.map(|text| Note::new(Topic::Doubt, text)));
-    Ok(Loaded { table, notes, corner, lengths, strata })
+            "features that have no total row, and are the sum of their taxa",
+            unsummed,
+        ),
+    ];
+    notes.into_iter().flatten().collect()
 }
 
 /// Fails if the values cannot be summed. Returns a note if one of many features outweighs the
 /// rest, as unmapped reads do when they have been given a feature's id.
-fn check_sums(path: &Path, table: &Table) -> Result<Option<String>> {
+fn check_sums(table: &Table) -> Result<Option<String>> {
     const MANY: usize = 1000;
     let values = table.values();
     let sums = Zip::from(values.rows()).par_map_collect(|row| match row.sum() {
@@ -119,8 +141,8 @@ fn check_sums(path: &Path, table: &Table) -> Result<Option<String>> {
     let row = sums.iter().position_max_by(|a, b| a.total_cmp(b)).unwrap_or(0);
     let (name, total) = (&table.features()[row], sums.sum());
     if total > 1e150 {
-        return Err(Error::in_file(
-            path,
+        return Err(Error::new(
+            Cause::Limit,
             format!("the values of {name} are too large to compute with; check them"),
         ));
     }
@@ -128,35 +150,4 @@ fn check_sums(path: &Path, table: &Table) -> Result<Option<String>> {
     Ok((sums.iter().filter(|&&sum| sum > 0.0).count() >= MANY && percent > 40.0).then(|| {
         format!("{name} alone holds {percent:.0}% of the table; remove its row if it stands for unmapped reads")
     }))
-}
-
-fn classify<'a>(ids: &'a [String], taxa: Option<&'a [String]>) -> Vec<Kind<'a>> {
-    if let Some(taxa) = taxa.filter(|_| !ids.iter().all_unique()) {
-        let kind = |(id, taxon): (&'a String, &'a String)| {
-            if taxon.is_empty() { Kind::Whole(id) } else { Kind::Part(id, taxon) }
-        };
-        return ids.iter().zip(taxa).map(kind).collect();
-    }
-    // A `|` also joins the ranks of a lineage, but only a lineage has several.
-    let has_lineages = ids.iter().any(|id| id.matches('|').count() > 1 && !id::is_ortholog(id));
-    let prefixes: FxHashSet<&str> =
-        ids.iter().flat_map(|id| id.match_indices('|').map(|(at, _)| &id[..at])).collect();
-    let totals: FxHashSet<&str> =
-        ids.iter().map(String::as_str).filter(|id| prefixes.contains(id)).collect();
-    let kind = |id: &'a String| match id.split_once('|') {
-        Some((feature, taxon)) if id::is_ortholog(feature) && !id::is_ortholog(taxon) => {
-            Kind::Part(feature, taxon)
-        }
-        _ if has_lineages && totals.contains(&**id) && !id::is_ortholog(id) => Kind::Clade,
-        Some((feature, taxon))
-            if !has_lineages
-                && (totals.contains(feature)
-                    || taxon.starts_with("g__")
-                    || taxon == "unclassified") =>
-        {
-            Kind::Part(feature, taxon)
-        }
-        _ => Kind::Whole(id),
-    };
-    ids.iter().map(kind).collect()
 }

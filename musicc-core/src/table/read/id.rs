@@ -1,73 +1,100 @@
 //! What a row's id stands for.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
+
+use itertools::Itertools;
 
 use crate::{Ko, table::text::plain};
 
 /// Rows that hold what no feature got, or the sum of the others, as [`plain`] spells them.
-const NOT_FEATURES: [&str; 25] = [
-    "",
-    "na",
-    "nan",
-    "unmapped",
-    "readsunmapped",
-    "nunmapped",
-    "ungrouped",
-    "unintegrated",
-    "unclassified",
-    "unassigned",
-    "unannotated",
-    "unknown",
-    "uniref50unknown",
-    "uniref90unknown",
-    "nohit",
-    "nofeature",
-    "noko",
-    "total",
-    "totals",
-    "grandtotal",
-    "subtotal",
-    "totalreads",
-    "totalcounts",
-    "sum",
+#[rustfmt::skip]
+const NOT_FEATURES: [&str; 32] = [
+    "", "na", "nan", "none", "other", "others", "k00000", "unmapped", "readsunmapped", "nunmapped",
+    "ungrouped", "unintegrated", "unclassified", "unassigned", "unannotated", "unknown",
+    "uniref50unknown", "uniref90unknown", "nohit", "nohits", "nofeature", "noko", "nocds",
+    "notassigned", "total", "totals", "grandtotal", "subtotal", "totalreads", "totalcounts", "sum",
     "colsums",
 ];
+/// Words that, among KOs, mark a row as what no KO got.
+#[rustfmt::skip]
+const NEGATIONS: [&str; 19] = [
+    "no", "not", "non", "none", "na", "without", "other", "others", "rest", "remainder", "unmapped",
+    "unaligned", "unmatched", "unclassified", "unassigned", "unannotated", "unknown", "ambiguous",
+    "total",
+];
+/// Databases that stand before an ortholog, as in `ko:K00001`.
+const PREFIXES: [&str; 3] = ["ko", "kegg", "cog"];
 
 /// Whether the row of this id must stay out of every sum.
 pub(super) fn is_excluded(id: &str) -> bool {
-    // HTSeq marks its rows of uncounted reads with two underscores.
-    id.starts_with("__") || NOT_FEATURES.contains(&&*plain(id))
+    // HTSeq marks its rows of uncounted reads with two underscores, and MOCAT and NGLess write -1.
+    id.starts_with("__") || id == "-1" || NOT_FEATURES.contains(&&*plain(id))
 }
 
-/// The one KO or COG that `id` names, as in `ko:K00001` or `K00001: alcohol dehydrogenase`.
-pub(super) fn ortholog(id: &str) -> Option<String> {
-    // R turns the colon of a column name into a point.
-    let bare = ["ko:", "ko.", "kegg:", "cog:"]
-        .iter()
-        .find(|prefix| id.get(..prefix.len()).is_some_and(|s| s.eq_ignore_ascii_case(prefix)))
-        .map_or(id, |prefix| &id[prefix.len()..]);
-    let is_break = |c: char| c.is_whitespace() || ":;,".contains(c);
-    let (word, name) = bare.split_once(is_break).unwrap_or((bare, ""));
-    let next_word = name.split(is_break).find(|w| !w.is_empty() && !w.eq_ignore_ascii_case("ko"));
-    // HUMAnN repeats a KO as its own name, but a list of several is no single feature.
-    canonical(word).filter(|own| next_word.and_then(canonical).is_none_or(|next| next == *own))
+/// Whether an id that has no ortholog, in a table of orthologs, says that it lacks one.
+pub(super) fn is_negation(id: &str) -> bool {
+    words(id).any(|(_, word)| NEGATIONS.iter().any(|no| word.eq_ignore_ascii_case(no)))
 }
 
-fn canonical(word: &str) -> Option<String> {
+/// The KOs or COGs of an id.
+#[derive(Debug)]
+pub(super) struct Found {
+    /// Distinct, and in upper case.
+    pub orthologs: Vec<String>,
+    /// Where in the id they stand.
+    pub place: Range<usize>,
+    /// Whether they lead the id and are set off from the rest, as in `ko:K00001: name`. Elsewhere,
+    /// as in `K96243_0001`, such a word may be a strain.
+    pub is_plain: bool,
+}
+
+impl Found {
+    pub fn is_ko(&self) -> bool {
+        self.orthologs[0].starts_with('K')
+    }
+}
+
+/// The first ortholog of `id`, with those that follow it directly. One that a description goes on
+/// to mention is not among them.
+pub(super) fn find(id: &str) -> Option<Found> {
+    let mut words =
+        words(id).filter(|(_, word)| !PREFIXES.iter().any(|p| word.eq_ignore_ascii_case(p)));
+    let (rank, (start, first)) = words.find_position(|(_, word)| is_one(word))?;
+    let more = words.take_while(|(_, word)| is_one(word) && word.len() == first.len());
+    let all = [(start, first)].into_iter().chain(more).collect_vec();
+    let end = all[all.len() - 1].0 + first.len();
+    let is_set_off =
+        id[end..].chars().next().is_none_or(|c| c.is_whitespace() || ":;,|".contains(c));
+    let mut orthologs = all.iter().map(|(_, word)| word.to_ascii_uppercase()).collect_vec();
+    orthologs.sort_unstable();
+    orthologs.dedup();
+    Some(Found { orthologs, place: start..end, is_plain: rank == 0 && is_set_off })
+}
+
+/// The runs of letters and digits, each with its offset.
+pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+fn is_one(word: &str) -> bool {
     let is_cog = word.len() == 7
         && word.as_bytes()[..3].eq_ignore_ascii_case(b"COG")
         && word.as_bytes()[3..].iter().all(u8::is_ascii_digit);
-    (is_cog || Ko::parse(word).is_some()).then(|| word.to_ascii_uppercase())
+    is_cog || Ko::parse(word).is_some()
 }
 
-/// Whether `id` is a KO or COG, or a stratum of one.
+/// Whether `id` plainly names KOs or COGs, or a stratum of them.
 pub(super) fn is_ortholog(id: &str) -> bool {
-    ortholog(id.split_once('|').map_or(id, |(feature, _)| feature)).is_some()
+    find(id).is_some_and(|found| found.is_plain)
 }
 
 /// The id as a table spells it: `K00001` for `ko:K00001` or `K00001: name`, and others unchanged.
 pub fn feature_id(id: &str) -> Cow<'_, str> {
-    ortholog(id).map_or(id.into(), Cow::from)
+    let whole = find(id).filter(|found| found.is_plain && !id[found.place.end..].starts_with('|'));
+    whole
+        .and_then(|found| found.orthologs.into_iter().exactly_one().ok())
+        .map_or(id.into(), Cow::from)
 }
 
 #[cfg(test)]

@@ -88,7 +88,7 @@ pub(super) fn first_row(block: &Block, rows: usize) -> Option<(usize, Vec<String
         || cells(line).skip(1).all(|cell| is_missing(&cell));
 
     // BIOM, HUMAnN and QIIME write the header as a comment. QIIME puts a row of types below it.
-    let commented = block.lines[..indices[row]].iter().rposition(|comment| {
+    let commented = block.lines[..indices[row]].iter().positions(|comment| {
         let corner = cells(comment).next().unwrap_or_default();
         comment.is_comment
             && filled(comment) >= usual.max(2)
@@ -96,7 +96,13 @@ pub(super) fn first_row(block: &Block, rows: usize) -> Option<(usize, Vec<String
             && !corner.starts_with("##")
             && (holds_data || !corner.starts_with("# ") || CORNERS.contains(&&*plain(&corner)))
     });
-    if let Some(index) = commented {
+    // Of several, the header is the one with names that differ, and MicrobiomeAnalyst's is not `#CLASS`.
+    let is_names = |&index: &usize| {
+        let mut cells = cells(&block.lines[index]);
+        cells.next().is_some_and(|corner| !plain(&corner).starts_with("class"))
+            && cells.all_unique()
+    };
+    if let Some(index) = commented.max_by_key(is_names) {
         return Some((index, cells(&block.lines[index]).map(Cow::into_owned).collect()));
     }
 

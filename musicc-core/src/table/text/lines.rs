@@ -9,7 +9,7 @@ use super::{
     cells::{Quote, quote},
     layout,
 };
-use crate::{Error, Result, io::Source};
+use crate::{Cause, Error, Note, Result, Topic, io::Source, table::name_some};
 
 /// The longest line: a hundred times that of 25,000 features at full precision.
 const MAX_LINE_BYTES: usize = 64 << 20;
@@ -22,7 +22,7 @@ const FIRST_LINES: usize = 64;
 pub(in crate::table) struct Line {
     /// Where it starts in the file, counted from 1.
     pub number: u64,
-    /// Whether it starts with `#`.
+    /// Whether it starts with `#`, other than in a first cell such as `#1`.
     pub is_comment: bool,
     bytes: Range<usize>,
 }
@@ -50,7 +50,7 @@ impl Block {
             let line = &self.text[start..start + length];
             let is_filler = |byte: &u8| *byte == self.separator || b" \t\"".contains(byte);
             if !line.iter().all(is_filler) {
-                let is_comment = line.iter().find(|&&byte| byte != b' ') == Some(&b'#');
+                let is_comment = is_comment(line, self.separator);
                 self.lines.push(Line { number, is_comment, bytes: start..start + length });
             }
             let ending = if self.text[start + length..].starts_with(b"\r\n") { 2 } else { 1 };
@@ -59,6 +59,17 @@ impl Block {
         }
         (number, start)
     }
+}
+
+fn is_comment(line: &[u8], separator: u8) -> bool {
+    let Some(rest) =
+        line[line.iter().take_while(|&&byte| byte == b' ').count()..].strip_prefix(b"#")
+    else {
+        return false;
+    };
+    let ends_cell =
+        || rest.iter().find(|&&byte| byte == separator || byte == b' ') == Some(&separator);
+    !(separator != b' ' && rest.first().is_some_and(u8::is_ascii_digit) && ends_cell())
 }
 
 /// The length of the first line of `text` if it is whole, and the line breaks within its cells.
@@ -87,7 +98,7 @@ fn line_length(text: &[u8], separator: u8, is_last: bool) -> Option<(usize, u64)
 
 /// The lines of a text.
 pub(in crate::table) struct Lines<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     source: Source,
     is_exhausted: bool,
     /// The block that has been read but not yet given out.
@@ -96,14 +107,26 @@ pub(in crate::table) struct Lines<'a> {
     unfinished: Vec<u8>,
     number: u64,
     separator: u8,
+    /// The cells of the header, and the lines of the comments below it that have as many.
+    width: usize,
+    commented: Vec<u64>,
 }
 
 impl<'a> Lines<'a> {
     /// Reads the first block, and finds the separator unless it is given.
     pub(super) fn new(path: &'a Path, source: Source, separator: Option<u8>) -> Result<Self> {
         let (first, unfinished) = (None, Vec::new());
-        let mut lines =
-            Self { path, source, is_exhausted: false, first, unfinished, number: 1, separator: 0 };
+        let mut lines = Self {
+            path,
+            source,
+            is_exhausted: false,
+            first,
+            unfinished,
+            number: 1,
+            separator: 0,
+            width: 0,
+            commented: Vec::new(),
+        };
         let (mut block, mut breaks) = (Block::default(), 0);
         while !lines.is_exhausted && breaks < 2 * FIRST_LINES && block.text.len() <= MAX_LINE_BYTES
         {
@@ -138,18 +161,27 @@ impl<'a> Lines<'a> {
             })
             .find(|(_, _, cells)| is_data(cells))?;
         block.lines.drain(..=index);
+        self.width = cells.len();
         Some((number, cells))
     }
 
-    /// Takes the lines up to the header, and returns its number and its cells.
-    pub fn first_row(&mut self) -> (u64, Vec<String>) {
+    /// Takes the lines up to the header, and returns its number and its cells. If it turns out
+    /// to be a row like the others, that row stays.
+    pub fn first_row(&mut self, is_row: impl Fn(&[String]) -> bool) -> (u64, Vec<String>) {
         let Some(block) = &mut self.first else { return (1, Vec::new()) };
         let Some((index, cells)) = layout::first_row(block, FIRST_LINES) else {
             return (1, Vec::new());
         };
         let number = block.lines[index].number;
-        block.lines.drain(..=index);
+        block.lines.drain(..index + usize::from(!is_row(&cells)));
+        self.width = cells.len();
         (number, cells)
+    }
+
+    /// A note on the comments that would otherwise have been rows.
+    pub fn commented_rows(&self) -> Option<Note> {
+        let text = format!("left out lines that start with #: {}", name_some(&self.commented));
+        (!self.commented.is_empty()).then(|| Note::new(Topic::LeftOut, text))
     }
 
     /// Replaces `block` with the next lines other than comments. None are left only at the end.
@@ -159,6 +191,13 @@ impl<'a> Lines<'a> {
             *block = first;
         }
         loop {
+            let is_row = |line: &&Line| {
+                line.is_comment
+                    && self.width > 1
+                    && block.cells(line).nth(self.width - 1).is_some()
+                    && !block.text[line.bytes.clone()].starts_with(b"#q2:")
+            };
+            self.commented.extend(block.lines.iter().filter(is_row).map(|line| line.number));
             block.lines.retain(|line| !line.is_comment);
             if !block.lines.is_empty() || (self.is_exhausted && self.unfinished.is_empty()) {
                 return Ok(());
@@ -182,7 +221,7 @@ impl<'a> Lines<'a> {
                 let fault = format!(
                     "the line is longer than the limit of {limit} MiB; check that this is the right file, and that its quotes are closed"
                 );
-                return Err(Error::at_line(self.path, number, fault));
+                return Err(Error::at_line(self.path, number, fault).because(Cause::Limit));
             }
             if end > 0 || block.text.is_empty() {
                 self.number = number;

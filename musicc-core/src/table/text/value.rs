@@ -19,6 +19,9 @@ pub(in crate::table) enum Decimal {
     ProbablyPoint,
     /// No cell tells, but semicolons suggest commas. `1,234` is a fraction, `1.234` is refused.
     ProbablyComma,
+    /// Every point could stand between thousands, since no whole number has four digits. `1.234` is
+    /// refused.
+    Doubtful,
 }
 
 impl Decimal {
@@ -35,6 +38,23 @@ impl Decimal {
             ..0 => Self::Comma,
             0 if separator == b';' => Self::ProbablyComma,
             0 => Self::ProbablyPoint,
+        }
+    }
+
+    /// Like [`of`](Self::of), for cells that may be counts or lengths, where `1.234` beside `872`
+    /// is as likely to be 1234.
+    pub fn of_counts<S: AsRef<str>>(cells: impl IntoIterator<Item = S>, separator: u8) -> Self {
+        let (mut has_point, mut most_digits) = (false, 0);
+        let cells = cells.into_iter().inspect(|cell| match cell.as_ref() {
+            "0" => {}
+            cell if cell.bytes().all(|byte| byte.is_ascii_digit()) => {
+                most_digits = most_digits.max(cell.len())
+            }
+            cell => has_point |= cell.contains('.'),
+        });
+        match Self::of(cells, separator) {
+            Self::ProbablyPoint if has_point && (1..=3).contains(&most_digits) => Self::Doubtful,
+            decimal => decimal,
         }
     }
 

@@ -1,0 +1,85 @@
+//! The options of every command that reads a table.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use musicc_core::{
+    Result, Table,
+    genome::Labels,
+    method::{Input, Lengths},
+    table::{Options, Reading},
+};
+
+use crate::args::identify;
+
+#[rustfmt::skip]
+const READINGS: [(&str, Reading, &str); 15] = [
+    ("samples-in-rows", Reading::SamplesInRows, "Each row is a sample"),
+    ("samples-in-columns", Reading::SamplesInColumns, "Each column of numbers is a sample"),
+    ("linear", Reading::Linear, "The values are not logarithms"),
+    ("log2", Reading::Log2, "Undo log2(x + 1), or log2(x) if a value is negative"),
+    ("log10", Reading::Log10, "The same for base 10"),
+    ("ln", Reading::Ln, "The same for base e"),
+    ("empty-zero", Reading::EmptyZero, "Empty and NA cells are 0"),
+    ("empty-missing", Reading::EmptyMissing, "Empty and NA cells are missing"),
+    ("decimal-point", Reading::DecimalPoint, "1.234 is a fraction, and 1,234 is 1234"),
+    ("decimal-comma", Reading::DecimalComma, "1,234 is a fraction, and 1.234 is 1234"),
+    ("repeats-summed", Reading::RepeatsSummed, "Sum all rows of a feature"),
+    ("repeats-once", Reading::RepeatsOnce, "Count identical rows of a feature once"),
+    ("all-rows", Reading::AllRows, "Keep rows such as UNMAPPED and Others"),
+    ("literal-ids", Reading::LiteralIds, "Do not search ids for KOs and taxa"),
+    ("exact-names", Reading::ExactNames, "Match samples to metadata only by their exact names"),
+];
+
+#[derive(Debug, clap::Args)]
+pub struct TableOptions {
+    /// Sum the table's genes into KOs by these labels: KofamScan, eggNOG-mapper, KOALA, Bakta, or
+    /// two columns
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    pub ko_map: Option<PathBuf>,
+    /// The column of feature ids [default: one of KOs or COGs, else the first]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    id_column: Option<String>,
+    /// The columns of values, or the measure that they hold, such as TPM
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', help_heading = HEADING)]
+    value_columns: Vec<String>,
+    /// The sheet of an xlsx file [default: the first with two columns]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    worksheet: Option<String>,
+    /// State what would otherwise be guessed
+    #[arg(long, value_name = "FACT,...", value_delimiter = ',', value_parser = reading(), help_heading = HEADING)]
+    read_as: Vec<Reading>,
+}
+
+const HEADING: &str = "Reading the table";
+
+fn reading() -> impl TypedValueParser<Value = Reading> {
+    PossibleValuesParser::new(READINGS.map(|(name, _, help)| PossibleValue::new(name).help(help)))
+        .try_map(|word| READINGS.iter().find(|r| r.0 == word).map(|r| r.1).ok_or("unknown"))
+}
+
+impl TableOptions {
+    /// The options for tables of abundances, with the gene lengths that `input` gives.
+    pub fn read(&self, input: &Input) -> Result<Options> {
+        Ok(Options {
+            ko_map: self.ko_map.as_deref().map(Labels::read).transpose()?,
+            gene_lengths: match &input.lengths {
+                Lengths::Given(lengths) => Some(lengths.clone()),
+                _ => None,
+            },
+            id_column: self.id_column.clone(),
+            value_columns: self.value_columns.clone(),
+            worksheet: self.worksheet.clone(),
+            readings: self.read_as.clone(),
+            needs_abundances: true,
+        })
+    }
+
+    /// What identifies a run's `inputs` in its manifest, and how they were read.
+    pub fn identify(&self, inputs: &[PathBuf], table: &Table) -> Result<Vec<String>> {
+        let readings =
+            READINGS.iter().filter(|r| self.read_as.contains(&r.1)).map(|r| r.0.to_owned());
+        let columns = self.id_column.iter().chain(&self.value_columns).chain(&self.worksheet);
+        Ok(identify(inputs, table)?.into_iter().chain(columns.cloned()).chain(readings).collect())
+    }
+}

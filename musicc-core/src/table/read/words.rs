@@ -1,0 +1,44 @@
+//! The names by which columns are known, as [`plain`](crate::table::text::plain) spells them.
+
+/// Columns of text that may stand between samples.
+#[rustfmt::skip]
+pub(super) const DESCRIPTIONS: [&str; 16] = [
+    "description", "definition", "name", "annotation", "function", "product", "gene", "symbol", "ec",
+    "pathway", "pathways", "keggdescription", "keggpathways", "taxonomy", "notes", "comment",
+];
+/// Columns of numbers that describe a row. None is short enough to be a sample's initials.
+#[rustfmt::skip]
+pub(super) const STATISTICS: [&str; 23] = [
+    "mean", "average", "median", "variance", "stdev", "pvalue", "qvalue", "padj", "logfc",
+    "log2foldchange", "basemean", "evalue", "score", "bitscore", "identity", "taxid", "taxonomyid",
+    "ncbitaxid", "gcperc", "gccontent", "lengthaa", "contiglen", "totalavgdepth",
+];
+pub(super) const KOS: [&str; 9] =
+    ["ko", "kos", "koid", "konumber", "kegg", "keggid", "keggko", "keggkos", "keggorthology"];
+#[rustfmt::skip]
+pub(super) const GENES: [&str; 19] = [
+    "gene", "geneid", "genecallersid", "orf", "orfid", "cds", "cdsid", "locustag", "protein",
+    "proteinid", "query", "unigene", "transcript", "transcriptid", "targetid", "seqid", "id",
+    "contig", "contigid",
+];
+pub(super) const TAXA: [&str; 6] = ["taxa", "taxon", "species", "genus", "sequence", "otu"];
+/// Columns that divide a sample as taxa do, in a table that has a column of samples.
+pub(super) const GENOMES: [&str; 3] = ["genome", "bin", "mag"];
+/// Columns of places in a genome, as featureCounts writes them. They come two or more together.
+pub(super) const COORDINATES: [&str; 7] =
+    ["chr", "start", "end", "stop", "strand", "startpos", "endpos"];
+pub(super) const TOTALS: [&str; 4] = ["total", "sum", "grandtotal", "rowsums"];
+
+/// Whether a column of this name holds the names of samples.
+pub(super) fn names_samples(name: &str) -> bool {
+    let stem = ["id", "name", "accession", "s"].iter().find_map(|end| name.strip_suffix(end));
+    ["sample", "biosample", "run", "library", "metagenome", "station", "site", "subject", "file"]
+        .contains(&stem.unwrap_or(name))
+}
+
+/// Whether a column of this name holds pathways or other sets of features.
+pub(super) fn names_sets(name: &str) -> bool {
+    ["pathway", "module", "brite", "category", "level", "subsystem"]
+        .iter()
+        .any(|w| name.contains(w))
+}
