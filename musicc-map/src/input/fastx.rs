@@ -37,11 +37,15 @@ impl Fastx {
         let mut source = musicc_core::io::open(path)?;
         let (first, skipped_lines) =
             skip_to_content(&mut source).map_err(|e| Error::io(path, "read", e))?;
-        if source.fill_buf().is_ok_and(has_bare_return) {
+        let mut start = Vec::new();
+        let mut first_header = source.by_ref().take(MAX_HEADER_BYTES as u64);
+        first_header.read_until(b'\n', &mut start).map_err(|e| Error::io(path, "read", e))?;
+        if matches!(first, Some(b'>' | b'@')) && start.trim_ascii_end().contains(&b'\r') {
             let message = "lines end in a bare carriage return; save the file with Unix line ends";
             return Err(Error::in_file(path, message));
         }
         let bytes_in_record = Arc::default();
+        let source = Box::new(io::Cursor::new(start).chain(source));
         let source = Bounded { source, bytes_in_record: Arc::clone(&bytes_in_record) };
         let parser: Box<dyn FastxReader> = match first {
             Some(b'>') => Box::new(FastaReader::with_capacity(source, BUFFER_BYTES)),
@@ -115,12 +119,6 @@ fn skip_to_content(source: &mut Source) -> io::Result<(Option<u8>, u64)> {
         source.consume(1);
     }
     Ok((source.fill_buf()?.first().copied(), lines))
-}
-
-/// Whether the header that `text` starts with ends as on the classic Mac OS.
-fn has_bare_return(text: &[u8]) -> bool {
-    let end = memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len());
-    matches!((text.first(), &text[end..]), (Some(b'>' | b'@'), [b'\r', next, ..]) if !b"\r\n".contains(next))
 }
 
 /// Ambiguity codes are rare in reads, while three quarters of a protein's letters are not bases.

@@ -148,7 +148,7 @@ mod tests {
     #[test]
     fn other_content_is_refused() {
         assert_fails(&["ko\tS1\n"], false, "starts with 'k'");
-        assert_fails(&["@x\rA\r+\rI\r"], false, "carriage return");
+        assert_fails(&["@a_longer_name\rA\r+\rI\r"], false, "carriage return");
         assert_fails(&[">p\nMKLVEEFRQLIDS\n"], false, "not DNA");
         assert_fails(&[&format!(">x\n{}", "A".repeat(60_000_000))], false, "limit of 10000000");
     }
