@@ -58,7 +58,7 @@ impl Contrast {
     /// The contrast that `request` asks for, among the samples `names` that `metadata` was read for.
     pub fn new(metadata: &Metadata, names: &[String], request: &Request) -> Result<Self> {
         let groups = metadata.labels(&request.group)?;
-        let levels = choose_levels(&groups, request).map_err(|message| metadata.error(message))?;
+        let levels = choose_levels(metadata, &groups, request)?;
         let mut samples = (0..names.len())
             .filter(|&s| groups[s].is_none_or(|group| levels.contains(&group)))
             .collect_vec();
@@ -96,7 +96,9 @@ impl Contrast {
             notes,
         };
         let all = (0..contrast.samples.len()).collect_vec();
-        contrast.design(&contrast.units(&all)).map_err(|e| metadata.error(e.to_string()))?;
+        contrast
+            .design(&contrast.units(&all))
+            .map_err(|e| metadata.error(e.message).because(e.cause))?;
         contrast.notes.extend(contrast.note_on_blocks());
         Ok(contrast)
     }
@@ -214,29 +216,35 @@ impl Contrast {
     }
 }
 
-/// The levels of the controls and the cases, or why they cannot be chosen.
+/// The levels of the controls and the cases.
 fn choose_levels<'a>(
+    metadata: &Metadata,
     groups: &[Option<&'a str>],
     request: &Request,
-) -> Result<[&'a str; 2], String> {
+) -> Result<[&'a str; 2]> {
+    let unsuitable = |message| metadata.error(message).because(Cause::Unsuitable);
+    let invalid = |message| metadata.error(message).because(Cause::Invalid);
     let all = groups.iter().flatten().copied().unique();
     let all = all.sorted_by_key(|level| (level.to_lowercase(), *level)).collect_vec();
     let held = format!("the column {:?} has the levels {}", request.group, name_some(&all));
     let find = |wanted: &String| {
         let loosely = || all.iter().find(|level| level.to_lowercase() == wanted.to_lowercase());
         let found = all.iter().find(|level| *level == wanted).or_else(loosely);
-        found.copied().ok_or_else(|| format!("no sample of the table is {wanted:?}; {held}"))
+        found
+            .copied()
+            .ok_or_else(|| invalid(format!("no sample of the table is {wanted:?}; {held}")))
     };
     let control = request.control.as_ref().map(find).transpose()?;
     let case = request.case.as_ref().map(find).transpose()?;
     let other = |level| all[usize::from(all[0] == level)];
     match (control, case, &all[..]) {
-        (_, _, []) => {
-            Err(format!("the column {:?} is empty for the table's samples", request.group))
-        }
-        (_, _, [_]) => Err(format!("{held}, but two are needed")),
+        (_, _, []) => Err(unsuitable(format!(
+            "the column {:?} is empty for the table's samples",
+            request.group
+        ))),
+        (_, _, [_]) => Err(unsuitable(format!("{held}, but two are needed"))),
         (Some(control), Some(case), _) if control == case => {
-            Err("the cases and the controls are the same level".to_owned())
+            Err(invalid("the cases and the controls are the same level".to_owned()))
         }
         (Some(control), Some(case), _) => Ok([control, case]),
         (Some(control), None, [_, _]) => Ok([control, other(control)]),
@@ -244,7 +252,7 @@ fn choose_levels<'a>(
         (None, None, &[a, b]) => {
             Ok(if is_control(b, a) && !is_control(a, b) { [b, a] } else { [a, b] })
         }
-        _ => Err(format!("{held}; choose two")),
+        _ => Err(invalid(format!("{held}; choose two")).remedy(Remedy::Levels)),
     }
 }
 
