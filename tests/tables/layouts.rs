@@ -44,6 +44,9 @@ fn long_tables_are_pivoted_or_refused() {
         &shown(read("sample,KO,n\nGut,K00001,1\ngut,K00002,2\ngut,K00003,4")),
         &["one sample"],
     );
+    assert_eq!(shown(read("KO,sample,n\nK00001,1,5\nK00001,2,6")), "1 2 / K00001 5 6");
+    let wide = "KO,sample,blank\nK00001,5,6\nK00002,5,7";
+    assert_eq!(shown(read(wide)), "sample blank / K00001 5 6 / K00002 5 7");
     let twice = "sample,KO,n\na,K00001,1\na,K00001,2\nb,K00001,4";
     assert_mentions(&shown(read(twice)), &["long table", "K00001", "sample a"]);
     assert_eq!(shown(read_as(twice, &[RepeatsSummed])), "a b / K00001 3 4");

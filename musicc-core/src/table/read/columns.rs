@@ -19,6 +19,12 @@ use crate::{
     },
 };
 
+/// A column named for KOs that is blank in more first rows than this belongs to a long list of
+/// genes, whose labelled ones come later.
+const LEAST_UNLABELLED: usize = 19;
+/// A sample lists at least this many features, which is more than share a value in a column of counts.
+const LEAST_RUN: usize = 1000;
+
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -174,21 +180,22 @@ impl<'a> Columns<'a> {
         )
     }
 
-    /// Whether a column names each row's sample, as in a long table. Samples may be numbered, but
-    /// `site` or `run1` over numbers is itself a sample.
+    /// Whether a column names each row's sample, as in a long table.
     fn holds_samples(&self, column: usize) -> bool {
-        let (name, cells) = (&self.names[column], &self.census[column]);
-        names_samples(name)
-            && (cells.has_repeats() || self.census[self.id].has_repeats())
-            && (cells.is_text()
-                || (name.starts_with("sample")
-                    && self.id != column
-                    && !self
-                        .names
-                        .iter()
-                        .any(|other| other != name && other.starts_with("sample"))
-                    && self.header.len() > 2))
-            && column != self.id
+        let (name, cells, ids) = (&self.names[column], &self.census[column], &self.census[self.id]);
+        // Numbers under such a name may be a sample's values, unless they mark runs of rows.
+        let are_numbered = || {
+            let is_only =
+                !self.names.iter().any(|other| other != name && other.starts_with("sample"));
+            let are_runs = column < self.id
+                || 2 * ids.distinct <= ids.rows
+                || cells.distinct * LEAST_RUN <= cells.rows;
+            name.starts_with("sample") && is_only && self.header.len() > 2 && are_runs
+        };
+        column != self.id
+            && names_samples(name)
+            && (cells.has_repeats() || ids.has_repeats())
+            && (cells.is_text() || are_numbered())
     }
 
     /// The first column if it holds orthologs, or else one of KOs before one of COGs.
@@ -257,7 +264,3 @@ impl<'a> Columns<'a> {
         by_corner.filter(|_| !is_corner(first) && !census[first].is_text()).unwrap_or(start)
     }
 }
-
-/// A column named for KOs that is blank in more first rows than this belongs to a long list of
-/// genes, whose labelled ones come later.
-const LEAST_UNLABELLED: usize = 19;
