@@ -106,13 +106,14 @@ fn unusable_samples_are_named_and_names_stay_text() {
 }
 
 #[test]
-fn an_uncorrected_table_is_reported_without_copy_numbers() {
+fn raw_counts_are_corrected_and_a_table_that_cannot_be_has_no_copy_numbers() {
     let dir = Scratch::new();
     dir.write("t.tsv", changed(&kos(), |id, _, value| Some(value * markers::mean_length(id)?)));
-    assert!(inspect(&dir, &["t.tsv"]).contains("not corrected for gene length"));
-    assert!(dir.tsv("out/pcoa.tsv").number("S1", "copy_number_1").is_nan());
-    inspect(&dir, &["t.tsv", "--lengths", "builtin"]);
+    assert!(inspect(&dir, &["t.tsv"]).contains("built-in gene lengths are used"));
     assert_eq!(dir.tsv("out/summary.tsv").texts("copy_numbers"), ["musicc"]);
+    dir.write("t.tsv", changed(&kos(), |id, _, value| Some(value / markers::mean_length(id)?)));
+    assert!(inspect(&dir, &["t.tsv"]).contains("divided by gene length twice"));
+    assert!(dir.tsv("out/pcoa.tsv").number("S1", "copy_number_1").is_nan());
 }
 
 #[test]

@@ -193,7 +193,7 @@ fn threads_and_separate_jobs_give_the_same_bytes() {
     scratch.fails(&merge(&["x", "y", "z"]), &["\"a\" is also in y", "--sum"]);
     scratch.fails(&merge(&["x", "x", "--sum"]), &["the same reads"]);
     scratch.ok(&map(&["a_L001.fq", "--sensitive", "-o", "other"]));
-    scratch.fails(&merge(&["x", "other"]), &["another --sensitive"]);
+    scratch.fails(&merge(&["x", "other"]), &["another sensitivity"]);
     scratch.ok(&merge(&["x", "y", "z", "--sum"]));
     assert_same_tables(&scratch, "1", "merged");
 }
@@ -209,7 +209,7 @@ fn finished_samples_are_kept_unless_their_reads_changed() {
     scratch.ok(&map(&["a.fq", "b.fq", "-o", "whole"]));
     let tally = fs::read_dir(scratch.path("out/tallies")).unwrap().next().unwrap().unwrap();
     fs::remove_file(tally.path()).unwrap();
-    assert_eq!(scratch.ok(&args).stderr.matches("already mapped").count(), 1);
+    assert!(scratch.ok(&args).stderr.contains("1 of 2 already done"));
     assert_same_tables(&scratch, "out", "whole");
 
     // An edit that keeps the size, and lies between the blocks of the fingerprint.
@@ -229,8 +229,8 @@ fn a_run_goes_on_once_its_damaged_file_is_repaired() {
     scratch.write("b.fq", &reads[..1000]);
     let args = map(&["a.fq", "b.fq", "--threads", "1", "-o", "out"]);
     scratch.fails(&args, &["b.fq", "truncated"]);
-    scratch.write("b.fq", &reads);
-    assert!(scratch.ok(&args).stderr.contains("a is already mapped"));
+    scratch.write("b.fq", many(1));
+    assert!(scratch.ok(&args).stderr.contains("1 of 2 already done"));
 }
 
 #[test]

@@ -47,8 +47,10 @@ fn force_keeps_another_commands_results() {
     let scratch = inputs();
     let before = files(&scratch.path("mapped"));
     scratch.fails(&words("count diamond.m8 --index toy.idx -o mapped --force"), &["musicc map"]);
-    scratch.ok(&words("inspect kos.tsv -o mapped --force"));
-    scratch.ok(&words("inspect kos.tsv -o mapped"));
+    scratch.fails(&words("inspect kos.tsv -o mapped --force"), &["its own summary.tsv"]);
+    let resample = "resample counts.tsv --scenario B --methods total --iterations 2 -o mapped";
+    scratch.ok(&words(&format!("{resample} --force")));
+    scratch.ok(&words(resample));
     assert!(scratch.ok(&words(&format!("{MAP} -o mapped"))).stderr.contains("already done"));
     let after = files(&scratch.path("mapped"));
     assert!(

@@ -39,7 +39,7 @@ fn tables_that_no_one_division_corrects_are_refused() {
 /// Five known genes in 76 markers, times length to a `power`. K02469 and K00399 have no published length.
 fn known_copies(power: f64) -> (String, [(&'static str, f64); 5]) {
     let genes =
-        [("K00001", 0.5), ("K01190", 1.0), ("K02469", 1.0), ("K00399", 0.1), ("K26441", 2.0)];
+        [("K00001", 0.5), ("K01190", 1.0), ("K02469", 1.0), ("K00399", 0.1), ("K00002", 2.0)];
     let markers = musicc_core::markers::universal().into_iter().map(|ko| (ko.to_string(), 1.0));
     let row = |(id, copies): (String, f64)| {
         let reads = 100.0 * copies * mean_length(&id).unwrap().powf(power);
@@ -80,7 +80,7 @@ fn the_share_that_rests_on_estimated_lengths_is_stated() {
     let (table, _) = known_copies(1.0);
     let rest: f64 = table.split_whitespace().filter_map(|cell| cell.parse::<f64>().ok()).sum();
     dir.write("t.tsv", format!("{table}{}\t{rest}\t0\n", estimated.next().unwrap()));
-    assert!(dir.ok(&["normalize", "t.tsv"]).stderr.contains("of 82 features, with 50."));
+    assert!(dir.ok(&["normalize", "t.tsv"]).stderr.contains("1 of 82 features, with 50.0%"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use musicc_core::{
-    Error, Note, Result, Table,
+    Note, Result, Table,
     markers::{LengthCheck, Located, Verdict},
     method::{Evidence, Input, marker::Diagnosis, registry},
     stats::summary::{median, quantile},
@@ -54,23 +54,27 @@ impl Study {
     pub fn new(name: String, table: Table, input: &Input, seed: u64) -> Result<Self> {
         let (settings, musicc) = (&input.settings, registry::find("musicc")?);
         settings.locate(&table)?;
-        let relative = registry::find("relative")?;
-        let shares = |table| Ok::<_, Error>(input.normalize(table, relative, seed)?.table);
+        let (ready, shares) = (input.prepare(&table, musicc), registry::find("relative")?);
+        let relative = match &ready {
+            Ok(ready) => {
+                let abundance = ready.basis(table.clone());
+                shares.estimate(&Evidence { abundance: Some(&abundance), ..Evidence::default() })
+            }
+            Err(_) => input.normalize(table.clone(), shares, seed),
+        }?
+        .table;
         let (mut diagnosis, mut notes) = (None, Vec::new());
-        let copy_numbers = match input.prepare(&table, musicc) {
-            Ok(prepared) => {
-                notes.clone_from(&prepared.notes);
-                let abundance = prepared.basis(table.clone());
-                let evidence = Evidence { abundance: Some(&abundance), ..Evidence::default() };
-                match Diagnosis::new(&relative.estimate(&evidence)?.table, settings, seed) {
+        let copy_numbers = match ready {
+            Ok(ready) => {
+                notes.clone_from(&ready.notes);
+                match Diagnosis::new(&relative, settings, seed) {
                     Ok(found) => diagnosis = Some(found),
                     Err(reason) => notes.push(reason.into()),
                 }
-                Ok(prepared.apply(prepared.fit(&table, seed)?, table.clone()).table)
+                Ok(ready.apply(ready.fit(&table, seed)?, table).table)
             }
             Err(refusal) => Err(refusal),
         };
-        let relative = shares(table)?;
         let markers = settings.locate(&relative)?;
         let lengths = input.in_file.as_ref().filter(|_| !input.lengths.divides());
         let length_check = lengths.unwrap_or(&input.lengths).check(&relative, &markers, settings);

@@ -38,7 +38,7 @@ impl Saved {
         if let Some(missing) = files.iter().find(|file| !file.is_file()) {
             return Err(Error::in_file(
                 missing,
-                "not found; name the folder of one finished experiment, or a table of true copy numbers",
+                "not found; name the folder of one finished `musicc experiment`, or a table of true copy numbers",
             ).because(Cause::Unfinished));
         }
         let [truth, counts, scores] = &files;

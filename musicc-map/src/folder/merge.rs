@@ -23,8 +23,8 @@ use crate::{
     tally::{Catalog, Profile, Tables, Tally},
 };
 
-/// A sample, and the folder and file of each of its tallies.
-type Parts<'a> = (&'a str, Vec<(&'a Path, PathBuf)>);
+/// A sample, and the folder, file and fingerprint of each of its tallies.
+type Parts<'a> = (&'a str, Vec<(&'a Path, PathBuf, &'a str)>);
 
 /// Writes the tables that mapping the samples of these `folders` in one run would give. With `sums`,
 /// samples of the same name are added up.
@@ -63,7 +63,7 @@ pub fn merge(
     let catalog = Catalog::of_index(index)?;
     let profile = |(name, parts): &Parts<'_>| {
         let mut sum = Tally::read(&parts[0].1, &catalog)?;
-        parts[1..].iter().try_for_each(|(_, file)| sum.merge(&Tally::read(file, &catalog)?))?;
+        parts[1..].iter().try_for_each(|(_, file, _)| sum.merge(&Tally::read(file, &catalog)?))?;
         Ok(Profile::new(name, &sum, &catalog))
     };
     let profiles = samples.par_iter().map(profile).collect::<Result<Vec<_>>>()?;
@@ -86,8 +86,10 @@ fn gather<'a>(folders: &'a [PathBuf], records: &'a [Record], sums: bool) -> Resu
                 samples.len() - 1
             });
             let (parts, tally) = (&mut samples[place].1, record.tally(sample, folder));
-            let repeats =
-                |(_, other): &&(&Path, PathBuf)| fs::read(other).ok() == fs::read(&tally).ok();
+            // Pipes all have one fingerprint, so the tallies must agree too.
+            let repeats = |(_, other, fingerprint): &&(&Path, PathBuf, &str)| {
+                *fingerprint == sample.fingerprint && fs::read(other).ok() == fs::read(&tally).ok()
+            };
             let clash = |other: &Path, words: &str| {
                 Error::unsuitable(format!(
                     "{:?} is also in {}, {words}",
@@ -97,14 +99,14 @@ fn gather<'a>(folders: &'a [PathBuf], records: &'a [Record], sums: bool) -> Resu
                 .about(folder)
             };
             match (parts.iter().find(repeats), parts.first()) {
-                (Some((other, _)), _) => {
+                (Some((other, ..)), _) => {
                     return Err(clash(other, "from the same reads; leave one out"));
                 }
-                (None, Some((other, _))) if !sums => {
+                (None, Some((other, ..))) if !sums => {
                     return Err(clash(other, "from other reads; rename one, or add them up")
                         .remedy(Remedy::Sum));
                 }
-                _ => parts.push((folder, tally)),
+                _ => parts.push((folder, tally, &sample.fingerprint)),
             }
         }
     }

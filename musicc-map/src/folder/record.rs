@@ -26,7 +26,7 @@ pub(super) struct Record {
 pub(super) struct Entry {
     pub name: String,
     files: Vec<String>,
-    fingerprint: String,
+    pub fingerprint: String,
     /// Absent in the folders of release 0.1.0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tally: Option<Key>,
@@ -76,12 +76,13 @@ impl Record {
     }
 
     /// Whether this run has every sample that an `earlier` one finished, and searches alike. A
-    /// sample may have been renamed, or its files repaired or changed.
+    /// sample may have been renamed, and one that failed may have been repaired.
     pub fn continues(&self, earlier: &Manifest, folder: &Path) -> bool {
         serde_json::from_value::<Self>(earlier.parameters.clone()).is_ok_and(|earlier| {
             let is_here = |old: &Entry| {
                 self.samples.iter().any(|new| {
-                    new.tally == old.tally || (&new.name, &new.files) == (&old.name, &old.files)
+                    new.tally == old.tally
+                        || (&new.name, &new.fingerprint) == (&old.name, &old.fingerprint)
                 })
             };
             let mut finished =
