@@ -14,7 +14,10 @@ mod trend;
 
 use std::{fmt, str::FromStr};
 
-use musicc_core::{Cause, Remedy};
+use musicc_core::{
+    Cause, Error, Remedy, Result, Table, Unit,
+    stats::{correction::Correction, design::Design},
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -22,12 +25,7 @@ pub use agreement::{Enrichment, Overlap, enrichment, overlaps};
 pub use choice::{default_method, default_test, holds_counts};
 pub use contrast::{Contrast, Request};
 pub use study::{Level, Outcome, Study};
-pub use trend::{TrendPoint, trend};
-
-use musicc_core::{
-    Error, Result, Table, Unit,
-    stats::{correction::Correction, design::Design},
-};
+pub use trend::trend;
 
 /// A test of one feature.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,11 +117,8 @@ impl Observations {
     /// Tests each feature, in the table's order. Missing values are left out feature by feature.
     pub fn test(&self, options: TestOptions) -> Result<Vec<Finding>> {
         if options.test == TestKind::Oglm && self.table.unit() == Unit::LogRatio {
-            return Err(Error::new(
-                Cause::Unit(Unit::LogRatio),
-                "the GLM cannot test log ratios; use a rank test",
-            )
-            .remedy(Remedy::RankTest));
+            let message = "the GLM cannot test log ratios; use a rank test";
+            return Err(Error::new(Cause::Unit(Unit::LogRatio), message).remedy(Remedy::RankTest));
         }
         let all: Vec<usize> = (0..self.table.samples().len()).collect();
         let mut findings: Vec<Finding> = (0..self.table.features().len())

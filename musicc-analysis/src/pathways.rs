@@ -107,27 +107,18 @@ impl Pathways {
             ))
             .remedy(Remedy::MinCoverage));
         }
-        let mut notes = vec![Note::new(
-            Topic::Method,
-            format!(
-                "{} of {} sets are kept; {} of {} features belong to one of them",
-                kept.len(),
-                sets.sets.len(),
-                kept.iter().flat_map(|set| &set.rows).unique_by(|(row, _)| row).count(),
-                values.nrows()
-            ),
-        )];
+        let members = kept.iter().flat_map(|set| &set.rows).unique_by(|(row, _)| row).count();
+        let (count, all, features) = (kept.len(), sets.sets.len(), values.nrows());
+        let text = format!(
+            "{count} of {all} sets are kept; {members} of {features} features belong to one of them"
+        );
+        let mut notes = vec![Note::new(Topic::Method, text)];
         if !sparse.is_empty() {
-            notes.push(
-                Note::new(
-                    Topic::LeftOut,
-                    format!(
-                        "sets left out because less than {least} of their members are present: {}",
-                        sparse.len()
-                    ),
-                )
-                .remedy(Remedy::MinCoverage),
+            let text = format!(
+                "sets left out because less than {least} of their members are present: {}",
+                sparse.len()
             );
+            notes.push(Note::new(Topic::LeftOut, text).remedy(Remedy::MinCoverage));
         }
         Ok(Self { kept, notes })
     }
@@ -135,10 +126,8 @@ impl Pathways {
     /// The sums of a table that has the same rows as the one in which the sets were found.
     pub fn sum(&self, table: &Table) -> Result<Table> {
         if table.unit() == Unit::LogRatio {
-            return Err(Error::new(
-                Cause::Unit(Unit::LogRatio),
-                "log ratios cannot be summed over sets; choose another method",
-            ));
+            let message = "log ratios cannot be summed over sets; choose another method";
+            return Err(Error::new(Cause::Unit(Unit::LogRatio), message));
         }
         let values = table.values();
         let mut sums = Array2::zeros((self.kept.len(), values.ncols()));

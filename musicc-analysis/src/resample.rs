@@ -12,7 +12,14 @@ mod source;
 mod tables;
 
 use itertools::Itertools;
-use musicc_core::{Note, Watch};
+use musicc_core::{
+    Error, Note, Result, Watch,
+    method::Method,
+    stats::{
+        student::{Estimate, paired_difference},
+        summary::{known, mean, median},
+    },
+};
 use rayon::prelude::*;
 
 pub use design::{BenchmarkDesign, GroupSize, Scenario, Setting};
@@ -22,14 +29,6 @@ pub use recommend::{FDR_MARGIN, Recommendation, TPR_MARGIN};
 pub use source::Source;
 
 use draw::Draw;
-use musicc_core::{
-    Error, Result,
-    method::Method,
-    stats::{
-        student::{Estimate, paired_difference},
-        summary::{known, mean, median},
-    },
-};
 
 /// One method's part in a benchmark.
 #[derive(Debug, Clone)]
@@ -45,10 +44,8 @@ pub struct MethodResults {
 impl MethodResults {
     /// A measure in each iteration of a setting; NaN where the method failed.
     pub fn values(&self, setting: usize, measure: Measure) -> Vec<f64> {
-        self.draws[setting]
-            .iter()
-            .map(|draw| draw.as_ref().map_or(f64::NAN, |d| d.get(measure)))
-            .collect()
+        let draws = self.draws[setting].iter();
+        draws.map(|draw| draw.map_or(f64::NAN, |draw| draw.get(measure))).collect()
     }
 
     /// A measure's median over the iterations of a setting.
@@ -146,12 +143,8 @@ impl Benchmark {
         }
         results.retain(|result| result.failures() < jobs.len());
         if results.is_empty() {
-            let first =
-                failures.first().cloned().unwrap_or_else(|| Error::invalid("no method was given"));
-            return Err(failures
-                .iter()
-                .skip(1)
-                .fold(first, |all, one| all.after(format_args!("{one}\n"))));
+            let all = failures.into_iter().reduce(|all, one| all.after(format_args!("{one}\n")));
+            return Err(all.unwrap_or_else(|| Error::invalid("no method was given")));
         }
         Ok(Self { settings, results, failures, notes })
     }

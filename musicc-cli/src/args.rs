@@ -8,7 +8,10 @@ use std::{
 
 use musicc_core::{
     Cause, Result, Table,
-    io::{Access, AtomicFile, OutDir, Output, Run, check_outputs, checksum, checksum_file},
+    io::{
+        Access, AtomicFile, OutDir, Output, Run, check_outputs, checksum, checksum_file,
+        strip_compression_suffix,
+    },
 };
 use musicc_map::folder::Destination;
 use serde::Serialize;
@@ -43,8 +46,16 @@ pub struct OutputFolder {
 }
 
 impl OutputFolder {
-    pub fn open<P: Serialize>(&self, run: &Run<'_, P>) -> Result<OutDir> {
-        OutDir::open(&self.output, run, Access::new(self.force))
+    /// Opens the folder for the [`Run`] of these parts.
+    pub fn open(
+        &self,
+        command: &str,
+        parameters: &impl Serialize,
+        entries: &[&str],
+        inputs: &[PathBuf],
+    ) -> Result<OutDir> {
+        let run = Run { command, parameters, entries, inputs };
+        OutDir::open(&self.output, &run, Access::new(self.force))
     }
 
     pub fn destination<'a>(
@@ -99,6 +110,13 @@ pub fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> R
 /// Parses a number from 0 to 1.
 pub fn share(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("give a number from 0 to 1")
+}
+
+/// A file's name without its suffixes.
+pub fn stem(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = Path::new(strip_compression_suffix(&name));
+    name.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// What identifies a run's inputs in its manifest. A pipe cannot be read twice, so the values of

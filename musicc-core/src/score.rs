@@ -113,11 +113,8 @@ impl Scorer {
         let columns = table.columns();
         let has_values =
             |&column: &usize| table.values().column(column).iter().any(|v| !v.is_nan());
-        self.truth
-            .samples()
-            .iter()
-            .map(|s| columns.get(s.as_str()).copied().filter(has_values))
-            .collect()
+        let column = |sample: &String| columns.get(sample.as_str()).copied().filter(has_values);
+        self.truth.samples().iter().map(column).collect()
     }
 
     /// Scores a table. Unless its unit is [`Unit::CopyNumber`], it counts as having none.
@@ -202,11 +199,8 @@ fn sum(column: Column<'_>, counts: impl Fn(usize) -> bool) -> f64 {
 /// Whether each row belongs to flagellar assembly.
 fn pathway_rows(table: &Table) -> Vec<bool> {
     let kos = flagellar::kos();
-    table
-        .features()
-        .iter()
-        .map(|name| Ko::parse(name).is_some_and(|ko| kos.contains(&ko)))
-        .collect()
+    let belongs = |name: &String| Ko::parse(name).is_some_and(|ko| kos.contains(&ko));
+    table.features().iter().map(belongs).collect()
 }
 
 #[cfg(test)]

@@ -90,10 +90,8 @@ impl Comparison<'_> {
     }
 
     fn overlaps(&self, level: impl Fn(&Outcome) -> &Level) -> Vec<Overlap> {
-        overlaps(
-            &self.outcomes.iter().map(|o| &level(o).findings[..]).collect_vec(),
-            self.study.fdr,
-        )
+        let findings = self.outcomes.iter().map(|o| &level(o).findings[..]).collect_vec();
+        overlaps(&findings, self.study.fdr)
     }
 
     fn agreement(&self, overlaps: &[Overlap], units: &str) -> String {
@@ -148,9 +146,8 @@ impl Comparison<'_> {
         let mut rows = Vec::new();
         for outcome in self.outcomes {
             let findings = &outcome.features.findings;
-            let disputed = (0..findings.len())
-                .filter(|&row| findings[row].q < fdr && is_missed(row))
-                .collect_vec();
+            let found = findings.iter().positions(|finding| finding.q < fdr);
+            let disputed = found.filter(|&row| is_missed(row)).collect_vec();
             let tested = findings.iter().map(|finding| !finding.p.is_nan()).collect_vec();
             let found = enrichment(&disputed, &tested, pathways).into_iter();
             for hit in found.filter(|hit| hit.hits as f64 > hit.expected).take(ENRICHED_SHOWN) {

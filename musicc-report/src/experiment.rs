@@ -14,6 +14,9 @@ use musicc_lab::experiment::{Evaluation, Experiment};
 
 use super::{Page, thousands};
 
+/// Words one fact about a setting.
+type Cell<'a> = &'a dyn Fn(&Evaluation) -> String;
+
 /// The MUSiCC paper's method, and the baseline that it set out to beat.
 const INTER: &str = "inter";
 const RELATIVE: &str = "relative";

@@ -5,20 +5,16 @@
 pub struct Grid {
     pub(crate) groups: Vec<(String, usize)>,
     pub(crate) header: Vec<String>,
-    pub(crate) rows: Vec<Row>,
+    pub(crate) rows: Vec<Vec<String>>,
+    pub(crate) highlighted: Option<usize>,
     pub(crate) caption: String,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Row {
-    pub cells: Vec<String>,
-    pub highlighted: bool,
 }
 
 impl Grid {
     /// A table with these column names.
     pub fn new(header: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { groups: vec![], header: strings(header), rows: Vec::new(), caption: String::new() }
+        let header = strings(header);
+        Self { groups: vec![], header, rows: vec![], highlighted: None, caption: String::new() }
     }
 
     /// Starts a table that has a row for each of some items, and is filled column by column.
@@ -34,7 +30,7 @@ impl Grid {
 
     /// Adds a row.
     pub fn row(mut self, cells: impl IntoIterator<Item = impl ToString>) -> Self {
-        self.rows.push(Row { cells: strings(cells), highlighted: false });
+        self.rows.push(strings(cells));
         self
     }
 
@@ -44,11 +40,8 @@ impl Grid {
     }
 
     /// Makes the row at this index stand out, if there is one.
-    pub fn highlight(mut self, row: usize) -> Self {
-        if let Some(row) = self.rows.get_mut(row) {
-            row.highlighted = true;
-        }
-        self
+    pub fn highlight(self, row: Option<usize>) -> Self {
+        Self { highlighted: row, ..self }
     }
 
     /// Sets the note below the table.
@@ -58,7 +51,7 @@ impl Grid {
 
     /// The table as aligned lines for a terminal, without its caption.
     pub fn plain_text(&self) -> String {
-        let lines = || [&self.header].into_iter().chain(self.rows.iter().map(|row| &row.cells));
+        let lines = || [&self.header].into_iter().chain(&self.rows);
         let numeric = self.numeric_columns();
         let widths: Vec<usize> = (0..self.header.len())
             .map(|c| lines().filter_map(|l| l.get(c)).map(|t| t.chars().count()).max().unwrap_or(0))
@@ -87,7 +80,7 @@ impl Grid {
             digits == "NA" || digits.chars().next().is_none_or(|c| c.is_ascii_digit())
         };
         (0..self.header.len())
-            .map(|c| c > 0 && self.rows.iter().filter_map(|row| row.cells.get(c)).all(numeric))
+            .map(|c| c > 0 && self.rows.iter().filter_map(|row| row.get(c)).all(numeric))
             .collect()
     }
 }
@@ -103,7 +96,7 @@ impl<T: Copy> GridColumns<T> {
     pub fn with<C: ToString>(mut self, name: impl ToString, cell: impl Fn(T) -> C) -> Self {
         self.grid.header.push(name.to_string());
         let rows = self.grid.rows.iter_mut().zip(&self.items);
-        rows.for_each(|(row, &item)| row.cells.push(cell(item).to_string()));
+        rows.for_each(|(row, &item)| row.push(cell(item).to_string()));
         self
     }
 

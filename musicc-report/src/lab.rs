@@ -34,11 +34,9 @@ pub fn page(results: &Results<'_>) -> Page {
         trends::figures(results, topic).for_each(|figure| _ = page.figure(figure));
         page.table(grid(results, topic));
     }
-    if !results.failed().is_empty() {
-        page.verdict(format!(
-            "These external commands failed; the notes say why: {}.",
-            results.failed().join(", ")
-        ));
+    let failed = results.failed().join(", ");
+    if !failed.is_empty() {
+        page.verdict(format!("These external commands failed; the notes say why: {failed}."));
     }
     let references =
         results.findings.iter().map(|findings| &findings.reference).unique().join("; ");
@@ -82,12 +80,8 @@ fn shown<'a>(results: &'a Results<'_>, topic: &Topic) -> Vec<&'a str> {
             PREFERRED.iter().position(|&name| name == method).unwrap_or(PREFERRED.len());
         (method != results.baseline(), is_built_in(method), preference)
     };
-    let kept = all
-        .iter()
-        .copied()
-        .sorted_by_key(rank)
-        .take(MAX_SHOWN + usize::from(all.contains(&TRUTH)))
-        .collect_vec();
+    let room = MAX_SHOWN + usize::from(all.contains(&TRUTH));
+    let kept = all.iter().copied().sorted_by_key(rank).take(room).collect_vec();
     all.into_iter().filter(|method| kept.contains(method)).collect()
 }
 
@@ -95,21 +89,12 @@ fn shown<'a>(results: &'a Results<'_>, topic: &Topic) -> Vec<&'a str> {
 fn verdict(results: &Results<'_>, topic: &Topic) -> String {
     let (plot, baseline, points) =
         (&topic.plots[0], results.baseline(), results.lab.sweep.points.len());
-    let ranked =
-        results.methods(plot.measure).into_iter().filter(|&method| method != TRUTH).map(|method| {
-            let summaries =
-                (0..points).map(|point| results.summary(point, method, plot.measure)).collect_vec();
-            let mean =
-                summaries.iter().map(|summary| summary.level.mean).sum::<f64>() / points as f64;
-            (method, mean, summaries)
-        });
-    let ranked = ranked
-        .filter(|(_, mean, _)| !mean.is_nan())
-        .sorted_by(|a, b| a.1.total_cmp(&b.1))
-        .collect_vec();
-    let (Some((best, mean, summaries)), Some((worst, worst_mean, _))) =
-        (ranked.first(), ranked.last())
-    else {
+    let summaries = |method| (0..points).map(move |at| results.summary(at, method, plot.measure));
+    let mean = |method| summaries(method).map(|s| s.level.mean).sum::<f64>() / points as f64;
+    let methods = results.methods(plot.measure).into_iter().filter(|&method| method != TRUTH);
+    let known = methods.map(|method| (method, mean(method))).filter(|(_, mean)| !mean.is_nan());
+    let ranked = known.sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
+    let (Some(&(best, mean)), Some(&(worst, worst_mean))) = (ranked.first(), ranked.last()) else {
         return format!("{}: no method has a result at every point.", topic.heading);
     };
     let average = if points > 1 { " on average over the sweep" } else { "" };
@@ -117,13 +102,13 @@ fn verdict(results: &Results<'_>, topic: &Topic) -> String {
         "{}: {best} does best{average} ({} {})",
         topic.heading,
         plot.title[..1].to_lowercase() + &plot.title[1..],
-        fixed(*mean, 3)
+        fixed(mean, 3)
     );
     if worst != best {
-        text += &format!(" and {worst} worst ({})", fixed(*worst_mean, 3));
+        text += &format!(" and {worst} worst ({})", fixed(worst_mean, 3));
     }
-    if *best != baseline && results.lab.design.seeds > 1 {
-        let clear = summaries.iter().filter(|s| s.difference.high < 0.0).count();
+    if best != baseline && results.lab.design.seeds > 1 {
+        let clear = summaries(best).filter(|s| s.difference.high < 0.0).count();
         text += &match (points, clear) {
             (1, 1) => format!(". The seeds show that {best} beats {baseline}"),
             (_, 0) => format!(". The seeds do not show that {best} beats {baseline}"),
@@ -137,41 +122,28 @@ fn verdict(results: &Results<'_>, topic: &Topic) -> String {
 
 fn grid(results: &Results<'_>, topic: &Topic) -> Grid {
     let (sweep, methods, main) = (&results.lab.sweep, shown(results, topic), &topic.plots[0]);
-    let titles = topic.plots.iter().map(|plot| plot.title.to_owned());
-    let point_header = (!sweep.keys.is_empty()).then(|| "Point".to_owned());
-    let header = point_header
-        .into_iter()
-        .chain(["Method".to_owned()])
-        .chain(titles)
-        .chain([format!("{} minus {}'s", main.title, results.baseline())]);
-    let rows = itertools::iproduct!(0..sweep.points.len(), methods.iter().enumerate()).map(
-        |(point, (place, &method))| {
-            let label = (!sweep.keys.is_empty())
-                .then(|| if place == 0 { trends::label(results, point) } else { String::new() });
-            let levels = topic
-                .plots
-                .iter()
-                .map(|plot| with_margin(results.summary(point, method, plot.measure).level));
-            let difference = (method != results.baseline())
-                .then(|| with_margin(results.summary(point, method, main.measure).difference));
-            label
-                .into_iter()
-                .chain([method.to_owned()])
-                .chain(levels)
-                .chain([difference.unwrap_or_default()])
-                .collect_vec()
-        },
-    );
-    Grid::new(header).rows(rows).caption("Means over seeds ± the half-width of their 95% intervals. The last column is paired by seed.")
+    let baseline = results.baseline();
+    let label = |(point, method)| {
+        if method == methods[0] { trends::label(results, point) } else { String::new() }
+    };
+    let level =
+        |(point, method), measure| with_margin(results.summary(point, method, measure).level);
+    let difference = |(point, method)| {
+        let difference = results.summary(point, method, main.measure).difference;
+        if method == baseline { String::new() } else { with_margin(difference) }
+    };
+    let grid = Grid::of((0..sweep.points.len()).cartesian_product(methods.iter().copied()));
+    let grid = if sweep.keys.is_empty() { grid } else { grid.with("Point", label) };
+    let caption = "Means over seeds ± the half-width of their 95% intervals. The last column is paired by seed.";
+    grid.with("Method", |(_, method)| method)
+        .with_each(topic.plots.iter().map(|plot| (plot.title, plot.measure)), level)
+        .with(format!("{} minus {baseline}'s", main.title), difference)
+        .caption(caption)
 }
 
 fn with_margin(estimate: Estimate) -> String {
-    match estimate.high - estimate.mean {
-        margin if margin.is_finite() => {
-            format!("{} ± {}", fixed(estimate.mean, 3), fixed(margin, 3))
-        }
-        _ => fixed(estimate.mean, 3),
-    }
+    let (mean, margin) = (fixed(estimate.mean, 3), estimate.high - estimate.mean);
+    if margin.is_finite() { format!("{mean} ± {}", fixed(margin, 3)) } else { mean }
 }
 
 fn count(number: usize, noun: &str) -> String {

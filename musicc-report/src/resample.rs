@@ -79,7 +79,7 @@ impl Summary<'_> {
         };
         let all = &self.benchmark.results;
         let names = |some: &[usize]| some.iter().map(|&at| all[at].method.name()).join(", ");
-        let Recommendation { settings, ranking, eligible, leads } = recommendation;
+        let Recommendation { settings, ranking, leads } = recommendation;
         let (best, as_good) = (&all[ranking[0]], recommendation.as_good());
         let name = best.method.name();
         let mut text = vec![match (all.len(), &as_good[..]) {
@@ -99,10 +99,11 @@ impl Summary<'_> {
                 interval(lead)
             );
         }
-        if *eligible < all.len() {
+        let passed_over = &ranking[1 + leads.len()..];
+        if !passed_over.is_empty() {
             reason += &format!(
                 " Passed over, for a true FDR more than {FDR_MARGIN} above the lowest or for failed draws: {}.",
-                names(&ranking[*eligible..])
+                names(passed_over)
             );
         }
         text.push(reason);
@@ -116,16 +117,12 @@ impl Summary<'_> {
             ));
         }
         if all.iter().any(|result| result.method.family == Family::Marker) {
-            text.push(
-                "The marker genes never change here, which is what marker methods assume."
-                    .to_owned(),
-            );
+            let caveat = "The marker genes never change here, which is what marker methods assume.";
+            text.push(caveat.to_owned());
         }
-        if self.iterations() < FEW_ITERATIONS {
-            text.push(format!(
-                "With only {} draws this is rough; raise --iterations.",
-                self.iterations()
-            ));
+        let draws = self.iterations();
+        if draws < FEW_ITERATIONS {
+            text.push(format!("With only {draws} draws this is rough; run more iterations."));
         }
         text
     }
@@ -153,7 +150,7 @@ impl Summary<'_> {
              paired by draw, with 95% intervals that cover the choice of draws, not the choice of \
              samples for the table. A lead that may be zero, or is below {TPR_MARGIN}, is too close to call."
         ));
-        if self.recommendation.is_some() { grid.highlight(0) } else { grid }
+        grid.highlight(self.recommendation.is_some().then_some(0))
     }
 
     fn iterations(&self) -> usize {

@@ -115,11 +115,8 @@ impl CommunityDesign {
             let members = abundances
                 .into_iter()
                 .map(|(genome, cells)| Member { genome, cell_share: cells / total });
-            Community {
-                name,
-                is_case: self.cases.is_some() && sample % 2 == 1,
-                members: members.collect(),
-            }
+            let is_case = self.cases.is_some() && sample % 2 == 1;
+            Community { name, is_case, members: members.collect() }
         };
         Ok(samples.into_iter().enumerate().map(community).collect())
     }

@@ -27,9 +27,6 @@ pub(crate) fn genome(seed: u64) -> Genome {
         let unit = random_bases(stream.random_range(1..=6), GC, stream);
         bases.extend(unit.iter().cycle().take(stream.random_range(10..120)));
     }
-    Genome {
-        name: NAME.to_owned(),
-        contigs: vec![Contig { name: NAME.to_owned(), bases }],
-        genes: Vec::new(),
-    }
+    let contigs = vec![Contig { name: NAME.to_owned(), bases }];
+    Genome { name: NAME.to_owned(), contigs, genes: Vec::new() }
 }

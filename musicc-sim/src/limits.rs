@@ -13,9 +13,6 @@ pub(crate) fn within<T: PartialOrd + Display>(
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::invalid(format!(
-        "`{name}` is {value}; choose a value from {} to {}",
-        range.start(),
-        range.end()
-    )))
+    let (least, most) = range.into_inner();
+    Err(Error::invalid(format!("`{name}` is {value}; choose a value from {least} to {most}")))
 }

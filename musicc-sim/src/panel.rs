@@ -52,8 +52,6 @@ impl PanelDesign {
 pub struct Panel {
     /// The genomes, sorted by name.
     pub genomes: Arc<[Genome]>,
-    /// Whether they were generated.
-    pub synthetic: bool,
     /// What was left out or inferred, for the user.
     pub notes: Vec<Note>,
     /// The files that were read.
@@ -86,6 +84,6 @@ impl Panel {
             let length = (genome.length() as f64 * design.size_factor) as u64;
             dna::pad(genome, length, &mut random::stream(seed, "padding", &[index as u64]));
         });
-        Ok(Self { genomes: members.into(), synthetic: design.genomes.is_none(), notes, files })
+        Ok(Self { genomes: members.into(), notes, files })
     }
 }

@@ -41,11 +41,8 @@ impl Simulation {
         let planted = design.cases.as_ref().map(|cases| cases.plant(&panel, seed)).transpose()?;
         let (mut extra, changes) = planted.unwrap_or_default();
         extra.extend((sequencing.host_share > 0.0).then(|| host::genome(seed)));
-        let templates: Vec<_> = panel
-            .par_iter()
-            .chain(&extra)
-            .map(|genome| Template::new(genome, sequencing))
-            .collect();
+        let sources = panel.par_iter().chain(&extra);
+        let templates: Vec<_> = sources.map(|genome| Template::new(genome, sequencing)).collect();
         let templates = templates.into_iter().collect::<Result<_>>()?;
         let sequencer = Sequencer::new(sequencing, seed);
         Ok(Self { panel, extra, templates, communities, changes, sequencer, seed, notes })

@@ -26,13 +26,9 @@ impl Simulation {
                 }
             }
         }
-        Table::new(
-            kos.iter().map(Ko::to_string).collect(),
-            self.sample_names(),
-            values,
-            Unit::CopyNumber,
-        )
-        .expect("KOs and sample names are distinct")
+        let features = kos.iter().map(Ko::to_string).collect();
+        Table::new(features, self.sample_names(), values, Unit::CopyNumber)
+            .expect("KOs and sample names are distinct")
     }
 
     /// Each sample's true average genome size in bases.

@@ -63,24 +63,18 @@ impl Contrast {
             .filter(|&s| groups[s].is_none_or(|group| levels.contains(&group)))
             .collect_vec();
         let others = groups.iter().flatten().filter(|group| !levels.contains(group)).collect_vec();
-        let mut notes = Vec::from_iter((!others.is_empty()).then(|| {
-            let which = name_some(others.iter().unique());
-            Note::new(
-                Topic::LeftOut,
-                format!("samples left out for being of other levels ({}): {which}", others.len()),
-            )
-        }));
+        let mut notes = Vec::new();
+        let mut leave_out = |why: &str, count: usize, which: String| {
+            let text = format!("samples left out for {why} ({count}): {which}");
+            notes.extend((count > 0).then(|| Note::new(Topic::LeftOut, text)));
+        };
+        leave_out("being of other levels", others.len(), name_some(others.iter().unique()));
         for column in [&request.group].into_iter().chain(&request.covariates).chain(&request.block)
         {
             let cells = metadata.cells(column)?;
             let lacking = samples.extract_if(.., |s| cells[*s].is_none()).collect_vec();
-            if !lacking.is_empty() {
-                let (count, which) = (lacking.len(), name_some(lacking.iter().map(|&s| &names[s])));
-                notes.push(Note::new(
-                    Topic::LeftOut,
-                    format!("samples left out for lack of a {column:?} ({count}): {which}"),
-                ));
-            }
+            let which = name_some(lacking.iter().map(|&s| &names[s]));
+            leave_out(&format!("lack of a {column:?}"), lacking.len(), which);
         }
         let blocks = request.block.as_ref().map(|column| metadata.cells(column)).transpose()?;
         let mut covariates = Vec::new();
@@ -117,28 +111,21 @@ impl Contrast {
 
     /// Readies a normalized table of the contrast's samples, without those that it could not use.
     pub fn observe(&self, estimate: &Estimate) -> Result<Observations> {
-        let values = estimate.table.values();
+        let (table, values) = (&estimate.table, estimate.table.values());
         let usable = values.columns().into_iter().positions(|v| v.iter().any(|v| v.is_finite()));
         let units = self.units(&usable.collect_vec());
         let weight = |sample: usize| estimate.factors.as_ref().map_or(1.0, |f| f[sample]);
         let totals = units.iter().map(|unit| unit.iter().map(|&s| weight(s)).sum()).collect_vec();
-        let pooled = Array2::from_shape_fn((values.nrows(), units.len()), |(row, at)| match &units
-            [at][..]
-        {
-            &[sample] => values[[row, sample]],
-            unit => unit.iter().map(|&s| values[[row, s]] * weight(s)).sum::<f64>() / totals[at],
-        });
-        let names = units.iter().map(|unit| estimate.table.samples()[unit[0]].clone()).collect();
-        Ok(Observations {
-            table: Table::new(
-                estimate.table.features().to_vec(),
-                names,
-                pooled,
-                estimate.table.unit(),
-            )?,
-            factors: Some(totals),
-            design: self.design(&units)?,
-        })
+        let pool = |(row, at): (usize, usize)| match units[at][..] {
+            [sample] => values[[row, sample]],
+            ref unit => {
+                unit.iter().map(|&s| values[[row, s]] * weight(s)).sum::<f64>() / totals[at]
+            }
+        };
+        let pooled = Array2::from_shape_fn((values.nrows(), units.len()), pool);
+        let names = units.iter().map(|unit| table.samples()[unit[0]].clone()).collect();
+        let table = Table::new(table.features().to_vec(), names, pooled, table.unit())?;
+        Ok(Observations { table, factors: Some(totals), design: self.design(&units)? })
     }
 
     /// The blocks that hold both groups.
@@ -157,19 +144,15 @@ impl Contrast {
         let idle = blocks.iter().filter(|block| mixed.binary_search(block).is_err()).count();
         if mixed.is_empty() {
             let count = blocks.iter().unique().count();
-            Some(Note::new(
-                Topic::Changed,
-                format!(
-                    "no block holds both groups, so each of the {count} is pooled into one sample"
-                ),
-            ))
-        } else {
-            (idle > 0).then(|| {
-                Note::new(Topic::Doubt, format!(
-                    "samples whose block holds only one group say nothing of the difference: {idle}"
-                ))
-            })
+            let text = format!(
+                "no block holds both groups, so each of the {count} is pooled into one sample"
+            );
+            return Some(Note::new(Topic::Changed, text));
         }
+        let text = format!(
+            "samples whose block holds only one group say nothing of the difference: {idle}"
+        );
+        (idle > 0).then(|| Note::new(Topic::Doubt, text))
     }
 
     /// The independent units among some samples: nested blocks, or else single samples.
@@ -182,14 +165,11 @@ impl Contrast {
     fn design(&self, units: &[Vec<usize>]) -> Result<Design> {
         let is_case = units.iter().map(|unit| self.is_case[unit[0]]).collect_vec();
         let is_pooled = self.nested_blocks().is_some();
+        let unit =
+            if is_pooled { "blocks, as no block holds both groups" } else { "usable samples" };
         for (level, case) in self.levels.iter().zip([false, true]) {
             let size = is_case.iter().filter(|&&is_case| is_case == case).count();
             if size < 2 {
-                let unit = if is_pooled {
-                    "blocks, as no block holds both groups"
-                } else {
-                    "usable samples"
-                };
                 return Err(Error::unsuitable(format!(
                     "each group needs at least 2 {unit}, but {level:?} has {size}"
                 )));
@@ -265,12 +245,9 @@ fn is_control(level: &str, other: &str) -> bool {
 
 /// Numbers the samples' labels from 0, in the order in which they first occur.
 fn number(labels: &[Option<&str>], samples: &[usize]) -> Vec<usize> {
-    let mut numbers = FxHashMap::default();
-    let number = |&sample: &usize| {
-        let next = numbers.len();
-        *numbers.entry(labels[sample]).or_insert(next)
-    };
-    samples.iter().map(number).collect()
+    let labels = samples.iter().map(|&sample| labels[sample]);
+    let numbers: FxHashMap<_, _> = labels.clone().unique().zip(0..).collect();
+    labels.map(|label| numbers[&label]).collect()
 }
 
 /// A covariate as its numbers, or as an indicator for each level but the first.

@@ -92,11 +92,7 @@ impl Study {
             test(Observations { table: pathways.sum(&data.table)?, factors, design })
         };
         let pathways = self.pathways.as_ref().map(sum).transpose()?;
-        Ok(Outcome {
-            method: method.clone(),
-            features: test(data)?,
-            pathways,
-            notes: estimate.notes,
-        })
+        let features = test(data)?;
+        Ok(Outcome { method: method.clone(), features, pathways, notes: estimate.notes })
     }
 }

@@ -13,18 +13,16 @@ use super::{Observations, TestOptions, feature};
 /// The standard error is then a seventh of the subsets' spread.
 const DRAWS: u64 = 50;
 
-/// One feature's significance in subsets of one size.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct TrendPoint {
-    /// The share of the samples used.
-    pub share: f64,
-    /// −log₁₀ p over the subsets. A subset that allows no test counts as p = 1.
-    pub significance: Estimate,
-}
-
 /// Tests a row in random subsets of a tenth, two tenths and so on of each group, or of the blocks
 /// if all are pairs. The normalization is not refitted, and every method gets the same subsets.
-pub fn trend(data: &Observations, row: usize, options: TestOptions, seed: u64) -> Vec<TrendPoint> {
+///
+/// Gives each share with its −log₁₀ p over the subsets. One that allows no test counts as p = 1.
+pub fn trend(
+    data: &Observations,
+    row: usize,
+    options: TestOptions,
+    seed: u64,
+) -> Vec<(f64, Estimate)> {
     let (blocks, is_case) = (data.design.blocks(), data.design.is_case());
     let by_block = (0..blocks.len()).into_group_map_by(|&sample| blocks[sample]);
     let pools: Vec<Vec<Vec<usize>>> = if by_block.values().all(|block| block.len() <= 2) {
@@ -46,10 +44,7 @@ pub fn trend(data: &Observations, row: usize, options: TestOptions, seed: u64) -
             let p = feature::test(data, row, &samples, options).p;
             if p.is_nan() { 0.0 } else { -libm::log10(p.max(f64::MIN_POSITIVE)) }
         };
-        TrendPoint {
-            share,
-            significance: mean_interval(&(0..DRAWS).map(significance).collect_vec()),
-        }
+        (share, mean_interval(&(0..DRAWS).map(significance).collect_vec()))
     };
     (1..=10).into_par_iter().map(point).collect()
 }

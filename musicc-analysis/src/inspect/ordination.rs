@@ -31,10 +31,8 @@ impl Ordination {
         studies: &[Study],
         summarize: impl Fn(Table) -> Result<Table>,
     ) -> Result<Option<Self>> {
-        let all = studies
-            .iter()
-            .enumerate()
-            .flat_map(|(at, study)| (0..study.samples.len()).map(move |s| (at, s)));
+        let places = |at: usize| (0..studies[at].samples.len()).map(move |s| (at, s));
+        let all = (0..studies.len()).flat_map(places);
         let usable =
             all.enumerate().filter(|&(_, (at, s))| studies[at].markers.is_usable(s)).collect_vec();
         let count = usable.len().min(MOST_SAMPLES);
@@ -45,10 +43,8 @@ impl Ordination {
         }
         let indexes = studies.iter().map(|study| study.relative.rows()).collect_vec();
         let common = |id: &String| {
-            let rows: Vec<_> = indexes
-                .iter()
-                .map(|index| index.get(id.as_str()).copied())
-                .collect::<Option<_>>()?;
+            let rows = indexes.iter().map(|index| index.get(id.as_str()).copied());
+            let rows: Vec<_> = rows.collect::<Option<_>>()?;
             let is_known =
                 |&(at, s): &(usize, usize)| !studies[at].relative.values()[[rows[at], s]].is_nan();
             places.iter().all(is_known).then(|| (id.clone(), rows))

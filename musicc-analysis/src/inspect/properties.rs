@@ -48,25 +48,19 @@ impl Properties {
             let all = studies.iter().flat_map(|study| study.relative.samples());
             let names = all.clone().unique().cloned().collect_vec();
             let index: HashMap<_, _> = names.iter().zip(0..).collect();
-            Ok(Part {
-                metadata: Metadata::read_with(path, &names, reading)?,
-                places: all.map(|name| index[name]).collect(),
-            })
+            let places = all.map(|name| index[name]).collect();
+            Ok(Part { metadata: Metadata::read_with(path, &names, reading)?, places })
         });
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let available =
             parts.iter().flat_map(|part| part.metadata.columns()).unique().collect_vec();
         let find = |name: &str| {
             let exact = available.iter().find(|column| **column == name);
-            exact
-                .or_else(|| available.iter().find(|column| column.eq_ignore_ascii_case(name)))
-                .copied()
-                .ok_or_else(|| {
-                    let names = available.iter().take(50).join(", ");
-                    Error::invalid(format!(
-                        "the metadata have no column {name:?}; choose from {names}"
-                    ))
-                })
+            let loosely = || available.iter().find(|column| column.eq_ignore_ascii_case(name));
+            exact.or_else(loosely).copied().ok_or_else(|| {
+                let names = available.iter().take(50).join(", ");
+                Error::invalid(format!("the metadata have no column {name:?}; choose from {names}"))
+            })
         };
         let group = group.map(find).transpose()?;
         let chosen = chosen.iter().map(|name| find(name)).collect::<Result<Vec<_>>>()?;

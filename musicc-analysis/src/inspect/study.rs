@@ -7,7 +7,7 @@ use musicc_core::{
     method::{Evidence, Input, marker::Diagnosis, registry},
     stats::summary::{median, quantile},
 };
-use ndarray::{Array1, Array2, Axis};
+use ndarray::Axis;
 
 /// A normal distribution's interquartile range, in standard deviations.
 const IQR_IN_SD: f64 = 1.349;
@@ -86,11 +86,6 @@ impl Study {
     pub fn marker_ids(&self) -> impl Iterator<Item = &String> {
         self.markers.rows.iter().map(|&row| &self.relative.features()[row])
     }
-
-    /// Each marker ÷ its sample's median marker, indexed `[[marker, sample]]`.
-    pub fn scaled_markers(&self) -> Array2<f64> {
-        &self.markers.values / &Array1::from(self.markers.medians())
-    }
 }
 
 fn measure(relative: &Table, markers: &Located, check: &LengthCheck) -> Vec<Sample> {
@@ -106,7 +101,7 @@ fn measure(relative: &Table, markers: &Located, check: &LengthCheck) -> Vec<Samp
         [&abundance, &spread, &detected].map(|v| usual(v));
     let odd_slopes = if let Verdict::Mixed(odd) = &check.verdict { &odd[..] } else { &[] };
     let sample = |s: usize| {
-        let problems = [
+        let signs = [
             (!markers.is_usable(s), "too few markers"),
             (odd_slopes.binary_search(&s).is_ok(), "corrected for gene length unlike the rest"),
             (abundance[s] < abundance_range.0, "markers unusually rare"),
@@ -118,10 +113,7 @@ fn measure(relative: &Table, markers: &Located, check: &LengthCheck) -> Vec<Samp
             marker_abundance: abundance[s],
             marker_spread: spread[s],
             features_detected: detected[s] as usize,
-            problems: problems
-                .into_iter()
-                .filter_map(|(found, name)| found.then_some(name))
-                .collect(),
+            problems: signs.iter().filter(|(found, _)| *found).map(|(_, name)| *name).collect(),
         }
     };
     (0..abundance.len()).map(sample).collect()

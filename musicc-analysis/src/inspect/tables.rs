@@ -62,7 +62,7 @@ fn samples(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
 
 fn markers(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
     let rows = inspection.studies.iter().flat_map(|study| {
-        let (ratios, ids) = (study.scaled_markers(), study.marker_ids().enumerate().collect_vec());
+        let (ratios, ids) = (study.markers.scaled(), study.marker_ids().enumerate().collect_vec());
         let cells = iproduct!(0..study.samples.len(), ids);
         cells.map(move |(s, (marker, id))| ((study, s), (id, ratios[[marker, s]])))
     });
@@ -87,11 +87,8 @@ fn weights(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
 fn groups(out: &mut dyn Write, inspection: &Inspection) -> io::Result<()> {
     let rows = inspection.groups.iter().flat_map(|groups| {
         let between = inspection.ordination.as_ref().map(|o| o.between(&groups.grouping.of_sample));
-        groups
-            .medians()
-            .into_iter()
-            .enumerate()
-            .map(move |(level, median)| (groups, level, median, between))
+        let medians = groups.medians().into_iter().enumerate();
+        medians.map(move |(level, median)| (groups, level, median, between))
     });
     Columns::of(rows)
         .with("group", |(groups, level, ..)| &groups.grouping.levels[level])

@@ -35,10 +35,8 @@ impl Cooccurrence {
     pub fn new(families: &[KoFamily], rules: &Rules) -> Self {
         let mut by_genomes: BTreeMap<_, Vec<Ko>> = BTreeMap::new();
         for family in families.iter().filter(|family| family.genomes.len() >= rules.min_genomes) {
-            by_genomes
-                .entry((Reverse(family.genomes.len()), &family.genomes))
-                .or_default()
-                .push(family.ko);
+            let key = (Reverse(family.genomes.len()), &family.genomes);
+            by_genomes.entry(key).or_default().push(family.ko);
         }
         let pattern = |((_, genomes), kos): ((_, &Vec<usize>), _)| {
             let mut bits = vec![0; genomes.last().map_or(0, |last| last / 64 + 1)];

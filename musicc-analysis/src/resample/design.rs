@@ -59,10 +59,11 @@ impl FromStr for Scenario {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        (Self::ALL
+        let is_named = |scenario: &Self| scenario.to_string().eq_ignore_ascii_case(text.trim());
+        Self::ALL
             .into_iter()
-            .find(|scenario| scenario.to_string().eq_ignore_ascii_case(text.trim())))
-        .ok_or_else(|| Error::invalid("choose from B, LU, U, HU and null"))
+            .find(is_named)
+            .ok_or_else(|| Error::invalid("choose from B, LU, U, HU and null"))
     }
 }
 

@@ -40,7 +40,7 @@ impl Draw {
 
         let mut stream = random::stream(seed, "resample effects", &unit);
         let (changed_share, second_share) = scenario.shares();
-        let mut rows = source.changeable().to_vec();
+        let mut rows = source.changeable.clone();
         let (rows, _) =
             rows.partial_shuffle(&mut stream, (changed_share * genes as f64).round() as usize);
         let in_second = (second_share * rows.len() as f64).round() as usize;
@@ -54,14 +54,8 @@ impl Draw {
                 *count = random::binomial(&mut stream, *count as u64, 1.0 / fold) as f64;
             }
         }
-        Ok(Self {
-            columns: columns.to_vec(),
-            counts,
-            first_group,
-            thinned,
-            fold,
-            seed: stream.random(),
-        })
+        let (columns, seed) = (columns.to_vec(), stream.random());
+        Ok(Self { columns, counts, first_group, thinned, fold, seed })
     }
 
     /// Normalizes the counts, tests each gene, and compares the tests with what was changed.

@@ -17,9 +17,7 @@ pub struct Recommendation {
     pub settings: Vec<usize>,
     /// All methods, the recommended one first and those that were passed over last.
     pub ranking: Vec<usize>,
-    /// How many of them were not passed over.
-    pub eligible: usize,
-    /// The first one's lead in TPR over each eligible one after it.
+    /// The first one's lead in TPR over each one after it that was not passed over.
     pub leads: Vec<Estimate>,
 }
 
@@ -39,18 +37,15 @@ impl Recommendation {
             .sorted_by(|&a, &b| tpr[b].total_cmp(&tpr[a]))
             .partition(|at| is_sound(at) && fdr[*at] <= lowest + FDR_MARGIN);
         let lead = |&other: &usize| all[ranking[0]].minus(&all[other], &settings, Measure::Tpr);
-        let (eligible, leads) = (ranking.len(), ranking[1..].iter().map(lead).collect());
+        let leads = ranking[1..].iter().map(lead).collect();
         ranking.extend(passed_over);
-        Some(Self { settings, ranking, eligible, leads })
+        Some(Self { settings, ranking, leads })
     }
 
     /// The eligible methods that the first does not beat, both surely and by enough to matter.
     pub fn as_good(&self) -> Vec<usize> {
         let is_beaten = |lead: &Estimate| lead.low > 0.0 && lead.mean >= TPR_MARGIN;
-        self.leads
-            .iter()
-            .positions(|lead| !is_beaten(lead))
-            .map(|at| self.ranking[at + 1])
-            .collect()
+        let rivals = self.ranking[1..].iter().zip(&self.leads);
+        rivals.filter(|(_, lead)| !is_beaten(lead)).map(|(&method, _)| method).collect()
     }
 }

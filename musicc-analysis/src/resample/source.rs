@@ -29,7 +29,7 @@ const MARKER_METHODS: [&str; 2] = ["inter", "musicc"];
 pub struct Source {
     counts: Table,
     /// The rows that may be thinned.
-    changeable: Vec<usize>,
+    pub(super) changeable: Vec<usize>,
     input: Input,
     /// What the user should know.
     pub notes: Vec<Note>,
@@ -48,10 +48,9 @@ impl Source {
             _ => Vec::new(),
         };
         if !markers.is_empty() {
-            notes.push(Note::new(
-                Topic::Method,
-                format!("the {} marker genes are never among the changed genes", markers.len()),
-            ));
+            let text =
+                format!("the {} marker genes are never among the changed genes", markers.len());
+            notes.push(Note::new(Topic::Method, text));
         }
         let changeable =
             (0..counts.features().len()).filter(|row| !markers.contains(row)).collect_vec();
@@ -75,10 +74,6 @@ impl Source {
         let has_markers = self.changeable.len() < self.counts.features().len();
         let markers = MARKER_METHODS.iter().filter(|_| has_markers);
         PAPER_METHODS.iter().chain(markers).map(|name| registry::find(name).cloned()).collect()
-    }
-
-    pub(super) fn changeable(&self) -> &[usize] {
-        &self.changeable
     }
 
     /// Settles, on the whole table, how `method` gets its abundance.
@@ -111,29 +106,20 @@ fn filter(table: &Table) -> Result<(Table, Vec<Note>)> {
     };
     let rows = values.rows().into_iter().positions(passes).collect_vec();
     let mut counts = table.select(&rows, &columns)?.with_unit(Unit::Counts);
-    let mut notes = vec![Note::new(
-        Topic::LeftOut,
-        format!(
-            "{} of {} genes pass the filter: at most 75% zeros, a mean count of {MIN_MEAN} or more, and no NA",
-            rows.len(),
-            values.nrows()
-        ),
-    )];
+    let text = format!(
+        "{} of {} genes pass the filter: at most 75% zeros, a mean count of {MIN_MEAN} or more, and no NA",
+        rows.len(),
+        values.nrows()
+    );
+    let mut notes = vec![Note::new(Topic::LeftOut, text)];
     if !empty.is_empty() {
-        notes.push(Note::new(
-            Topic::LeftOut,
-            format!(
-                "empty samples are left out: {}",
-                name_some(empty.iter().map(|&at| &table.samples()[at]))
-            ),
-        ));
+        let names = name_some(empty.iter().map(|&at| &table.samples()[at]));
+        notes.push(Note::new(Topic::LeftOut, format!("empty samples are left out: {names}")));
     }
     if counts.values().iter().any(|count| count.fract() != 0.0) {
         counts.values_mut().mapv_inplace(f64::round_ties_even);
-        notes.push(Note::new(
-            Topic::Changed,
-            "fractions of reads are rounded, halves to the even number",
-        ));
+        let text = "fractions of reads are rounded, halves to the even number";
+        notes.push(Note::new(Topic::Changed, text));
     }
     Ok((counts, notes))
 }

@@ -12,7 +12,7 @@ use musicc_analysis::{
 };
 use musicc_core::{
     Error, Note, Table, Topic,
-    io::{Access, OutDir, Run},
+    io::OutDir,
     metadata::Metadata,
     method::{Input, Method},
     stats::correction::Correction,
@@ -25,7 +25,7 @@ use musicc_report::{
 
 use super::{external::Externals, input::TableOptions, normalize::Genes, pathways::Sums};
 use crate::{
-    args::{OutputFile, Seed, Usage, share},
+    args::{OutputFile, OutputFolder, Seed, Usage, share},
     console, hint,
 };
 
@@ -174,10 +174,8 @@ fn read_study(
     notes.extend(pathways.iter().flat_map(|pathways| pathways.notes.clone()));
     if methods.is_empty() {
         let (method, reason) = default_method(&table, &input)?;
-        notes.push(Note::new(
-            Topic::Guessed,
-            format!("the method is {}, because {reason}", method.name()),
-        ));
+        let text = format!("the method is {}, because {reason}", method.name());
+        notes.push(Note::new(Topic::Guessed, text));
         methods.push(method.clone());
     }
     let test = args.test.unwrap_or_else(|| default_test(&table, methods));
@@ -205,7 +203,7 @@ fn compare(
     let mut others = Vec::<Table>::new();
     for path in &args.other_controls {
         let loaded = table::read(path)?;
-        console::notes(&loaded.notes.iter().map(|note| note.of(path.display())).collect_vec());
+        console::notes(loaded.notes.iter().map(|note| note.of(path.display())));
         others.push(loaded.table);
     }
     let trend = args.trend.iter().map(|id| find_row(study, id)).try_collect()?;
@@ -227,10 +225,8 @@ fn compare(
         let source = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let count = |outcome: &Outcome| {
             let explain = |cause: &Error| {
-                let note = format!(
-                    "{} cannot use the controls of {source}: {cause}",
-                    outcome.method.name()
-                );
+                let note =
+                    format!("{} cannot use the controls of {source}: {cause}", outcome.method.name);
                 console::remarks([&note]);
                 notes.push(note);
             };
@@ -247,11 +243,8 @@ fn compare(
     comparison.page().write(&out)?;
     console::say(format_args!("report: {}", out.path().join(Page::FILE_NAME).display()));
     out.finish()?;
-    anyhow::ensure!(
-        failures.is_empty(),
-        "{}\nthe other methods' results were written",
-        failures.join("\n")
-    );
+    let failures = failures.join("\n");
+    anyhow::ensure!(failures.is_empty(), "{failures}\nthe other methods' results were written");
     Ok(())
 }
 
@@ -281,9 +274,9 @@ fn open_folder(args: &Args, study: &Study, methods: &[Method]) -> anyhow::Result
     });
     let entries =
         [Page::FILE_NAME, Page::FIGURE_FOLDER, "comparison.tsv", "features.tsv", "methods"];
-    let run = Run { command: "diff", parameters: &parameters, entries: &entries, inputs: &inputs };
-    let mut out =
-        OutDir::open(&args.output.clone().unwrap_or_default(), &run, Access::new(args.force))?;
+    let folder =
+        OutputFolder { output: args.output.clone().unwrap_or_default(), force: args.force };
+    let mut out = folder.open("diff", &parameters, &entries, &inputs)?;
     args.externals.record(&mut out)?;
     Ok(out)
 }

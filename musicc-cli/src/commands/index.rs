@@ -63,10 +63,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let reference = reading.proteomes(&args.inputs, &args.ko_map)?;
     console::notes(&reference.notes);
     let proteins = args.write_proteins.as_deref().map(|path| (path, Output::Proteins));
-    check(
-        &Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins)),
-        &reference.files,
-    )?;
+    let outputs = Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins));
+    check(&outputs, &reference.files)?;
     let index = calibrate::index(&reference.members)?;
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {

@@ -1,24 +1,20 @@
 //! `musicc inspect`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use musicc_analysis::{
     gene_sets::GeneSets,
     inspect::{Inspection, Ordination, Properties, Study, TABLES},
     pathways::{Pathways, SumOptions},
 };
-use musicc_core::{
-    Note, Result, Topic,
-    io::{Run, is_stdin, strip_compression_suffix},
-    table,
-};
+use musicc_core::{Note, Result, Topic, io::is_stdin, table};
 use musicc_report::{Page, inspect};
 
 use super::{input::TableOptions, normalize::Genes};
 use crate::{
-    args::{OutputFolder, Seed, Usage},
+    args::{OutputFolder, Seed, Usage, stem},
     console, hint,
 };
 
@@ -99,10 +95,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let unit = if sets.is_some() { "gene sets" } else { "features" };
     let report = write(args, &inspection, &inspect::page(&inspection, unit, &hint::all(&notes)))?;
     console::notes(&notes);
-    console::say(format_args!(
-        "Can relative abundance be trusted? {}",
-        inspect::verdict(&inspection).join("\n")
-    ));
+    let verdict = inspect::verdict(&inspection).join("\n");
+    console::say(format_args!("Can relative abundance be trusted? {verdict}"));
     console::say(format_args!("Report: {}", report.display()));
     Ok(())
 }
@@ -110,13 +104,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 /// Writes the output folder, and gives the path of the report.
 fn write(args: &Args, inspection: &Inspection, page: &Page) -> Result<PathBuf> {
     let optional = [&[args.sets.as_ref()][..], &args.genes.paths()].concat();
-    let files = args
-        .tables
-        .iter()
-        .chain(&args.metadata)
-        .chain(optional.iter().flatten().copied())
-        .chain(&args.reading.ko_map);
-    let inputs = files.cloned().collect_vec();
+    let given = optional.iter().flatten().copied();
+    let inputs =
+        chain!(&args.tables, &args.metadata, given, &args.reading.ko_map).cloned().collect_vec();
     let piped = args.tables.iter().position(|path| !path.is_file()).unwrap_or(0);
     let parameters = serde_json::json!({
         "inputs": args.reading.identify(&inputs, &inspection.studies[piped].relative)?,
@@ -128,12 +118,7 @@ fn write(args: &Args, inspection: &Inspection, page: &Page) -> Result<PathBuf> {
     });
     let entries =
         [&TABLES.map(|(name, _)| name)[..], &[Page::FILE_NAME, Page::FIGURE_FOLDER]].concat();
-    let out = args.output.open(&Run {
-        command: "inspect",
-        parameters: &parameters,
-        entries: &entries,
-        inputs: &inputs,
-    })?;
+    let out = args.output.open("inspect", &parameters, &entries, &inputs)?;
     for (name, writer) in TABLES {
         out.write(name, |file| writer(file, inspection))?;
     }
@@ -144,16 +129,9 @@ fn write(args: &Args, inspection: &Inspection, page: &Page) -> Result<PathBuf> {
 
 /// Each table's file name without its suffixes, or its place in the list if that is not enough.
 fn names(paths: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = Path::new(strip_compression_suffix(&name)).file_stem().unwrap_or_default();
-        if is_stdin(path) {
-            "standard input".to_owned()
-        } else {
-            stem.to_string_lossy().into_owned()
-        }
-    };
-    let stems = paths.iter().map(stem).collect_vec();
+    let name =
+        |path: &PathBuf| if is_stdin(path) { "standard input".to_owned() } else { stem(path) };
+    let stems = paths.iter().map(name).collect_vec();
     if stems.iter().all_unique() {
         return stems;
     }

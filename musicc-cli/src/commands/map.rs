@@ -68,7 +68,8 @@ pub fn evalue(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let samples = samples(args)?;
+    let (sheet, name) = (args.sheet.as_deref(), args.sample.as_deref());
+    let samples = group(&args.reads, sheet, name, input::Kind::Reads, args.interleaved)?;
     let (Some(index_path), Some(out)) = (&args.index, &args.out) else {
         return Ok(write_stdout(|out| list(out, &samples))?);
     };
@@ -76,13 +77,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         (Index::open(index_path)?, Vec::from_iter(args.sheet.iter().chain([index_path]).cloned()));
     let settings = Settings { sensitive: args.sensitive, max_evalue: args.evalue };
     let to = out.destination(args.per_read.as_deref(), &inputs);
-    let tables = folder::map(
-        &index,
-        &samples,
-        (settings, args.interleaved),
-        to,
-        Watch(&console::watcher()),
-    )?;
+    let watch = Watch(&console::watcher());
+    let tables = folder::map(&index, &samples, (settings, args.interleaved), to, watch)?;
     announce(&tables, to.folder);
     Ok(())
 }
@@ -99,16 +95,6 @@ pub fn announce(tables: &Tables, folder: &Path) {
         folder.display()
     ));
     console::notes(tables.notes());
-}
-
-fn samples(args: &Args) -> anyhow::Result<Vec<Sample>> {
-    group(
-        &args.reads,
-        args.sheet.as_deref(),
-        args.sample.as_deref(),
-        input::Kind::Reads,
-        args.interleaved,
-    )
 }
 
 fn list(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> {

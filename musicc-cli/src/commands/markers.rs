@@ -6,11 +6,7 @@ use musicc_analysis::markers::{
     Class, Cooccurrence, Rules, families, write_clusters, write_families, write_features,
     write_pairs,
 };
-use musicc_core::{
-    Error, Result, Watch,
-    genome::read_genomes,
-    io::{Run, checksum_file},
-};
+use musicc_core::{Error, Result, Watch, genome::read_genomes, io::checksum_file};
 use musicc_map::recovery;
 use rayon::prelude::*;
 use serde_json::json;
@@ -69,43 +65,33 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let &Args {
-        marker_share,
-        semi_share,
-        max_copies,
-        jaccard,
-        min_genomes,
-        min_cluster,
-        read_length,
-        ..
-    } = args;
-    let rules = Rules { marker_share, semi_share, max_copies, jaccard, min_genomes, min_cluster };
+    let rules = Rules {
+        marker_share: args.marker_share,
+        semi_share: args.semi_share,
+        max_copies: args.max_copies,
+        jaccard: args.jaccard,
+        min_genomes: args.min_genomes,
+        min_cluster: args.min_cluster,
+    };
     rules.check().map_err(|e| Usage(e.to_string()))?;
     let collection = read_genomes(&args.genomes)?;
     console::notes(&collection.notes);
     let genomes = &collection.members;
     if genomes.len() < 2 {
-        return Err(Error::in_file(
-            &args.genomes,
-            "holds one genome; markers come from comparing many",
-        )
-        .into());
+        let message = "holds one genome; markers come from comparing many";
+        return Err(Error::in_file(&args.genomes, message).into());
     }
     let checksums: Vec<_> =
         collection.files.par_iter().map(|path| checksum_file(path)).collect::<Result<_>>()?;
-    let parameters = json!({ "genomes": checksums, "rules": rules, "read_length": read_length });
-    let out = args.out.open(&Run {
-        command: "markers",
-        parameters: &parameters,
-        entries: &FILES,
-        inputs: &collection.files,
-    })?;
+    let parameters =
+        json!({ "genomes": checksums, "rules": rules, "read_length": args.read_length });
+    let out = args.out.open("markers", &parameters, &FILES, &collection.files)?;
 
     let families = families(genomes);
     let of_class = |class| families.iter().filter(move |family| family.class(&rules) == class);
     let cooccurrence = Cooccurrence::new(&families, &rules);
     let clusters = cooccurrence.clusters();
-    let recovery = recovery::measure(genomes, read_length.into(), Watch(&console::watcher()))?;
+    let recovery = recovery::measure(genomes, args.read_length.into(), Watch(&console::watcher()))?;
 
     let [markers_file, semi_file, families_file, features_file, pairs_file, clusters_file] = FILES;
     out.write(markers_file, |w| write_families(w, of_class(Class::Marker)))?;

@@ -69,11 +69,8 @@ impl Genes {
             markers: self.markers.as_deref().map(markers::read_list).transpose()?,
             features: self.features.as_deref().map(markers::read_features).transpose()?,
         };
-        Ok(Input {
-            lengths: Lengths::from_option(self.lengths.as_deref())?,
-            settings,
-            ..Input::default()
-        })
+        let lengths = Lengths::from_option(self.lengths.as_deref())?;
+        Ok(Input { lengths, settings, ..Input::default() })
     }
 
     /// The values of the options, any of which may name a file.
@@ -98,10 +95,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let method = registry::find(&args.method)?;
     let optional = args.genes.paths().into_iter().flatten().chain(&args.reading.ko_map);
     let inputs: Vec<_> = optional.chain(&args.tables).collect();
-    args.output.check(
-        args.factors.as_deref().map(|path| (path, Output::Headed("sample\tfactor"))),
-        &inputs,
-    )?;
+    let factors = args.factors.as_deref().map(|path| (path, Output::Headed("sample\tfactor")));
+    args.output.check(factors, &inputs)?;
 
     let input = args.genes.read()?;
     let mut loaded = table::read_all(&args.tables, &args.reading.read(&input)?)?;

@@ -74,11 +74,9 @@ impl Sums {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let optional = args.sums.names.iter().chain(&args.reading.ko_map);
     let inputs: Vec<_> = optional.chain([&args.table, &args.sets]).collect();
-    args.output.check(
-        args.details.as_deref().map(|path| (path, Output::Headed("pathway\tname\t"))),
-        &inputs,
-    )?;
-    let details = args.details.as_deref().map(AtomicFile::create_text).transpose()?;
+    let details = args.details.as_deref();
+    args.output.check(details.map(|path| (path, Output::Headed("pathway\tname\t"))), &inputs)?;
+    let details = details.map(AtomicFile::create_text).transpose()?;
 
     let loaded = table::read_all(&[&args.table], &args.reading.read(&Input::default())?)?;
     console::notes(&loaded.notes);

@@ -8,7 +8,6 @@ use musicc_analysis::resample::{
 };
 use musicc_core::{
     Note, Watch,
-    io::Run,
     method::{Method, registry},
     table,
 };
@@ -69,13 +68,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     console::remarks(&notes);
     let defaults = if args.methods.is_empty() { source.default_methods()? } else { Vec::new() };
     let methods = [&defaults[..], &chosen].concat();
-    let samples = source.counts().samples().len();
+    let (samples, sizes) = (source.counts().samples().len(), &args.group_size);
     let plan = BenchmarkDesign {
-        group_sizes: if args.group_size.is_empty() {
-            GroupSize::defaults(samples)
-        } else {
-            args.group_size.clone()
-        },
+        group_sizes: if sizes.is_empty() { GroupSize::defaults(samples) } else { sizes.clone() },
         scenarios: args.scenario.clone(),
         folds: args.fold.clone(),
         iterations: args.iterations,
@@ -83,15 +78,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     plan.check(samples)?;
 
-    let inputs = args
-        .genes
-        .paths()
-        .into_iter()
-        .flatten()
-        .chain(&args.reading.ko_map)
-        .chain([&args.counts])
-        .cloned()
-        .collect_vec();
+    let genes = args.genes.paths().into_iter().flatten();
+    let inputs = genes.chain(&args.reading.ko_map).chain([&args.counts]).cloned().collect_vec();
     let parameters = serde_json::json!({
         "inputs": args.reading.identify(&inputs, &loaded.table)?,
         "plan": plan,
@@ -99,12 +87,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "external": args.externals.commands(),
     });
     let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &Benchmark::FILES].concat();
-    let mut out = args.output.open(&Run {
-        command: "resample",
-        parameters: &parameters,
-        entries: &entries,
-        inputs: &inputs,
-    })?;
+    let mut out = args.output.open("resample", &parameters, &entries, &inputs)?;
     args.externals.record(&mut out)?;
 
     let benchmark = Benchmark::run(&source, &plan, &methods, Watch(&console::watcher()))?;

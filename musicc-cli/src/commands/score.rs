@@ -6,13 +6,15 @@ use anyhow::Context;
 use itertools::Itertools;
 use musicc_core::{
     Note, Topic, Unit,
-    io::strip_compression_suffix,
     score::{Scored, Scorer, reads, write_scores},
     table::{self, Columns, name_some},
 };
 use musicc_lab::experiment::Saved;
 
-use crate::{args::OutputFile, console};
+use crate::{
+    args::{OutputFile, stem},
+    console,
+};
 
 /// Compare tables of estimated copy numbers with the truth
 ///
@@ -52,15 +54,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let mut rows = Vec::new();
     for (path, method) in args.tables.iter().zip(names(&args.tables)) {
-        match saved.unit(path) {
-            Some(Unit::LogRatio) => {
-                console::remarks([format!("{method}: log ratios have no scores")])
-            }
-            unit => {
-                let unit = unit.unwrap_or(Unit::CopyNumber);
-                let unit = if args.unitless { Unit::Unitless } else { unit };
-                rows.push(score(path, method, unit, &saved.scorer)?);
-            }
+        let unit = saved.unit(path).unwrap_or(Unit::CopyNumber);
+        if unit == Unit::LogRatio {
+            console::remarks([format!("{method}: log ratios have no scores")]);
+        } else {
+            let unit = if args.unitless { Unit::Unitless } else { unit };
+            rows.push(score(path, method, unit, &saved.scorer)?);
         }
     }
     args.output.check(None, &[&args.tables[..], &saved.files].concat())?;
@@ -93,16 +92,12 @@ fn score(path: &Path, method: String, unit: Unit, scorer: &Scorer) -> anyhow::Re
         (name_some(left_out.map(|(sample, _)| sample)), "no estimates"),
         (name_some(unknown), "no truth"),
     ] {
-        notes.extend(
-            (!names.is_empty())
-                .then(|| Note::new(Topic::LeftOut, format!("left out, with {reason}: {names}"))),
-        );
+        let text = format!("left out, with {reason}: {names}");
+        notes.extend((!names.is_empty()).then(|| Note::new(Topic::LeftOut, text)));
     }
     if !score.unitless && !(0.1..=10.0).contains(&score.slope_mean) {
-        notes.push(Note::new(
-            Topic::Doubt,
-            "the slope is far from 1; if these are not copy numbers, add --unitless",
-        ));
+        let text = "the slope is far from 1; if these are not copy numbers, add --unitless";
+        notes.push(Note::new(Topic::Doubt, text));
     }
     console::notes(notes.iter().map(|note| note.of(&method)));
     Ok(Scored { method, score: Ok(score) })
@@ -110,12 +105,9 @@ fn score(path: &Path, method: String, unit: Unit, scorer: &Scorer) -> anyhow::Re
 
 /// Each file's name less its suffixes, or its whole path where two would be alike.
 fn names(paths: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let name = Path::new(strip_compression_suffix(&name));
-        name.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    let uses = paths.iter().counts_by(|path| stem(path));
+    let name = |path: &PathBuf| {
+        if uses[&stem(path)] == 1 { stem(path) } else { path.display().to_string() }
     };
-    let uses = paths.iter().map(stem).counts();
-    let name = |path| if uses[&stem(path)] == 1 { stem(path) } else { path.display().to_string() };
     paths.iter().map(name).collect()
 }

@@ -2,13 +2,13 @@
 
 pub mod options;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use musicc_core::{
     Error, Result, Watch,
-    io::{OutDir, Run, checksum_file},
+    io::{OutDir, checksum_file},
 };
 use musicc_sim::{
     CommunityDesign, Compression, Content, GeneMap, Panel, PanelDesign, Sequencing, Simulation,
@@ -66,34 +66,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     community.validate()?;
     sequencing.validate()?;
     let seed = args.seed.seed;
-    let Panel { genomes, synthetic, notes, mut files } = Panel::load(&panel, &community, seed)?;
+    let Panel { genomes, notes, mut files } = Panel::load(&panel, &community, seed)?;
     console::notes(notes);
     let simulation = Simulation::new(genomes, &community, &sequencing, seed)?;
     console::notes(&simulation.notes);
     let stems = file_stems(&simulation.sample_names())?;
 
     files.extend(community.abundances.clone());
-    let inputs = files
-        .par_iter()
-        .map(|file| Ok((file.display().to_string(), checksum_file(file)?)))
-        .collect::<Result<_>>()?;
-    let parameters = Parameters {
-        seed,
-        panel,
-        community,
-        sequencing,
-        compress: args.compress,
-        per_read: args.per_read,
-        inputs,
-    };
+    let checksum = |file: &PathBuf| Ok((file.display().to_string(), checksum_file(file)?));
+    let inputs = files.par_iter().map(checksum).collect::<Result<_>>()?;
+    let &Args { compress, per_read, .. } = args;
+    let parameters = Parameters { seed, panel, community, sequencing, compress, per_read, inputs };
     let mut entries = vec!["reads", "truth.tsv", "community.tsv", "samples.tsv"];
     entries.extend(args.per_read.then_some("per_read"));
-    let out = args.folder.open(&Run {
-        command: "simulate",
-        parameters: &parameters,
-        entries: &entries,
-        inputs: &files,
-    })?;
+    let out = args.folder.open("simulate", &parameters, &entries, &files)?;
     out.write("truth.tsv", |w| simulation.truth().write_tsv(w, "ko"))?;
     out.write("community.tsv", |w| simulation.write_community(w))?;
     out.write("samples.tsv", |w| simulation.write_samples(w))?;
@@ -105,7 +91,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         parameters.sequencing.reads,
         if parameters.sequencing.paired { "pairs" } else { "reads" },
         simulation.panel().len(),
-        if synthetic { "synthetic " } else { "" },
+        if parameters.panel.genomes.is_none() { "synthetic " } else { "" },
         args.folder.output.display()
     ));
     Ok(())
@@ -118,10 +104,8 @@ fn write_reads(simulation: &Simulation, stems: &[String], args: &Args, out: &Out
         (console::watcher(), simulation.sample(0).chunks() * stems.len() as u64);
     let task = Watch(&watcher).start("Simulating", chunks, 0)?;
     for (sample, stem) in stems.iter().enumerate() {
-        let reads = mates
-            .iter()
-            .enumerate()
-            .map(|(mate, tag)| (Content::Fastq(mate), format!("reads/{stem}{tag}.fastq")));
+        let fastq = |(mate, tag)| (Content::Fastq(mate), format!("reads/{stem}{tag}.fastq"));
+        let reads = mates.iter().enumerate().map(fastq);
         let truth =
             genes.iter().map(|genes| (Content::PerRead(genes), format!("per_read/{stem}.tsv")));
         let files = reads

@@ -1,13 +1,9 @@
 //! `musicc synthesize`.
 
-use musicc_core::{
-    Result,
-    genome::Genome,
-    io::{OutDir, Run},
-};
+use musicc_core::{Result, genome::Genome, io::OutDir};
 use musicc_sim::{Synthetic, SyntheticDesign};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde_json::json;
 
 use super::simulate::options::SyntheticPanel;
 use crate::{
@@ -41,24 +37,14 @@ pub struct Args {
     panel: SyntheticPanel,
 }
 
-#[derive(Serialize)]
-struct Parameters {
-    seed: u64,
-    synthetic: SyntheticDesign,
-    divergence: Option<f64>,
-    sets: u64,
-}
-
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut design = SyntheticDesign::default();
     args.panel.apply(&mut design);
     design.divergence_spread = args.divergence_spread.unwrap_or(design.divergence_spread);
     let synthetic = Synthetic::new(&design, args.seed.seed)?;
-    let make = |set| {
-        args.divergence.map_or_else(
-            || Ok(synthetic.genomes()),
-            |divergence| synthetic.relatives(divergence, set),
-        )
+    let make = |set| match args.divergence {
+        Some(divergence) => synthetic.relatives(divergence, set),
+        None => Ok(synthetic.genomes()),
     };
     // The first set is made first, so that a bad divergence leaves no folder behind.
     let first = make(0)?;
@@ -66,18 +52,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let names = (0..args.sets).flat_map(|set| synthetic.names(args.divergence.map(|_| set)));
     let entries: Vec<String> = names.flat_map(|name| file_names(&name)).collect();
     let entries: Vec<&str> = entries.iter().map(String::as_str).collect();
-    let parameters = Parameters {
-        seed: args.seed.seed,
-        synthetic: design,
-        divergence: args.divergence,
-        sets: args.sets,
-    };
-    let out = args.folder.open(&Run {
-        command: "synthesize",
-        parameters: &parameters,
-        entries: &entries,
-        inputs: &[],
-    })?;
+    let parameters = json!({
+        "seed": args.seed.seed,
+        "synthetic": design,
+        "divergence": args.divergence,
+        "sets": args.sets,
+    });
+    let out = args.folder.open("synthesize", &parameters, &entries, &[])?;
     let bar = console::progress("Writing genomes", entries.len() as u64 / 2);
     for genomes in std::iter::once(Ok(first)).chain((1..args.sets).map(make)) {
         genomes?
@@ -87,11 +68,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     drop(bar);
     out.finish()?;
-    console::say(format_args!(
-        "Wrote {} synthetic genomes to {}",
-        entries.len() / 2,
-        args.folder.output.display()
-    ));
+    let (count, folder) = (entries.len() / 2, args.folder.output.display());
+    console::say(format_args!("Wrote {count} synthetic genomes to {folder}"));
     Ok(())
 }
 

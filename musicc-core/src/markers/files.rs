@@ -34,10 +34,9 @@ pub fn read_list(path: &Path) -> Result<Vec<String>> {
     let ids = ids.into_iter().filter(|id| !id.is_empty()).unique().collect_vec();
     if !(1..=MOST_MARKERS).contains(&ids.len()) {
         let found = ids.len();
-        return Err(Error::in_file(
-            path,
-            format!("it lists {found} markers; give from 1 to {MOST_MARKERS} ids, one per line"),
-        ));
+        let message =
+            format!("it lists {found} markers; give from 1 to {MOST_MARKERS} ids, one per line");
+        return Err(Error::in_file(path, message));
     }
     Ok(ids)
 }
@@ -61,15 +60,12 @@ pub fn read_lengths(path: &Path) -> Result<GeneLengths> {
     for row in &sheet.rows[usize::from(has_header)..] {
         let (id, length) = (id(row, ids), sheet.number(row, column)?);
         if length < 0.0 {
-            return Err(
-                sheet.error(row, format!("the length of {id} is negative; give it in bases"))
-            );
+            let message = format!("the length of {id} is negative; give it in bases");
+            return Err(sheet.error(row, message));
         }
         if length > 0.0 && lengths.insert(id.clone(), length).is_some_and(|other| other != length) {
-            return Err(sheet.error(
-                row,
-                format!("{id} has two lengths; give each id one, such as their mean"),
-            ));
+            let message = format!("{id} has two lengths; give each id one, such as their mean");
+            return Err(sheet.error(row, message));
         }
     }
     Ok(lengths)

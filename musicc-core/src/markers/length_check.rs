@@ -85,7 +85,7 @@ impl LengthCheck {
         let lengths =
             markers.rows.iter().map(|&row| length(&table.features()[row]).unwrap_or(f64::NAN));
         // Samples that are not usable have no median, and so no finite value here.
-        let scaled = &markers.values / &ndarray::Array1::from(markers.medians());
+        let scaled = markers.scaled();
         let profile = lengths.zip(scaled.rows().into_iter().map(finite_mean)).collect_vec();
         let x = profile.iter().map(|&(length, _)| libm::log(length)).collect_vec();
         let pooled = regress(&x, profile.iter().map(|&(_, abundance)| libm::log(abundance)));

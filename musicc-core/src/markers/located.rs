@@ -1,7 +1,7 @@
 //! The marker rows of a table, and the samples in which enough markers were detected.
 
 use itertools::Itertools;
-use ndarray::{Array2, Axis};
+use ndarray::{Array1, Array2, Axis};
 
 use crate::{
     Cause, Error, Ko, Note, Remedy, Result, Table, Topic,
@@ -79,10 +79,14 @@ impl Located {
     pub fn medians(&self) -> Vec<f64> {
         let mut medians = vec![f64::NAN; self.detected.len()];
         for sample in self.usable() {
-            let column = self.values.column(sample);
-            medians[sample] = median(&mut known(column));
+            medians[sample] = median(&mut known(self.values.column(sample)));
         }
         medians
+    }
+
+    /// Each marker ÷ its sample's median marker, indexed `[[marker, sample]]`.
+    pub fn scaled(&self) -> Array2<f64> {
+        &self.values / &Array1::from(self.medians())
     }
 
     /// Names the samples that are not usable, if there are any.
@@ -91,16 +95,11 @@ impl Located {
             .filter(|&sample| !self.is_usable(sample))
             .map(|sample| format!("{} ({})", samples[sample], self.detected[sample]))
             .join(", ");
-        (!unusable.is_empty()).then(|| {
-            Note::new(
-                Topic::Missing,
-                format!(
-                    "samples that detect fewer than {} of the {} markers are NA: {unusable}",
-                    self.needed(),
-                    self.total
-                ),
-            )
-        })
+        let (needed, total) = (self.needed(), self.total);
+        let text = format!(
+            "samples that detect fewer than {needed} of the {total} markers are NA: {unusable}"
+        );
+        (!unusable.is_empty()).then(|| Note::new(Topic::Missing, text))
     }
 }
 

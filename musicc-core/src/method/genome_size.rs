@@ -11,6 +11,8 @@ mod beszteri;
 mod gaas;
 mod raes;
 
+use itertools::Itertools;
+
 use super::{Evidence, Fit, Method, Need, relative};
 use crate::{Error, Note, Result, Topic, table::name_some};
 
@@ -49,10 +51,8 @@ impl Estimator {
     /// Abundance ÷ the reads on a kilobase that every genome holds once.
     fn fit_depth(&self, evidence: &Evidence<'_>) -> Result<Fit> {
         let samples = Need::Sequencing.of(evidence.sequencing)?;
-        self.fit(
-            evidence,
-            &samples.iter().map(|sample| 1000.0 * sample.reads as f64).collect::<Vec<_>>(),
-        )
+        let totals: Vec<_> = samples.iter().map(|sample| 1000.0 * sample.reads as f64).collect();
+        self.fit(evidence, &totals)
     }
 
     /// Divides each sample by its total ÷ its size.
@@ -62,12 +62,7 @@ impl Estimator {
             Some(total / size).filter(|f| f.is_normal()).unwrap_or(f64::NAN)
         };
         let factors: Vec<_> = totals.iter().zip((self.sizes)(evidence)?).map(factor).collect();
-        let unusable: Vec<_> = samples
-            .iter()
-            .zip(&factors)
-            .filter(|(_, factor)| factor.is_nan())
-            .map(|(name, _)| name)
-            .collect();
+        let unusable = factors.iter().positions(|f| f.is_nan()).map(|s| &samples[s]).collect_vec();
         if unusable.len() == samples.len() {
             return Err(Error::unsuitable(format!(
                 "no sample has reads from which {} can tell a genome size",
@@ -76,10 +71,8 @@ impl Estimator {
         }
         let mut fit = Fit::scaling(factors);
         if !unusable.is_empty() {
-            fit.notes.push(Note::new(
-                Topic::Missing,
-                format!("samples without a genome size are NA: {}", name_some(unusable)),
-            ));
+            let text = format!("samples without a genome size are NA: {}", name_some(unusable));
+            fit.notes.push(Note::new(Topic::Missing, text));
         }
         if !self.is_calibrated {
             fit.notes.push(Note::new(Topic::Doubt, "its constants were fitted to another aligner, so its genome sizes are proportional to the true ones, not calibrated"));

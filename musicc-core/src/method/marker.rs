@@ -14,9 +14,9 @@ pub use checks::Checks;
 pub use musicc::{Diagnosis, HeldOut};
 pub use original::{Mode, Original, Performance};
 
-use super::{Evidence, Method, Need};
+use super::{Evidence, Family, Fit, Method, Need};
 use crate::{
-    Result, Table,
+    Result, Table, Unit,
     markers::{self, Features, Length, LengthCheck, Located},
 };
 
@@ -27,6 +27,15 @@ pub(super) const METHODS: &[Method] = &[
     musicc_generic::METHOD,
     calibrated::METHOD,
 ];
+
+/// A method that needs only abundance and gives copy numbers.
+const fn method(
+    name: &'static str,
+    summary: &'static str,
+    fit: fn(&Evidence<'_>) -> Result<Fit>,
+) -> Method {
+    Method::builtin(name, summary, Family::Marker, &[Need::Abundance], fit).giving(Unit::CopyNumber)
+}
 
 /// Choices for the marker methods.
 #[derive(Debug, Clone, Default)]

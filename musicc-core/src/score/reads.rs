@@ -4,10 +4,7 @@
 //! gene that it touches. Recall is the share of owed reads that got an owed KO. Precision is the
 //! share of assigned weight that is allowed, each read's weight of 1 being split between its KOs.
 
-use std::{
-    ops::AddAssign,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -55,15 +52,6 @@ impl Accuracy {
             self.allowed += got.iter().filter(|ko| truth.allowed.contains(ko)).count() as f64
                 / got.len() as f64;
         }
-    }
-}
-
-impl AddAssign for Accuracy {
-    fn add_assign(&mut self, other: Self) {
-        self.owed += other.owed;
-        self.recalled += other.recalled;
-        self.assigned += other.assigned;
-        self.allowed += other.allowed;
     }
 }
 

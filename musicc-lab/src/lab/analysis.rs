@@ -5,7 +5,7 @@ pub mod gene_correlation;
 pub mod marker_bias;
 pub mod specific_genes;
 
-use musicc_core::Table;
+use musicc_core::{Table, score::Scored};
 use serde::{Deserialize, Serialize};
 
 use crate::experiment::Evaluation;
@@ -85,22 +85,18 @@ fn of_method<const N: usize>(method: &str, values: [(Measure, f64); N]) -> [Meas
 
 /// The experiment's own scores.
 pub(super) fn scores(evaluation: &Evaluation) -> Vec<Measurement> {
-    let scored = evaluation
-        .scores
-        .iter()
-        .filter_map(|scored| Some((&scored.method, scored.score.as_ref().ok()?)));
-    let measures = scored.flat_map(|(method, score)| {
-        of_method(
-            method,
-            [
-                (Measure::SlopeMean, if score.unitless { f64::NAN } else { score.slope_mean }),
-                (Measure::SlopeCov, score.slope_cov),
-                (Measure::PathwayCov, score.pathway_cov),
-                (Measure::MedianRelError, score.median_rel_error),
-            ],
-        )
-    });
-    measures.collect()
+    let mut measurements = Vec::new();
+    for Scored { method, score } in &evaluation.scores {
+        let Ok(score) = score else { continue };
+        let values = [
+            (Measure::SlopeMean, if score.unitless { f64::NAN } else { score.slope_mean }),
+            (Measure::SlopeCov, score.slope_cov),
+            (Measure::PathwayCov, score.pathway_cov),
+            (Measure::MedianRelError, score.median_rel_error),
+        ];
+        measurements.extend(of_method(method, values));
+    }
+    measurements
 }
 
 /// The tables of the methods that have scores, which leaves out log ratios.

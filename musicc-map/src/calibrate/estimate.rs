@@ -104,29 +104,19 @@ impl Model {
         let copy_number = |ko: &Corrected| {
             let Some(scale) = scale else { return CopyNumber::MISSING };
             let counted = CopyNumber::counted(ko.reads, ko.per_read / scale.depth);
-            (counted.with_scale_error(scale.relative_error)).widened(margins.around(
-                counted.value,
-                ko.divergence,
-                distance,
-            ))
+            let margins = margins.around(counted.value, ko.divergence, distance);
+            counted.with_scale_error(scale.relative_error).widened(margins)
         };
         let has_distance = observed.aligner != Aligner::OtherWithoutIdentity;
         let genome_size = scale.map_or(f64::NAN, |scale| 1000.0 * observed.fragments / scale.depth);
         let marker_reads = markers.iter().fold(0.0, |sum, &marker| sum + observed.counts[marker]);
+        let known_if = |is_known: bool, value: f64| if is_known { value } else { f64::NAN };
         let estimate = Estimate {
             marker_reads,
-            genome_equivalents: if observed.bases > 0.0 {
-                observed.bases / genome_size
-            } else {
-                f64::NAN
-            },
+            genome_equivalents: known_if(observed.bases > 0.0, observed.bases / genome_size),
             // Other aligners list only the reads that hit, so the total is unknown.
-            average_genome_size: if !observed.aligner.is_own() {
-                f64::NAN
-            } else {
-                genome_size.round()
-            },
-            distance: if has_distance && marker_reads > 0.0 { distance } else { f64::NAN },
+            average_genome_size: known_if(observed.aligner.is_own(), genome_size.round()),
+            distance: known_if(has_distance && marker_reads > 0.0, distance),
             method: match (scale, learned) {
                 (None, _) => Method::None,
                 (_, None) => Method::Markers,

@@ -37,10 +37,8 @@ pub(super) fn examples(
     records: &Records,
     markers: &[usize],
 ) -> Vec<Vec<Example>> {
-    (0..MIXTURES)
-        .into_par_iter()
-        .map(|number| mix(number, trials, records.clone(), markers))
-        .collect()
+    let mix = |number| mix(number, trials, records.clone(), markers);
+    (0..MIXTURES).into_par_iter().map(mix).collect()
 }
 
 fn mix(number: u64, trials: &[Trial], mut records: Records, markers: &[usize]) -> Vec<Example> {

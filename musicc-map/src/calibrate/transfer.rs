@@ -4,7 +4,7 @@
 //! Rather than learn the gain for each, the same places are searched both ways, and a matrix counts
 //! in which bin of identity a hit of one kind turns up as a hit of the other, if at all.
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -83,14 +83,9 @@ impl Transfers {
         let (from, to) = (LENGTHS[upper - 1] as f64, LENGTHS[upper] as f64);
         let along = ((residues - from) / (to - from)).clamp(0.0, 1.0);
         let mut transfer = Transfer::default();
-        for (bin, (length, weight)) in
-            iproduct!(0..BINS, [(upper - 1, 1.0 - along), (upper, along)])
-        {
-            identity::add(
-                &mut transfer.0[bin],
-                &self.0[usize::from(sensitive)][length].0[bin],
-                weight,
-            );
+        for (length, weight) in [(upper - 1, 1.0 - along), (upper, along)] {
+            let rows = transfer.0.iter_mut().zip(&self.0[usize::from(sensitive)][length].0);
+            rows.for_each(|(sum, row)| identity::add(sum, row, weight));
         }
         transfer
     }

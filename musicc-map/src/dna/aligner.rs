@@ -74,7 +74,7 @@ impl Aligner<'_> {
     /// Aligns reads and adds them to a tally of the same index. A read with `N`s is aligned by its
     /// longest stretch without one.
     pub fn align<R: AsRef<[u8]>>(&mut self, reads: &[R], tally: &mut Tally) {
-        tally.add_reads(reads.len());
+        tally.reads += reads.len() as u64;
         for batch in reads.chunks(BATCH_READS) {
             self.find_seeds(batch);
             self.find_candidates();

@@ -30,10 +30,6 @@ impl Tally {
         Ok(())
     }
 
-    pub(super) fn add_reads(&mut self, reads: usize) {
-        self.reads += reads as u64;
-    }
-
     /// Shares one read among genomes, in proportion to their weights.
     pub(super) fn add_alignments(&mut self, weights: impl Iterator<Item = (usize, f64)> + Clone) {
         let total: f64 = weights.clone().map(|(_, weight)| weight).sum();

@@ -18,13 +18,10 @@ use crate::{
 pub(super) fn build(proteomes: &[Proteome]) -> Result<(Sections, Catalog)> {
     let genomes: Vec<&Proteome> =
         proteomes.iter().sorted_by_key(|proteome| &proteome.name).collect();
-    let mut proteins: Vec<(&Protein, u32)> = genomes
-        .iter()
-        .zip(0..)
-        .flat_map(|(proteome, genome)| {
-            proteome.proteins.iter().map(move |protein| (protein, genome))
-        })
-        .collect();
+    let mut proteins: Vec<(&Protein, u32)> = Vec::new();
+    for (proteome, genome) in genomes.iter().zip(0..) {
+        proteins.extend(proteome.proteins.iter().map(|protein| (protein, genome)));
+    }
     if proteins.is_empty() {
         return Err(Error::unsuitable("the reference holds no protein"));
     }
@@ -43,18 +40,13 @@ pub(super) fn build(proteomes: &[Proteome]) -> Result<(Sections, Catalog)> {
         (&protein.kos, &protein.residues, genome, &protein.id)
     });
 
-    let labels: Vec<&[Ko]> = [&[][..]]
-        .into_iter()
-        .chain(proteins.iter().map(|(protein, _)| &protein.kos[..]))
-        .dedup()
-        .collect();
+    let labels = proteins.iter().map(|(protein, _)| &protein.kos[..]);
+    let labels: Vec<&[Ko]> = std::iter::once(&[][..]).chain(labels).dedup().collect();
     let kos: Vec<Ko> = labels.concat().into_iter().sorted().dedup().collect();
     let sections =
         lay_out(&proteins, &labels, residues as usize, name_bytes as usize).map_err(|e| {
-            Error::new(
-                Cause::Io(e.kind()),
-                format!("cannot hold the index of {residues} residues in memory: {e}"),
-            )
+            let message = format!("cannot hold the index of {residues} residues in memory: {e}");
+            Error::new(Cause::Io(e.kind()), message)
         })?;
     let positions = |label: &&[Ko]| {
         label.iter().map(|ko| kos.partition_point(|other| other < ko) as u32).collect()

@@ -82,11 +82,7 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
     let mut in_part = Array::zeroed::<u16>(total)?;
     let mut signatures = Array::zeroed::<u32>(total + PADDING)?;
     let mut positions = Array::zeroed::<u32>(total)?;
-    let mut free = Slots {
-        buckets: in_part.get_mut(),
-        signatures: signatures.get_mut(),
-        positions: positions.get_mut(),
-    };
+    let mut free = Slots::of(&mut in_part, &mut signatures, &mut positions);
     let mut shares: Vec<Vec<Slots<'_>>> =
         slices.iter().map(|_| Vec::with_capacity(parts)).collect();
     for part in 0..parts {
@@ -107,11 +103,7 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
     });
 
     let mut starts = Array::zeroed::<u32>(bucket_count + 1)?;
-    let mut free = Slots {
-        buckets: in_part.get_mut(),
-        signatures: signatures.get_mut(),
-        positions: positions.get_mut(),
-    };
+    let mut free = Slots::of(&mut in_part, &mut signatures, &mut positions);
     let parts: Vec<_> =
         part_sizes.iter().map(|&size| (total - free.buckets.len(), free.take(size))).collect();
     let ends = starts.get_mut()[1..].par_chunks_mut(PART_BUCKETS);
@@ -121,7 +113,12 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
     Ok([starts, signatures, positions])
 }
 
-impl Slots<'_> {
+impl<'a> Slots<'a> {
+    fn of(buckets: &'a mut Array, signatures: &'a mut Array, positions: &'a mut Array) -> Self {
+        let (signatures, positions) = (signatures.get_mut(), positions.get_mut());
+        Self { buckets: buckets.get_mut(), signatures, positions }
+    }
+
     fn take(&mut self, count: usize) -> Self {
         let enough = "the slots were counted";
         Self {

@@ -10,9 +10,9 @@ use crate::{calibrate::Model, index::Index};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Catalog {
     kos: Vec<Ko>,
-    mean_lengths: Vec<f64>,
+    pub(super) mean_lengths: Vec<f64>,
     checksum: u64,
-    model: Model,
+    pub(super) model: Model,
 }
 
 impl Catalog {
@@ -47,17 +47,9 @@ impl Catalog {
         &self.kos
     }
 
-    pub(super) fn mean_lengths(&self) -> &[f64] {
-        &self.mean_lengths
-    }
-
     /// A hash that identifies the reference.
     pub fn checksum(&self) -> u64 {
         self.checksum
-    }
-
-    pub(super) fn model(&self) -> &Model {
-        &self.model
     }
 }
 

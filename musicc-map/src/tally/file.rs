@@ -19,31 +19,21 @@ const FORMAT_VERSION: u64 = 1;
 /// Room for every possible KO.
 const MAX_BYTES: u64 = 64 << 20;
 
-impl Aligner {
-    fn code(self) -> u64 {
-        match self {
-            Self::Own { sensitive, default_cutoff } => {
-                u64::from(sensitive) | u64::from(default_cutoff) << 1
-            }
-            Self::Other => 4,
-            Self::OtherWithoutIdentity => 5,
-        }
-    }
-
-    fn from_code(code: u64) -> Option<Self> {
-        match code {
-            0..4 => Some(Self::Own { sensitive: code & 1 != 0, default_cutoff: code & 2 != 0 }),
-            4 => Some(Self::Other),
-            5 => Some(Self::OtherWithoutIdentity),
-            _ => None,
-        }
-    }
-}
+/// A file names its aligner by a place in this list.
+const ALIGNERS: [Aligner; 6] = [
+    Aligner::Own { sensitive: false, default_cutoff: false },
+    Aligner::Own { sensitive: true, default_cutoff: false },
+    Aligner::Own { sensitive: false, default_cutoff: true },
+    Aligner::Own { sensitive: true, default_cutoff: true },
+    Aligner::Other,
+    Aligner::OtherWithoutIdentity,
+];
 
 impl Tally {
     /// Saves the tally.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let header = [SIGNATURE, FORMAT_VERSION, self.reference, self.aligner.code()];
+        let aligner = ALIGNERS.iter().position(|&a| a == self.aligner).expect("all are listed");
+        let header = [SIGNATURE, FORMAT_VERSION, self.reference, aligner as u64];
         let totals = [self.totals];
         let mut bytes = Vec::new();
         for words in [&header[..], cast_slice(&totals), cast_slice(&self.kos)] {
@@ -77,7 +67,7 @@ impl Tally {
         if reference != catalog.checksum() {
             return Err((Cause::Unsuitable, "the tally was made with another index"));
         }
-        let aligner = Aligner::from_code(aligner).ok_or(DAMAGED)?;
+        let aligner = *ALIGNERS.get(aligner as usize).ok_or(DAMAGED)?;
         let mut tally = Self::new(catalog, aligner);
         let totals: &mut [u64] = cast_slice_mut(std::slice::from_mut(&mut tally.totals));
         let kos: &mut [u64] = cast_slice_mut(&mut tally.kos);

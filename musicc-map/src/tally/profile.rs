@@ -25,10 +25,10 @@ impl Profile {
         });
         let by_identity: Vec<_> =
             tally.kos.iter().map(|sums| sums.abundance.map(Weight::value)).collect();
-        let (estimate, copy_numbers) = catalog.model().estimate(&Observed {
+        let (estimate, copy_numbers) = catalog.model.estimate(&Observed {
             aligner: tally.aligner,
             kos: catalog.kos(),
-            lengths: catalog.mean_lengths(),
+            lengths: &catalog.mean_lengths,
             counts: &counts,
             hits: &by_identity,
             searched_length: totals.searched_bases as f64 / totals.searches.max(1) as f64,

@@ -68,7 +68,7 @@ impl Tables {
             copy_number: table(Unit::CopyNumber, |p, ko| p.copy_numbers[ko].value)?,
             copy_number_low: table(Unit::CopyNumber, |p, ko| p.copy_numbers[ko].low)?,
             copy_number_high: table(Unit::CopyNumber, |p, ko| p.copy_numbers[ko].high)?,
-            lengths: catalog.mean_lengths().iter().enumerate().map(length).collect(),
+            lengths: catalog.mean_lengths.iter().enumerate().map(length).collect(),
             summaries: profiles.iter().map(|p| p.summary.clone()).collect(),
         })
     }

@@ -24,11 +24,9 @@ pub fn overlaps(comparison: &Comparison<'_>, overlaps: &[Overlap]) -> Figure {
         format!("{who}: {}", rows.len())
     };
     let bars = shown.iter().enumerate().map(|(at, overlap)| (at as f64, overlap.rows.len() as f64));
-    let panel = Panel::new(
-        Axis::linear("Significant features"),
-        Axis::categories("", shown.iter().map(label)),
-    )
-    .layer(Layer::bars(bars).horizontal());
+    let y = Axis::categories("", shown.iter().map(label));
+    let panel =
+        Panel::new(Axis::linear("Significant features"), y).layer(Layer::bars(bars).horizontal());
     let caption = "The significant features, by the methods that find them (as in the MUSiCC paper's Figure 6).";
     Figure::new("overlaps", caption, [panel])
 }
@@ -36,9 +34,7 @@ pub fn overlaps(comparison: &Comparison<'_>, overlaps: &[Overlap]) -> Figure {
 pub fn fold_changes(comparison: &Comparison<'_>) -> Figure {
     let (first, fdr) = (&comparison.outcomes[0], comparison.study.fdr);
     let panel = |other: &Outcome| {
-        let axis = |outcome: &Outcome| {
-            Axis::linear(format!("log₂ fold change, {}", outcome.method.name()))
-        };
+        let axis = |o: &Outcome| Axis::linear(format!("log₂ fold change, {}", o.method.name()));
         let kinds = [
             (0, "neither", Colour::GREY),
             (2, "both", Colour::series(0)),
@@ -96,23 +92,21 @@ pub fn trends(comparison: &Comparison<'_>, rows: &[usize]) -> Figure {
     let panel = |&row: &usize| {
         let layers = comparison.outcomes.iter().enumerate().flat_map(|(method, outcome)| {
             let points = trend(&outcome.main().data, row, study.options, study.seed);
-            let points = || points.iter().map(|point| (point.share, point.significance));
+            let points = || points.iter().copied();
             let errors = points()
                 .map(|(x, y)| (x, y.mean, y.mean - y.standard_error, y.mean + y.standard_error));
             let line = Layer::line(points().map(|(x, y)| (x, y.mean))).label(outcome.method.name());
             [line, Layer::intervals(errors).size(0.6)]
                 .map(|layer| layer.colour(Colour::series(method)))
         });
-        Panel::new(
-            Axis::linear("Share of the samples").include(0.0),
-            Axis::linear(SIGNIFICANCE).include(0.0),
-        )
-        .title(comparison.label(row))
-        .layer(Layer::horizontal_rule(significance_of(0.05)))
-        .layers(layers)
+        let [x, y] = ["Share of the samples", SIGNIFICANCE].map(|t| Axis::linear(t).include(0.0));
+        Panel::new(x, y)
+            .title(comparison.label(row))
+            .layer(Layer::horizontal_rule(significance_of(0.05)))
+            .layers(layers)
     };
     let caption = "Significance in random subsets of each group: mean and standard error, with p = 0.05 dashed \
-                   (as in the MUSiCC paper's Figure 7C). Choose what is shown with --trend.";
+                   (as in the MUSiCC paper's Figure 7C).";
     Figure::new("trend", caption, rows.iter().take(SHOWN).map(panel)).columns(3)
 }
 
@@ -124,11 +118,9 @@ pub fn recovery(comparison: &Comparison<'_>) -> Figure {
     };
     let labels = ["this study"].into_iter().chain(others.iter().map(|other| &*other.source));
     let units = words::units(comparison.study);
-    let panel = Panel::new(
-        Axis::linear(format!("Associated {units} recovered")),
-        Axis::categories("", labels),
-    )
-    .layers(grouped_bars(comparison, others.len() + 1, length));
+    let x = Axis::linear(format!("Associated {units} recovered"));
+    let bars = grouped_bars(comparison, others.len() + 1, length);
+    let panel = Panel::new(x, Axis::categories("", labels)).layers(bars);
     let caption = format!(
         "How many associated {units} are found again when another study supplies the controls. Only as many of the \
          most significant count as were found at first (as in the MUSiCC paper's Figure 8C)."

@@ -4,7 +4,7 @@ use musicc_analysis::diff::{Outcome, Study};
 
 /// What was done and what was found, in three lines.
 pub fn describe(study: &Study, outcome: &Outcome) -> [String; 3] {
-    let (level, fdr) = (outcome.main(), study.fdr);
+    let (level, fdr, method) = (outcome.main(), study.fdr, outcome.method.name());
     let untested = level.count(|finding| finding.p.is_nan());
     let untested_note = match (untested, study.options.min_prevalence > 0.0) {
         (0, _) => String::new(),
@@ -12,12 +12,7 @@ pub fn describe(study: &Study, outcome: &Outcome) -> [String; 3] {
         (_, true) => format!("; {untested} more are NA, for low prevalence or lack of variance"),
     };
     [
-        format!(
-            "method {}, test {}: {}",
-            outcome.method.name(),
-            study.options.test,
-            test(study, outcome)
-        ),
+        format!("method {method}, test {}: {}", study.options.test, test(study, outcome)),
         format!("  {}", contrast(study, outcome)),
         format!(
             "  {} of {} {} have q < {fdr}, {} of them with a higher median in {}{untested_note}",
@@ -40,12 +35,8 @@ pub(super) fn contrast(study: &Study, outcome: &Outcome) -> String {
 }
 
 pub(super) fn test(study: &Study, outcome: &Outcome) -> String {
-    let options = study.options;
-    format!(
-        "{}, with the {} correction",
-        options.test.describe(&outcome.features.data.design),
-        options.correction
-    )
+    let test = study.options.test.describe(&outcome.features.data.design);
+    format!("{test}, with the {} correction", study.options.correction)
 }
 
 pub(super) fn units(study: &Study) -> &'static str {

@@ -8,23 +8,24 @@ use musicc_lab::{
 };
 use musicc_map::{dna, tally::Summary};
 
-use super::{INTER, label};
+use super::{Cell, INTER, label};
 use crate::{Grid, Page, fixed, percent, thousands};
 
 pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
-    page.section("Design");
-    page.text(
-        match &run.spec.panel.genomes {
-            Some(folder) => format!(
-                "The genomes were read from the folder \"{}\".",
-                musicc_core::io::resolved(folder).file_name().unwrap_or_default().display()
-            ),
-            None => {
-                "The genomes are synthetic: they were evolved from the seed, and only their KO ids \
+    let origin = match &run.spec.panel.genomes {
+        Some(folder) => format!(
+            "The genomes were read from the folder \"{}\".",
+            musicc_core::io::resolved(folder).file_name().unwrap_or_default().display()
+        ),
+        None => {
+            "The genomes are synthetic: they were evolved from the seed, and only their KO ids \
                  are real."
-                    .to_owned()
-            }
-        } + " spec.toml holds every parameter; give it to musicc experiment to repeat this run.",
+                .to_owned()
+        }
+    };
+    page.section("Design").text(
+        origin
+            + " spec.toml holds every parameter; give it to musicc experiment to repeat this run.",
     );
     if evaluations.len() > 1 {
         page.text(format!(
@@ -49,22 +50,14 @@ pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     let notes = evaluations.iter().flat_map(|evaluation| {
         evaluation.notes.iter().map(|note| format!("{}: {note}", label(evaluation)))
     });
-    let notes = run.notes.iter().map(ToString::to_string).chain(notes).collect_vec();
-    if !notes.is_empty() {
-        page.section("Notes").list(notes);
-    }
+    page.notes(&run.notes.iter().map(ToString::to_string).chain(notes).collect_vec());
 }
 
 fn facts(evaluations: &[Evaluation]) -> Grid {
-    let row = |name: &str, cell: &dyn Fn(&Evaluation) -> String| {
-        [name.to_owned()].into_iter().chain(evaluations.iter().map(cell)).collect_vec()
-    };
     let fate = |pick: fn(&Summary) -> f64| {
         move |e: &Evaluation| {
-            percent(
-                mean(&e.tables.summaries.iter().map(|s| pick(s) / s.fragments).collect_vec()),
-                1,
-            )
+            let shares = e.tables.summaries.iter().map(|s| pick(s) / s.fragments);
+            percent(mean(&shares.collect_vec()), 1)
         }
     };
     let richness = |e: &Evaluation| {
@@ -76,21 +69,25 @@ fn facts(evaluations: &[Evaluation]) -> Grid {
             e.samples.genome_sizes.iter().copied().minmax().into_option().unwrap_or_default();
         format!("{}–{}", fixed(low / 1e6, 1), fixed(high / 1e6, 1))
     };
-    let rows = [
-        row("Genomes that samples are drawn from", &|e| e.samples.genomes.len().to_string()),
-        row("Of those, in the reference", &|e| e.genomes_held.to_string()),
-        row("Genomes in a sample", &richness),
-        row("Average genome size of a sample (Mb)", &sizes),
-        row("KOs in the reference", &|e| thousands(e.tables.counts.features().len() as u64)),
-        row("Reads with a KO", &fate(|s| s.assigned)),
-        row("Reads on proteins without a KO", &fate(|s| s.unlabelled)),
-        row("Truth on KOs that the reference lacks", &|e| {
+    let rows: [(&str, Cell<'_>); _] = [
+        ("Genomes that samples are drawn from", &|e| e.samples.genomes.len().to_string()),
+        ("Of those, in the reference", &|e| e.genomes_held.to_string()),
+        ("Genomes in a sample", &richness),
+        ("Average genome size of a sample (Mb)", &sizes),
+        ("KOs in the reference", &|e| thousands(e.tables.counts.features().len() as u64)),
+        ("Reads with a KO", &fate(|s| s.assigned)),
+        ("Reads on proteins without a KO", &fate(|s| s.unlabelled)),
+        ("Truth on KOs that the reference lacks", &|e| {
             let score = e.scores.iter().find_map(|scored| scored.score.as_ref().ok());
             percent(score.map_or(f64::NAN, |score| score.lacking_share), 1)
         }),
-        row("Estimate on truly absent KOs (inter)", &|e| {
+        ("Estimate on truly absent KOs (inter)", &|e| {
             percent(e.score(INTER).map_or(f64::NAN, |score| score.absent_share), 2)
         }),
     ];
-    Grid::new([""].into_iter().chain(evaluations.iter().map(label))).rows(rows)
+    let settings = evaluations.iter().map(|e| (label(e), e));
+    Grid::of(rows)
+        .with("", |(fact, _)| fact)
+        .with_each(settings, |(_, cell), e| cell(e))
+        .caption("")
 }

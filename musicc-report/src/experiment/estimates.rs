@@ -35,28 +35,24 @@ pub fn add_all(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     let Some(evaluation) = evaluations.first() else { return };
     page.section("Every method");
     page.text(format!("Reads were mapped to {}. {HOW_TO_READ}", evaluation.reference));
-    let groups: [(_, _, &[_]); 4] = [
-        (
-            "markers",
-            "Relative abundance and marker genes.",
-            &[Some(Family::Plain), Some(Family::Marker)],
-        ),
-        (
-            "genome-size",
-            "Average genome size, applied to relative abundance or (-depth) to depth.",
-            &[Some(Family::GenomeSize)],
-        ),
+    let group = |method: &str| match registry::find(method).map(|method| method.family) {
+        Ok(Family::Plain | Family::Marker) => "markers",
+        Ok(Family::GenomeSize) => "genome-size",
+        Ok(Family::Counts) => "counts",
+        Ok(Family::Own) | Err(_) => "external",
+    };
+    for (name, caption) in [
+        ("markers", "Relative abundance and marker genes."),
+        ("genome-size", "Average genome size, applied to relative abundance or (-depth) to depth."),
         (
             "counts",
             "Count methods, fitted on the counts and applied to length-corrected abundance.",
-            &[Some(Family::Counts)],
         ),
-        ("external", "External methods and mappers.", &[None]),
-    ];
-    for (name, caption, families) in groups {
+        ("external", "External methods and mappers."),
+    ] {
         let scored = evaluation.scores.iter().filter(|scored| scored.score.is_ok());
         let panels = scored
-            .filter(|s| families.contains(&registry::find(&s.method).ok().map(|m| m.family)))
+            .filter(|scored| group(&scored.method) == name)
             .map(|scored| panel(run, evaluation, &scored.method, ""))
             .collect_vec();
         if !panels.is_empty() {
@@ -69,11 +65,8 @@ fn panel(run: &Experiment, evaluation: &Evaluation, method: &str, prefix: &str) 
     let truths = evaluation.scorer.truth().values();
     let mut present = truths.iter().copied().filter(|&truth| truth > 0.0).collect_vec();
     let end = quantile(&mut present, 0.995).ceil().max(2.0);
-    let x = if run.spec.panel.genomes.is_none() {
-        "True copies (synthetic)"
-    } else {
-        "True copies per genome"
-    };
+    let is_synthetic = run.spec.panel.genomes.is_none();
+    let x = if is_synthetic { "True copies (synthetic)" } else { "True copies per genome" };
     let panel =
         Panel::new(Axis::linear(x).range(0.0, end), Axis::linear("Estimate").range(0.0, 1.3 * end));
     let (Some(table), Some(score)) = (evaluation.estimate(method), evaluation.score(method)) else {
@@ -99,11 +92,6 @@ fn panel(run: &Experiment, evaluation: &Evaluation, method: &str, prefix: &str) 
     } else {
         ("", format!("slope {}, {cov}", fixed(score.slope_mean, 2)))
     };
-    let truth = Layer::diagonal().colour(Colour::INK);
-    panel
-        .title(format!("{prefix}{method}{mark}"))
-        .note(note)
-        .layers(dots)
-        .layers(lines)
-        .layer(truth)
+    let panel = panel.title(format!("{prefix}{method}{mark}")).note(note);
+    panel.layers(dots).layers(lines).layer(Layer::diagonal().colour(Colour::INK))
 }

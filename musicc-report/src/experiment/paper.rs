@@ -1,20 +1,12 @@
 //! The results of Manor & Borenstein (2015) beside ours.
 
-use itertools::Itertools;
 use musicc_core::{score::Score, stats::student::t_test};
 use musicc_lab::experiment::{Evaluation, Experiment};
 
-use super::{INTER, RELATIVE, genome_size::Agreement, label, pathway::covs};
+use super::{Cell, INTER, RELATIVE, genome_size::Agreement, label, pathway::covs};
 use crate::{Grid, Page, fixed, percent, significant};
 
 pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
-    let row = |measure: &str, published: &str, ours: &dyn Fn(&Evaluation) -> String| {
-        [measure, published]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(evaluations.iter().map(ours))
-            .collect_vec()
-    };
     let score = |method, pick: fn(&Score) -> f64| {
         move |e: &Evaluation| fixed(e.score(method).map_or(f64::NAN, pick), 3)
     };
@@ -33,29 +25,32 @@ pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
             significant(test.p, 1) + side
         }
     };
-    let rows = [
-        row("MUSiCC: slope", "0.99", &score(INTER, |s| s.slope_mean)),
-        row("MUSiCC: slope CoV", "0.022", &score(INTER, |s| s.slope_cov)),
-        row("MUSiCC: pathway CoV", "0.03", &score(INTER, |s| s.pathway_cov)),
-        row("Relative abundance: slope CoV", "0.165", &score(RELATIVE, |s| s.slope_cov)),
-        row("Relative abundance: pathway CoV", "0.175", &score(RELATIVE, |s| s.pathway_cov)),
-        row("GAAS: median error of genome size", "< 1%", &|e| {
+    let rows: [(&str, &str, Cell<'_>); _] = [
+        ("MUSiCC: slope", "0.99", &score(INTER, |s| s.slope_mean)),
+        ("MUSiCC: slope CoV", "0.022", &score(INTER, |s| s.slope_cov)),
+        ("MUSiCC: pathway CoV", "0.03", &score(INTER, |s| s.pathway_cov)),
+        ("Relative abundance: slope CoV", "0.165", &score(RELATIVE, |s| s.slope_cov)),
+        ("Relative abundance: pathway CoV", "0.175", &score(RELATIVE, |s| s.pathway_cov)),
+        ("GAAS: median error of genome size", "< 1%", &|e| {
             percent(size(e, "gaas", |a| a.median_error), 2)
         }),
-        row("Raes: r with true genome size", "0.99", &|e| {
+        ("Raes: r with true genome size", "0.99", &|e| {
             fixed(size(e, "raes", |a| a.correlation), 3)
         }),
-        row(
+        (
             "MUSiCC's pathway CoV (t-test p) against relative abundance",
             "< 1e-72, lower",
             &against(RELATIVE),
         ),
-        row("… against true genome size", "< 1e-50, lower", &against("ags-true")),
-        row("… against GAAS", "< 1e-50, lower", &against("gaas")),
-        row("… against Raes", "< 1e-60, lower", &against("raes")),
+        ("… against true genome size", "< 1e-50, lower", &against("ags-true")),
+        ("… against GAAS", "< 1e-50, lower", &against("gaas")),
+        ("… against Raes", "< 1e-60, lower", &against("raes")),
     ];
-    let header = ["Measure", "Paper"].into_iter().chain(evaluations.iter().map(label));
-    page.section("Beside the paper").table(Grid::new(header).rows(rows).caption(
+    let grid = Grid::of(rows)
+        .with("Measure", |(measure, ..)| measure)
+        .with("Paper", |(_, published, _)| published)
+        .with_each(evaluations.iter().map(|e| (label(e), e)), |(.., ours), e| ours(e));
+    page.section("Beside the paper").table(grid.caption(
         "Manor & Borenstein (2015), Genome Biology 16:53, Figure 9 and Methods: 20 samples of 500,000 \
          reads from 21 other genomes, mapped to all of KEGG, which held those genomes. Our MUSiCC \
          column is inter, and our genome-size methods are those applied to relative abundance.",

@@ -85,7 +85,7 @@ fn tests(run: &Experiment, evaluations: &[Evaluation], methods: &[&str]) -> Grid
     Grid::new(["Method"].into_iter().chain(evaluations.iter().flat_map(|_| COLUMNS)))
         .groups([("", 1)].into_iter().chain(evaluations.iter().map(|e| (label(e), COLUMNS.len()))))
         .rows(methods.iter().map(row))
-        .highlight(methods.iter().position(|&method| method == INTER).unwrap_or(methods.len()))
+        .highlight(methods.iter().position(|&method| method == INTER))
         .caption(
             "The paper's tests of each method against inter, both two-sided: Student's t-test for \
              the mean CoV of the subsets and the F-test for its variance. The subsets overlap, so \

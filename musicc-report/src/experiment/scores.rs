@@ -38,7 +38,7 @@ pub fn grid(evaluations: &[Evaluation]) -> Grid {
     Grid::new(["Method"].into_iter().chain(evaluations.iter().flat_map(|_| COLUMNS)))
         .groups([("", 1)].into_iter().chain(evaluations.iter().map(|e| (label(e), COLUMNS.len()))))
         .rows(methods.iter().map(row))
-        .highlight(methods.iter().position(|&method| method == INTER).unwrap_or(methods.len()))
+        .highlight(methods.iter().position(|&method| method == INTER))
 }
 
 fn cells(score: Option<&Score>) -> [String; 4] {

@@ -29,19 +29,16 @@ fn headline(evaluation: &Evaluation) -> String {
         _ => format!("With {held} of the {all} genomes in the reference"),
     };
     let inter = evaluation.score(INTER).filter(|score| score.slope_mean.is_finite());
-    let inter = inter.map(|score| (score.slope_mean, score.slope_cov));
     let finding = match (inter, steadiest(evaluation, |_| true)) {
-        (Some((slope, _)), _) if (slope - 1.0).abs() > SLOPE_TOLERANCE => {
-            format!("MUSiCC's copy numbers are {}.", bias(slope))
+        (Some(inter), _) if (inter.slope_mean - 1.0).abs() > SLOPE_TOLERANCE => {
+            format!("MUSiCC's copy numbers are {}.", bias(inter.slope_mean))
         }
-        (Some((_, cov)), _) if cov > SLOPE_TOLERANCE => {
-            format!(
-                "MUSiCC is right on average, but varies by {} between samples.",
-                percent(cov, 0)
-            )
+        (Some(inter), _) if inter.slope_cov > SLOPE_TOLERANCE => {
+            let spread = percent(inter.slope_cov, 0);
+            format!("MUSiCC is right on average, but varies by {spread} between samples.")
         }
-        (Some((slope, _)), _) => {
-            format!("MUSiCC recovers the true copy numbers (slope {}).", fixed(slope, 2))
+        (Some(inter), _) => {
+            format!("MUSiCC recovers the true copy numbers (slope {}).", fixed(inter.slope_mean, 2))
         }
         (None, Some((method, _))) => format!("{method} is the steadiest method."),
         (None, None) => "no method could be compared across samples; see the notes.".to_owned(),

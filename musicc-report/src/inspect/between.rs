@@ -64,13 +64,10 @@ fn by_group(comparison: &GroupComparison) -> Panel {
         let values = values.iter().map(|value| value * PER);
         Layer::boxplot(group as f64, 0.6, values).horizontal().colour(Colour::series(group))
     });
+    let (fold, p) = (fixed(comparison.fold(), 2), significant(test.p, 2));
     Panel::new(Axis::linear(ABUNDANCE), Axis::categories("", names))
         .title(&grouping.name)
-        .note(format!(
-            "medians differ {}-fold; p = {}",
-            fixed(comparison.fold(), 2),
-            significant(test.p, 2)
-        ))
+        .note(format!("medians differ {fold}-fold; p = {p}"))
         .layers(boxes)
 }
 
@@ -102,11 +99,8 @@ pub fn correlations(page: &mut Page, inspection: &Inspection) {
          properties fixed, in the samples that have them all.",
     ));
     let abundance = inspection.marker_abundance();
-    let strongest = inspection
-        .measures
-        .iter()
-        .zip(with_markers)
-        .sorted_by(|a, b| a.1.plain.p.total_cmp(&b.1.plain.p));
+    let measures = inspection.measures.iter().zip(with_markers);
+    let strongest = measures.sorted_by(|a, b| a.1.plain.p.total_cmp(&b.1.plain.p));
     let panels = strongest.take(MOST_PANELS).map(|(measure, correlation)| {
         let points = measure.values.iter().zip(&abundance).map(|(&x, y)| (x, y * PER));
         Panel::new(Axis::linear(&measure.name), Axis::linear(ABUNDANCE))

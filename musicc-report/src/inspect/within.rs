@@ -40,7 +40,7 @@ pub fn bias(page: &mut Page, study: &Study, number: usize) {
     let sample_axis =
         || Axis::categories("", samples.iter().map(|&s| &study.relative.samples()[s]));
 
-    let (ids, scaled) = (study.marker_ids().collect_vec(), study.scaled_markers());
+    let (ids, scaled) = (study.marker_ids().collect_vec(), study.markers.scaled());
     let typical = (0..ids.len())
         .map(|marker| median(&mut usable.iter().map(|&s| scaled[[marker, s]]).collect_vec()));
     let order = typical.enumerate().sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(marker, _)| marker);
@@ -69,16 +69,10 @@ pub fn bias(page: &mut Page, study: &Study, number: usize) {
     page.figure(Figure::new(&format!("r-squared-{number}"), caption, [panel]).height(200.0));
 
     let caption = "Each sample's model: the change in log abundance per standard deviation of a gene property.";
-    page.figure(Figure::new(
-        &format!("weights-{number}"),
-        caption,
-        [weights(diagnosis, &samples, sample_axis())],
-    ));
-    let checks = diagnosis
-        .checks
-        .named()
-        .map(|(name, share)| [name.to_owned(), percent(share, 0)])
-        .collect_vec();
+    let panel = weights(diagnosis, &samples, sample_axis());
+    page.figure(Figure::new(&format!("weights-{number}"), caption, [panel]));
+    let checks = diagnosis.checks.named();
+    let checks = checks.map(|(name, share)| [name.to_owned(), percent(share, 0)]).collect_vec();
     if !checks.is_empty() {
         page.table(Grid::new(["Genes", "Disagreement removed"]).rows(checks).caption(
             "The model applied to genes that it never saw and that should agree; medians over samples.",

@@ -10,7 +10,7 @@ use musicc_lab::lab::{
 };
 
 use super::{trends::label, with_margin};
-use crate::{Axis, Colour, Figure, Grid, Layer, Page, Panel, fixed};
+use crate::{Axis, Figure, Grid, Layer, Page, Panel, fixed};
 
 /// Each correlation, with its value in stool samples in Tables 1 and 2 of Manor & Borenstein (2015).
 const CORRELATIONS: [(&str, Measure, f64); 9] = [
@@ -55,7 +55,7 @@ pub(super) fn add(page: &mut Page, results: &Results<'_>) {
         let points = run.samples.iter().map(|sample| (property(sample), 1e3 * sample.markers));
         Panel::new(Axis::linear(title), Axis::linear("Median marker abundance (‰)"))
             .note(format!("r = {}", fixed(run.value(METHOD, measure), 2)))
-            .layer(Layer::points(points).colour(Colour::series(0)))
+            .layer(Layer::points(points))
     };
     let panels = [
         panel("Average genome size (Mb)", |sample| sample.genome_mb, Measure::MarkersSizeR),
@@ -70,22 +70,13 @@ pub(super) fn add(page: &mut Page, results: &Results<'_>) {
 
 pub(super) fn grid(results: &Results<'_>) -> Option<Grid> {
     results.findings.iter().find(|findings| !findings.samples.is_empty())?;
-    let points = 0..results.lab.sweep.points.len();
-    let name = |point| {
-        if results.lab.sweep.keys.is_empty() {
-            "Simulated".to_owned()
-        } else {
-            label(results, point)
-        }
-    };
-    let header = ["Correlation".to_owned(), "Paper (stool)".to_owned()]
-        .into_iter()
-        .chain(points.clone().map(name));
-    let rows = CORRELATIONS.iter().map(|&(title, measure, paper)| {
-        let ours = points
-            .clone()
-            .map(move |point| with_margin(results.summary(point, METHOD, measure).level));
-        [title.to_owned(), fixed(paper, 2)].into_iter().chain(ours)
-    });
-    Some(Grid::new(header).rows(rows).caption("Pearson's r: means over seeds ± the half-width of their 95% intervals. Controlled values are partial correlations, given the other two properties."))
+    let sweep = &results.lab.sweep;
+    let name = |at| if sweep.keys.is_empty() { "Simulated".to_owned() } else { label(results, at) };
+    let grid = Grid::of(CORRELATIONS)
+        .with("Correlation", |(title, ..)| title)
+        .with("Paper (stool)", |(.., paper)| fixed(paper, 2))
+        .with_each((0..sweep.points.len()).map(|at| (name(at), at)), |(_, measure, _), at| {
+            with_margin(results.summary(at, METHOD, measure).level)
+        });
+    Some(grid.caption("Pearson's r: means over seeds ± the half-width of their 95% intervals. Controlled values are partial correlations, given the other two properties."))
 }

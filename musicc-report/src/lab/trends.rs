@@ -55,17 +55,11 @@ pub(super) fn label(results: &Results<'_>, point: usize) -> String {
         results.lab.design.combine == Combine::Grid
             || sweep.series.iter().any(|series| series.key == key && series.points.contains(&point))
     };
-    let settings = sweep
-        .keys
-        .iter()
-        .zip(&sweep.points[point].values)
-        .enumerate()
-        .filter(|&(key, _)| is_named(key));
-    settings
-        .map(|(_, (key, value))| {
-            format!("{} {value}", key.split_once('.').map_or(&**key, |(_, name)| name))
-        })
-        .join(", ")
+    let word = |key: usize| {
+        let name = sweep.keys[key].split_once('.').map_or(&*sweep.keys[key], |(_, name)| name);
+        format!("{name} {}", sweep.points[point].values[key])
+    };
+    (0..sweep.keys.len()).filter(|&key| is_named(key)).map(word).join(", ")
 }
 
 /// The value that a measure should have, unless that is zero or unknown.
@@ -97,39 +91,28 @@ fn interval(
 }
 
 fn by_method(results: &Results<'_>, plot: &Plot, methods: &[&str]) -> Panel {
-    let intervals = methods
-        .iter()
-        .enumerate()
-        .map(|(row, method)| interval(results, 0, method, plot.measure, row as f64));
+    let rows = methods.iter().zip((0..).map(f64::from));
+    let intervals = rows.map(|(method, row)| interval(results, 0, method, plot.measure, row));
     Panel::new(Axis::linear(plot.title), Axis::categories("", methods))
         .layers(target(results, plot.measure).map(Layer::vertical_rule))
-        .layer(Layer::intervals(intervals).horizontal().colour(Colour::series(0)))
+        .layer(Layer::intervals(intervals).horizontal())
 }
 
 fn along(results: &Results<'_>, series: &Series, plot: &Plot, methods: &[&str]) -> Panel {
     let sweep = &results.lab.sweep;
-    let (key, values) = (
-        &sweep.keys[series.key],
-        series.points.iter().map(|&point| &sweep.points[point].values[series.key]),
-    );
-    let (axis, places, is_log) =
-        match values.clone().map(|value| value.parse::<f64>().ok()).collect::<Option<Vec<_>>>() {
-            Some(numbers) => {
-                let (least, most) =
-                    numbers.iter().copied().minmax().into_option().unwrap_or_default();
-                let is_log = least > 0.0 && most >= 20.0 * least;
-                (if is_log { Axis::log(key) } else { Axis::linear(key) }, numbers, is_log)
-            }
-            None => {
-                let names = values.map(|value| value.rsplit('/').next().unwrap_or(value));
-                (
-                    Axis::categories(key, names),
-                    (0..series.points.len()).map(|place| place as f64).collect(),
-                    false,
-                )
-            }
-        };
+    let key = &sweep.keys[series.key];
+    let values = series.points.iter().map(|&point| &sweep.points[point].values[series.key]);
+    let numbers: Option<Vec<f64>> = values.clone().map(|value| value.parse().ok()).collect();
+    let places = numbers.clone().unwrap_or_else(|| (0..values.len()).map(|at| at as f64).collect());
     let (first, last) = places.iter().copied().minmax().into_option().unwrap_or_default();
+    let is_log = first > 0.0 && last >= 20.0 * first;
+    let axis = match numbers {
+        None => {
+            Axis::categories(key, values.map(|value| value.rsplit('/').next().unwrap_or(value)))
+        }
+        Some(_) if is_log => Axis::log(key),
+        Some(_) => Axis::linear(key),
+    };
     let dodged = |x: f64, place: usize| {
         let shift = DODGE * (place as f64 - (methods.len() - 1) as f64 / 2.0);
         if is_log { x * libm::pow(last / first, shift) } else { x + shift * (last - first) }
@@ -141,12 +124,8 @@ fn along(results: &Results<'_>, series: &Series, plot: &Plot, methods: &[&str]) 
                 interval(results, point, method, plot.measure, dodged(x, place))
             });
         let intervals = intervals.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
-        [
-            Layer::line(intervals.iter().map(|&(x, mean, ..)| (x, mean)))
-                .colour(colour)
-                .label(method),
-            Layer::intervals(intervals).colour(colour),
-        ]
+        let line = Layer::line(intervals.iter().map(|&(x, mean, ..)| (x, mean))).label(method);
+        [line, Layer::intervals(intervals)].map(|layer| layer.colour(colour))
     });
     Panel::new(axis, Axis::linear(plot.title))
         .layers(target(results, plot.measure).map(Layer::horizontal_rule))

@@ -74,11 +74,9 @@ impl Layer {
 
     /// A shaded band through `(x, low, high)`, in order.
     pub fn band(items: impl IntoIterator<Item = (f64, f64, f64)>) -> Self {
-        let (lower, upper): (Vec<_>, Vec<_>) = items
-            .into_iter()
-            .filter(|(x, low, high)| (x + low + high).is_finite())
-            .map(|(x, low, high)| ((x, low), (x, high)))
-            .unzip();
+        let finite = items.into_iter().filter(|(x, low, high)| (x + low + high).is_finite());
+        let (lower, upper): (Vec<_>, Vec<_>) =
+            finite.map(|(x, low, high)| ((x, low), (x, high))).unzip();
         Self::of([(Shape::Area, lower.into_iter().chain(upper.into_iter().rev()).collect())])
     }
 

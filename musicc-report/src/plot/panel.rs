@@ -140,13 +140,8 @@ impl Frame<'_> {
                 None => runs.push(vec![from, to]),
             }
         }
-        for run in runs {
-            if layer.dashed {
-                canvas.dashes(&run, layer.width, layer.colour);
-            } else {
-                canvas.line(&run, layer.width, layer.colour);
-            }
-        }
+        let stroke = if layer.dashed { Canvas::dashes } else { Canvas::line };
+        runs.iter().for_each(|run| stroke(canvas, run, layer.width, layer.colour));
     }
 
     fn draw_axes(&self, canvas: &mut Canvas, margins: Margins) {

@@ -89,11 +89,9 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
 pub fn gene_correlation(raw: &Diagnostics, fitted: &[(&str, &Diagnostics)]) -> Figure {
     let bars = || [("raw counts", raw)].into_iter().chain(fitted.iter().copied());
     let heights = bars().enumerate().map(|(at, (_, d))| (at as f64, d.gene_correlation));
-    let panel = Panel::new(
-        Axis::linear("Mean correlation between genes"),
-        Axis::categories("", bars().map(|(name, _)| name)),
-    )
-    .layer(Layer::bars(heights).horizontal());
+    let y = Axis::categories("", bars().map(|(name, _)| name));
+    let panel = Panel::new(Axis::linear("Mean correlation between genes"), y)
+        .layer(Layer::bars(heights).horizontal());
     let caption = "The mean Pearson correlation over all pairs of genes. Depth that a method leaves in, or \
                    noise that it adds to a whole sample, raises it (the paper's Figure S3).";
     Figure::new("gene_correlation", caption, [panel]).columns(2)

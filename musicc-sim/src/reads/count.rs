@@ -26,10 +26,8 @@ fn count(text: &str) -> Option<u64> {
     if digits.split(',').skip(1).any(|group| group.len() != 3) {
         return None;
     }
-    whole(format!("{}e{power}", digits.trim_end().replace([',', '_'], "")).parse().ok()?)
-}
-
-fn whole(number: f64) -> Option<u64> {
+    let number: f64 =
+        format!("{}e{power}", digits.trim_end().replace([',', '_'], "")).parse().ok()?;
     (number >= 0.0 && number.fract() == 0.0).then_some(number as u64)
 }
 

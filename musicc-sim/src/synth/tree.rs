@@ -18,7 +18,8 @@ struct Node {
     time: f64,
     /// The tips beneath, which are consecutive.
     tips: std::ops::Range<usize>,
-    children: Option<Box<[Node; 2]>>,
+    /// Two, or none at a tip.
+    children: Vec<Node>,
 }
 
 /// The genomes at the tips.
@@ -44,14 +45,14 @@ impl Node {
     fn grow(tips: std::ops::Range<usize>, parent_depth: f64, stream: &mut Stream) -> Self {
         let left = 1.0 - parent_depth;
         if tips.len() == 1 {
-            return Self { time: left, tips, children: None };
+            return Self { time: left, tips, children: Vec::new() };
         }
         // Large clades split soon, which keeps sister tips apart as different species.
         let time = left * stream.random_range(0.3..1.3) / (tips.len() as f64).sqrt();
         let cut = stream.random_range(tips.start + 1..tips.end);
         let children = [tips.start..cut, cut..tips.end]
             .map(|tips| Self::grow(tips, parent_depth + time, stream));
-        Self { time, tips, children: Some(Box::new(children)) }
+        Self { time, tips, children: children.into() }
     }
 
     /// For each tip, the rank from 0 to 1 of a trait that drifts along the tree. Ranks make every
@@ -60,22 +61,15 @@ impl Node {
         let mut values = vec![0.0; self.tips.len()];
         self.drift(&mut values, stream);
         let mut ranks = values.clone();
-        for (tip, rank) in (0..values.len())
-            .sorted_by(|&a, &b| values[a].total_cmp(&values[b]))
-            .zip(even_steps(values.len()))
-        {
-            ranks[tip] = rank;
-        }
+        let order = (0..values.len()).sorted_by(|&a, &b| values[a].total_cmp(&values[b]));
+        order.zip(even_steps(values.len())).for_each(|(tip, rank)| ranks[tip] = rank);
         ranks
     }
 
     fn drift(&self, values: &mut [f64], stream: &mut Stream) {
         let step = self.time.sqrt() * random::normal(stream);
         values[self.tips.clone()].iter_mut().for_each(|value| *value += step);
-        self.children
-            .iter()
-            .flat_map(|children| children.iter())
-            .for_each(|child| child.drift(values, stream));
+        self.children.iter().for_each(|child| child.drift(values, stream));
     }
 
     /// The mean of the tips' traits.
@@ -97,9 +91,9 @@ impl Node {
         let stream =
             &mut random::stream(seed, "branch", &[self.tips.start as u64, self.tips.end as u64]);
         let lineage = parent.descend(self.time, self.traits(tips), catalogue, stream);
-        let Some(children) = &self.children else { return vec![lineage] };
+        let [left, right] = &self.children[..] else { return vec![lineage] };
         let descend = |child: &Self| child.descend(&lineage, tips, catalogue, seed);
-        let (mut left, right) = rayon::join(|| descend(&children[0]), || descend(&children[1]));
+        let (mut left, right) = rayon::join(|| descend(left), || descend(right));
         left.extend(right);
         left
     }

@@ -118,40 +118,30 @@ impl Overrides {
         community: &mut CommunityDesign,
         sequencing: &mut Sequencing,
     ) {
-        self.synthetic.apply(&mut panel.synthetic);
-        self.community.apply(panel, community);
-        self.reads.apply(sequencing);
-    }
-}
+        let Self { community: drawn, reads, synthetic } = self;
+        synthetic.apply(&mut panel.synthetic);
 
-impl Communities {
-    fn apply(&self, panel: &mut PanelDesign, community: &mut CommunityDesign) {
-        set(&mut panel.genomes, self.genomes.clone().map(Some));
-        set(&mut panel.flagellar_share, self.flagellar_share.map(Some));
-        set(&mut community.samples, self.samples);
-        set(&mut community.richness, self.richness.map(Some));
-        let implied = self
-            .sigma
-            .map(|_| Distribution::LogNormal)
-            .or(self.fold.map(|_| Distribution::LogUniform));
-        set(&mut community.distribution, self.distribution.or(implied));
-        set(&mut community.fold, self.fold);
-        set(&mut community.sigma, self.sigma);
-        set(&mut community.abundances, self.abundances.clone().map(Some));
-    }
-}
+        set(&mut panel.genomes, drawn.genomes.clone().map(Some));
+        set(&mut panel.flagellar_share, drawn.flagellar_share.map(Some));
+        set(&mut community.samples, drawn.samples);
+        set(&mut community.richness, drawn.richness.map(Some));
+        let implied = drawn.sigma.and(Some(Distribution::LogNormal));
+        let implied = implied.or(drawn.fold.and(Some(Distribution::LogUniform)));
+        set(&mut community.distribution, drawn.distribution.or(implied));
+        set(&mut community.fold, drawn.fold);
+        set(&mut community.sigma, drawn.sigma);
+        set(&mut community.abundances, drawn.abundances.clone().map(Some));
 
-impl Reads {
-    fn apply(&self, sequencing: &mut Sequencing) {
-        set(&mut sequencing.reads, self.reads);
-        set(&mut sequencing.read_length, self.read_length);
-        set(&mut sequencing.error_rate, self.error_rate);
-        set(&mut sequencing.indel_rate, self.indel_rate);
-        sequencing.paired |= self.paired || self.insert_size.is_some() || self.insert_sd.is_some();
-        set(&mut sequencing.insert_size, self.insert_size);
-        set(&mut sequencing.insert_sd, self.insert_sd);
-        set(&mut sequencing.gc_bias, self.gc_bias);
-        set(&mut sequencing.host_share, self.host_share);
+        set(&mut sequencing.reads, reads.reads);
+        set(&mut sequencing.read_length, reads.read_length);
+        set(&mut sequencing.error_rate, reads.error_rate);
+        set(&mut sequencing.indel_rate, reads.indel_rate);
+        sequencing.paired |=
+            reads.paired || reads.insert_size.is_some() || reads.insert_sd.is_some();
+        set(&mut sequencing.insert_size, reads.insert_size);
+        set(&mut sequencing.insert_sd, reads.insert_sd);
+        set(&mut sequencing.gc_bias, reads.gc_bias);
+        set(&mut sequencing.host_share, reads.host_share);
     }
 }
 

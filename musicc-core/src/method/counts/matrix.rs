@@ -54,11 +54,8 @@ impl<'a> Matrix<'a> {
             ));
         }
         let counts = Self { table, rows, zero_rows, totals: (totals + lost).to_vec() };
-        counts.require_positive(
-            &counts.totals,
-            "there are no counts",
-            "remove empty samples, which no method can normalize",
-        )?;
+        let remedy = "remove empty samples, which no method can normalize";
+        counts.require_positive(&counts.totals, "there are no counts", remedy)?;
         Ok(counts)
     }
 

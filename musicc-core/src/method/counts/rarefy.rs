@@ -29,13 +29,10 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let counts = Matrix::of(evidence)?;
     let (table, samples) = (counts.table, counts.table.samples());
     if let Some(sample) = counts.totals.iter().position(|&total| total > MAX_READS) {
-        return Err(Error::new(
-            Cause::Limit,
-            format!(
-                "sample {} has more than rarefy's limit of {MAX_READS:e} reads; use total",
-                samples[sample]
-            ),
-        ));
+        let name = &samples[sample];
+        let message =
+            format!("sample {name} has more than rarefy's limit of {MAX_READS:e} reads; use total");
+        return Err(Error::new(Cause::Limit, message));
     }
     let is_fraction = |count: f64| count > count as u64 as f64;
     let values = table.values();
@@ -49,10 +46,8 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let smallest = first_least(counts.totals.iter().copied());
     let depth = counts.totals[smallest];
     let mut fit = Fit::transforming(Draw { rows: counts.rows, depth, seed: evidence.seed });
-    fit.notes.push(Note::new(
-        Topic::Method,
-        format!("rarefied to the {depth} reads of sample {}", samples[smallest]),
-    ));
+    let text = format!("rarefied to the {depth} reads of sample {}", samples[smallest]);
+    fit.notes.push(Note::new(Topic::Method, text));
     Ok(fit)
 }
 

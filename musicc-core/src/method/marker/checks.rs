@@ -73,12 +73,8 @@ impl Checks {
     pub(super) fn note(&self) -> Option<Note> {
         let shares =
             self.named().map(|(name, share)| format!("{name} {:.0}%", 100.0 * share)).join(", ");
-        (!shares.is_empty()).then(|| {
-            Note::new(
-                Topic::Method,
-                format!("variation removed among genes that the model never saw: {shares}"),
-            )
-        })
+        let text = format!("variation removed among genes that the model never saw: {shares}");
+        (!shares.is_empty()).then(|| Note::new(Topic::Method, text))
     }
 }
 

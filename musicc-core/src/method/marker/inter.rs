@@ -3,19 +3,13 @@
 //! Inter-MUSiCC of Manor & Borenstein (2015), Genome Biology 16:53.
 
 use crate::{
-    Result, Table, Unit,
+    Result, Table,
     markers::Located,
-    method::{Evidence, Family, Fit, Method, Need},
+    method::{Evidence, Fit, Method},
 };
 
-pub(super) const METHOD: Method = Method::builtin(
-    "inter",
-    "divides by the median of the single-copy marker genes",
-    Family::Marker,
-    &[Need::Abundance],
-    fit,
-)
-.giving(Unit::CopyNumber);
+pub(super) const METHOD: Method =
+    super::method("inter", "divides by the median of the single-copy marker genes", fit);
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let (table, settings) = super::unpack(evidence)?;

@@ -12,18 +12,15 @@ use ndarray::Array2;
 use self::model::Model;
 use super::{Checks, Settings, design::Design, inter};
 use crate::{
-    Note, Result, Table, Topic, Unit,
-    method::{Evidence, Family, Fit, Method, Need},
+    Note, Result, Table, Topic,
+    method::{Evidence, Fit, Method},
 };
 
-pub(super) const METHOD: Method = Method::builtin(
+pub(super) const METHOD: Method = super::method(
     "musicc",
     "inter, after correcting gene-specific bias that is learned from the markers",
-    Family::Marker,
-    &[Need::Abundance],
     fit,
-)
-.giving(Unit::CopyNumber);
+);
 
 /// How well gene features predict the pooled abundance of markers that were held out.
 #[derive(Debug, Clone, Copy, PartialEq)]

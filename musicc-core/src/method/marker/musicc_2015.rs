@@ -11,20 +11,16 @@ use super::{
     original::{Mode, Models, relative_to_mean},
 };
 use crate::{
-    Unit,
-    method::{Family, Method, Need},
+    method::Method,
     random,
     stats::regression::{Centred, FOLDS, elastic_net::ElasticNet, folds, least_angle::LeastAngle},
 };
 
-pub(super) const METHOD: Method = Method::builtin(
+pub(super) const METHOD: Method = super::method(
     "musicc-2015",
     "the published MUSiCC, with a model learned from each sample (learn_model)",
-    Family::Marker,
-    &[Need::Abundance],
     |evidence| Mode::LearnModel.fit(evidence),
-)
-.giving(Unit::CopyNumber);
+);
 
 const LASSO: ElasticNet = ElasticNet { mix: 1.0, tolerance: 1e-7 };
 

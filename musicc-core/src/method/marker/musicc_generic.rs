@@ -10,20 +10,14 @@ use super::{
     original::{Mode, Models},
 };
 use crate::{
-    Error, Remedy, Result, Unit,
-    markers::Features,
-    method::{Family, Method, Need},
-    stats::regression::column_means,
+    Error, Remedy, Result, markers::Features, method::Method, stats::regression::column_means,
 };
 
-pub(super) const METHOD: Method = Method::builtin(
+pub(super) const METHOD: Method = super::method(
     "musicc-generic",
     "the published MUSiCC, with its fixed model from HMP stool (use_generic)",
-    Family::Marker,
-    &[Need::Abundance],
     |evidence| Mode::UseGeneric.fit(evidence),
-)
-.giving(Unit::CopyNumber);
+);
 
 pub(super) fn models(design: &Design<'_>) -> Result<Models> {
     let published = Features::embedded(include_str!("../../../data/hmp-models.tsv"));

@@ -105,13 +105,8 @@ impl<'a> Original<'a> {
         if normalize {
             return self.correction.normalizing(&self.design);
         }
-        let ones = self
-            .design
-            .markers
-            .medians()
-            .iter()
-            .map(|m| if m.is_nan() { *m } else { 1.0 })
-            .collect();
+        let medians = self.design.markers.medians();
+        let ones = medians.iter().map(|m| if m.is_nan() { *m } else { 1.0 }).collect();
         self.correction.into_fit(&self.design, ones)
     }
 

@@ -33,11 +33,8 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation, fdr: f64) -> Result<Vec<M
     for (method, table) in estimates.chain([(TRUTH, &truth)]) {
         let design = Design::new(is_case.clone(), None, &[]);
         let findings = Observations { table: table.clone(), factors: None, design }.test(TEST)?;
-        let tests = table
-            .features()
-            .iter()
-            .zip(findings)
-            .map(|(ko, finding)| (planted.contains(ko), finding.p, finding.q));
+        let tests = table.features().iter().zip(findings);
+        let tests = tests.map(|(ko, finding)| (planted.contains(ko), finding.p, finding.q));
         measurements.extend(of_method(method, rates(tests, planted.len(), fdr)));
     }
     Ok(measurements)

@@ -29,22 +29,17 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
     let (genes, truth) = (genes(evaluation), evaluation.scorer.truth());
     let (similarities, true_correlations) =
         (jaccard(&genes, &evaluation.samples.genomes), correlations(&genes, truth));
-    let measures = scored_tables(evaluation).into_iter().chain([(TRUTH, truth)]).flat_map(
-        |(method, table)| {
-            let found = correlations(&genes, table);
-            let error = |x: &[f64], y: &[f64]| {
-                mean(&x.iter().zip(y).map(|(x, y)| (x - y).abs()).collect_vec())
-            };
-            of_method(
-                method,
-                [
-                    (Measure::CooccurrenceR, mean_over_genes(&found, &similarities, pearson)),
-                    (Measure::CorrelationError, mean_over_genes(&found, &true_correlations, error)),
-                ],
-            )
-        },
-    );
-    measures.collect()
+    let error =
+        |x: &[f64], y: &[f64]| mean(&x.iter().zip(y).map(|(x, y)| (x - y).abs()).collect_vec());
+    let measure = |(method, table)| {
+        let found = correlations(&genes, table);
+        let values = [
+            (Measure::CooccurrenceR, mean_over_genes(&found, &similarities, pearson)),
+            (Measure::CorrelationError, mean_over_genes(&found, &true_correlations, error)),
+        ];
+        of_method(method, values)
+    };
+    scored_tables(evaluation).into_iter().chain([(TRUTH, truth)]).flat_map(measure).collect()
 }
 
 /// The KOs that have reads in at least half of the samples, and whose true copy number varies.
@@ -58,11 +53,8 @@ fn genes(evaluation: &Evaluation) -> Vec<&str> {
         })
     };
     let values = truth.values();
-    let genes = truth
-        .features()
-        .iter()
-        .zip(values.rows())
-        .filter(|(ko, copies)| is_seen(ko) && cov(&copies.to_vec()) > 1e-9);
+    let genes = truth.features().iter().zip(values.rows());
+    let genes = genes.filter(|(ko, copies)| is_seen(ko) && cov(&copies.to_vec()) > 1e-9);
     let genes = genes.map(|(ko, _)| ko.as_str()).collect_vec();
     let kept = genes.len().min(MAX_GENES);
     (0..kept).map(|step| genes[step * genes.len() / kept]).collect()
@@ -70,18 +62,13 @@ fn genes(evaluation: &Evaluation) -> Vec<&str> {
 
 fn jaccard(genes: &[&str], copies: &[BTreeMap<Ko, u32>]) -> Matrix {
     let presence = |ko: &&str| {
-        copies
-            .iter()
-            .map(|copies| f64::from(Ko::parse(ko).is_some_and(|ko| copies.contains_key(&ko))))
-            .collect()
+        let ko = Ko::parse(ko);
+        copies.iter().map(|of| f64::from(ko.is_some_and(|ko| of.contains_key(&ko)))).collect()
     };
     let shared = products(&genes.iter().map(presence).collect_vec());
-    let row = |a: usize| {
-        (0..genes.len())
-            .map(|b| shared[a][b] / (shared[a][a] + shared[b][b] - shared[a][b]))
-            .collect()
-    };
-    (0..genes.len()).map(row).collect()
+    let similarity =
+        |a: usize, b: usize| shared[a][b] / (shared[a][a] + shared[b][b] - shared[a][b]);
+    (0..genes.len()).map(|a| (0..genes.len()).map(|b| similarity(a, b)).collect()).collect()
 }
 
 /// Pearson's correlations over the samples that have values. A missing row gives NaN.
@@ -91,10 +78,8 @@ fn correlations(genes: &[&str], table: &Table) -> Matrix {
         .filter(|&sample| values.column(sample).iter().any(|value| !value.is_nan()))
         .collect_vec();
     let standardized = |ko: &&str| {
-        let row = samples
-            .iter()
-            .map(|&sample| rows.get(ko).map_or(f64::NAN, |&row| values[[row, sample]]))
-            .collect_vec();
+        let value = |&sample: &usize| rows.get(ko).map_or(f64::NAN, |&row| values[[row, sample]]);
+        let row = samples.iter().map(value).collect_vec();
         let centre = mean(&row);
         let row = row.iter().map(|value| value - centre).collect_vec();
         let norm = dot(&row, &row).sqrt();
@@ -110,11 +95,8 @@ fn products(rows: &[Vec<f64>]) -> Matrix {
 /// The mean over genes of `compare`, applied to a gene's two rows without the gene itself.
 fn mean_over_genes(a: &Matrix, b: &Matrix, compare: impl Fn(&[f64], &[f64]) -> f64) -> f64 {
     let of_gene = |gene: usize| {
-        let pairs = a[gene]
-            .iter()
-            .zip(&b[gene])
-            .enumerate()
-            .filter(|&(other, (x, y))| other != gene && !x.is_nan() && !y.is_nan());
+        let pairs = a[gene].iter().zip(&b[gene]).enumerate();
+        let pairs = pairs.filter(|&(other, (x, y))| other != gene && !x.is_nan() && !y.is_nan());
         let (x, y): (Vec<f64>, Vec<f64>) = pairs.map(|(_, (&x, &y))| (x, y)).unzip();
         compare(&x, &y)
     };

@@ -46,11 +46,8 @@ pub(in crate::lab) fn properties(
     let samples = samples.communities.iter().enumerate().map(|(sample, community)| {
         let summary = &tables.summaries[sample];
         let mappability = if evaluation.setting == Setting::Relatives {
-            community
-                .members
-                .iter()
-                .map(|member| member.cell_share * (1.0 - divergences[member.genome]))
-                .sum()
+            let members = community.members.iter();
+            members.map(|member| member.cell_share * (1.0 - divergences[member.genome])).sum()
         } else {
             (summary.assigned + summary.unlabelled)
                 / (summary.fragments * (1.0 - spec.sequencing.host_share))
@@ -71,27 +68,18 @@ pub(in crate::lab) fn measure(samples: &[SampleProperties]) -> Vec<Measurement> 
     let (markers, size) = (&column(|sample| sample.markers), &column(|sample| sample.genome_mb));
     let (mappability, richness) =
         (&column(|sample| sample.mappability), &column(|sample| sample.richness));
-    Vec::from(of_method(
-        METHOD,
-        [
-            (Measure::MarkersSizeR, pearson(markers, size).statistic),
-            (Measure::MarkersMappabilityR, pearson(markers, mappability).statistic),
-            (Measure::MarkersRichnessR, pearson(markers, richness).statistic),
-            (
-                Measure::MarkersSizePartialR,
-                partial(markers, size, &[mappability, richness]).statistic,
-            ),
-            (
-                Measure::MarkersMappabilityPartialR,
-                partial(markers, mappability, &[size, richness]).statistic,
-            ),
-            (
-                Measure::MarkersRichnessPartialR,
-                partial(markers, richness, &[size, mappability]).statistic,
-            ),
-            (Measure::SizeMappabilityR, pearson(size, mappability).statistic),
-            (Measure::SizeRichnessR, pearson(size, richness).statistic),
-            (Measure::MappabilityRichnessR, pearson(mappability, richness).statistic),
-        ],
-    ))
+    let plain = |x, y| pearson(x, y).statistic;
+    let given = |x, others: [&Vec<f64>; 2]| partial(markers, x, &others).statistic;
+    let values = [
+        (Measure::MarkersSizeR, plain(markers, size)),
+        (Measure::MarkersMappabilityR, plain(markers, mappability)),
+        (Measure::MarkersRichnessR, plain(markers, richness)),
+        (Measure::MarkersSizePartialR, given(size, [mappability, richness])),
+        (Measure::MarkersMappabilityPartialR, given(mappability, [size, richness])),
+        (Measure::MarkersRichnessPartialR, given(richness, [size, mappability])),
+        (Measure::SizeMappabilityR, plain(size, mappability)),
+        (Measure::SizeRichnessR, plain(size, richness)),
+        (Measure::MappabilityRichnessR, plain(mappability, richness)),
+    ];
+    of_method(METHOD, values).into()
 }

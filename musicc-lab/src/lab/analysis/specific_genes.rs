@@ -23,10 +23,8 @@ type Track = (String, Vec<(usize, f64)>);
 
 pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
     let tracks = tracks(evaluation);
-    scored_tables(evaluation)
-        .into_iter()
-        .flat_map(|(method, table)| of_method(method, follow(&tracks, table)))
-        .collect()
+    let tables = scored_tables(evaluation).into_iter();
+    tables.flat_map(|(method, table)| of_method(method, follow(&tracks, table))).collect()
 }
 
 fn tracks(evaluation: &Evaluation) -> Vec<Track> {

@@ -53,13 +53,9 @@ impl<'a> Model<'a> {
         // Averaging before the logarithm keeps the few reads of short genes from looking like bias.
         let copies = &design.marker_values / &Array1::from(design.markers.medians());
         let pool = copies.map_axis(Axis(1), |marker| mean(&finite(marker)));
-        let departures = (copies / pool.view().insert_axis(Axis(1))).mapv(|ratio| {
-            if ratio.is_nan() {
-                0.0
-            } else {
-                libm::log(ratio.clamp(1.0 / LARGEST_FOLD, LARGEST_FOLD))
-            }
-        });
+        let bounded_log = |ratio: f64| libm::log(ratio.clamp(1.0 / LARGEST_FOLD, LARGEST_FOLD));
+        let departures = (copies / pool.view().insert_axis(Axis(1)))
+            .mapv(|ratio| if ratio.is_nan() { 0.0 } else { bounded_log(ratio) });
         Self { design, seed, scores, x, pooled: robust_logs(pool.view()), departures }
     }
 
@@ -122,11 +118,8 @@ impl<'a> Model<'a> {
                 (self.x.select(Axis(0), &fold.train), self.pooled.select(Axis(0), &fold.train));
             test(fold, &NET.tuned(x.view(), y.view(), &inner))
         };
-        folds(self.pooled.len(), REPEATS, &mut stream(&[]))
-            .par_iter()
-            .enumerate()
-            .map(run)
-            .collect()
+        let outer = folds(self.pooled.len(), REPEATS, &mut stream(&[]));
+        outer.par_iter().enumerate().map(run).collect()
     }
 }
 
