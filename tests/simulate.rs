@@ -144,14 +144,17 @@ fn bad_designs_are_refused_before_anything_is_written() {
 fn abundances_need_no_header_and_reads_take_suffixes() {
     let dir = tiny_panel();
     let simulate = words("simulate --genomes g --abundances bare.csv --reads 1.2k --force -o out");
-    for bare in ["a,0.75\nb,0.25\n", "a\t3\nb\t1\n"] {
+    for bare in ["a,0.75,\nb,0.25,\n", "a\t3\nb\t1\n"] {
         dir.write("bare.csv", bare);
-        assert!(dir.ok(&simulate).stderr.contains("has no header"));
+        assert!(dir.ok(&simulate).stderr.contains("hold values are named S01;"));
         let community = dir.tsv("out/community.tsv");
         assert_eq!(community.texts("sample"), ["S01", "S01"]);
         assert_eq!(community.numbers("cell_share"), [0.75, 0.25]);
         assert_eq!(community.numbers("reads").iter().sum::<f64>(), 1200.0);
     }
+    dir.write("bare.csv", "genome,0.5,1\na,3,0\nb,0,1\n");
+    dir.ok(&simulate);
+    assert_eq!(dir.tsv("out/community.tsv").texts("sample"), ["0.5", "1"]);
     dir.write("bare.csv", "a,\nb,0.25\n");
     dir.fails(&simulate, &["abundance of a"]);
     dir.write("bare.csv", "typo,0.75\nb,0.25\n");

@@ -53,6 +53,7 @@ fn mates_are_found_whatever_tool_named_them() {
         ("bog_1.fastp.fastq", "bog_2.fastp.fastq", "bog.fastp"),
         ("bog_R1_kneaddata_paired_1.fastq", "bog_R1_kneaddata_paired_2.fastq", "bog_R1_kneaddata"),
         ("bog.fq.1", "bog.fq.2", "bog"),
+        ("bog_r1.fq", "bog_R2.fq", "bog"),
         ("bog-read1.fq", "bog-read2.fq", "bog"),
         ("bogR1.fq", "bogR2.fq", "bog"),
         ("bog/R1.fq", "bog/R2.fq", "bog"),
@@ -76,10 +77,13 @@ fn replicates_are_not_mates() {
         ("bog_R2_2.fq", SECOND, 10),
     ];
     assert_eq!(group(&files).0, "bog_R1:2 bog_R2:2");
+    let three = ["bog_R1.fq", "bog_R2.fq", "bog_R3.fq"].map(|file| (file, "r{}", 0));
+    assert_eq!(group(&three).0, "bog_R1:1 bog_R2:1 bog_R3:1");
     for (a, b, headers, start, words) in [
         ("bog_1.fq", "bog_2.fq", [FIRST; 2], 10, "first reads differ"),
         ("bog_R1.fq", "bog_R2.fq", [FIRST; 2], 10, "first reads differ"),
         ("bog_R1.fq", "bog_R2.fq", ["ERR8.{}", "ERR9.{}"], 0, "first reads differ"),
+        ("bog_R1.fq", "bog_R2.fq", ["r{}/1"; 2], 0, "first reads differ"),
         ("bog_1.fq", "bog_2.fq", ["s1.{}"; 2], 0, "do not show it"),
     ] {
         let (samples, notes) = group(&[(a, headers[0], 0), (b, headers[1], start)]);
@@ -102,6 +106,13 @@ fn single_reads_join_their_pairs() {
             ["b_R1_paired_1.fq", "b_R1_paired_2.fq", "b_R1_unmatched_1.fq", "b_R1_unmatched_2.fq"],
         ),
         ("bog", ["bog_R1.fq", "bog_R2.fq", "bog_R1_unpaired.fq", "bog_R2_unpaired.fq"]),
+        ("bog_P", ["bog_R1_P.fq", "bog_R2_P.fq", "bog_R1_U.fq", "bog_R2_U.fq"]),
+        ("bog.pe", ["bog_R1.pe.fq", "bog_R2.pe.fq", "bog_R1.se.fq", "bog_R2.se.fq"]),
+        ("b.trim", ["b_1.trim.fq", "b_2.trim.fq", "b_1un.trim.fq", "b_2un.trim.fq"]),
+        (
+            "b.trimmed",
+            ["b_R1.trimmed.fq", "b_R2.trimmed.fq", "b_R1.unpaired.fq", "b_R2.unpaired.fq"],
+        ),
         ("bog_1", ["bog_1_R1.fq", "bog_1_R2.fq", "bog_1.singletons.fq", "bog_1.merged.fq"]),
     ] {
         let [a, b, c, d] = files;
@@ -136,6 +147,28 @@ fn merged_reads_join_their_pairs_and_rejected_ones_do_not() {
     ]);
     assert_eq!(samples, "bog:3");
     assert!(notes.contains("or as empty: bog.discarded.fastq"), "{notes}");
+}
+
+#[test]
+fn reads_of_another_run_stay_a_sample_whatever_their_file_is_called() {
+    for other in ["single_cell", "cell_failed", "cell_SE"] {
+        let file = format!("{other}.fq");
+        let files = [("cell_R1.fq", FIRST, 0), ("cell_R2.fq", SECOND, 0), (&file, "ERR9.{}", 10)];
+        assert_eq!(group(&files).0, format!("cell:2 {other}:1"));
+    }
+    for site in ["site1", "site_1"] {
+        let [a, b, c] = ["R1", "R2", "up"].map(|word| format!("{site}_{word}.fq"));
+        let samples = group(&[(&a, FIRST, 0), (&b, SECOND, 0), (&c, FIRST, 10)]).0;
+        assert_eq!(samples, format!("{site}:2 {site}_up:1"));
+    }
+    let merged = format!("M_{FIRST}");
+    let files = [
+        ("bog.pair1.truncated", FIRST, 0),
+        ("bog.pair2.truncated", SECOND, 0),
+        ("bog.collapsed", &merged, 10),
+        ("bog.discarded", FIRST, 20),
+    ];
+    assert_eq!(group(&files).0, "bog.truncated:3");
 }
 
 #[test]
@@ -174,7 +207,16 @@ fn reads_that_would_count_twice_are_named() {
     write(&scratch, "b.fq", "r{}", 0);
     assert_eq!(list(&scratch, &["a.fq", "b.fq"]).1, "");
     scratch.write("copy.fq", scratch.read("a.fq"));
-    scratch.write("sheet.tsv", "sample\treads\nx\ta.fq\ny\ta.fq\nz\tb.fq\n");
+    scratch.write("sheet.tsv", "sample\treads\nx\ta.fq\ny\t./a.fq\n");
+    scratch.fails(&["map", "--list", "--sheet", "sheet.tsv"], &["same file", "\"x\"", "\"y\""]);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a.fq", scratch.path("link.fq")).unwrap();
+        scratch.fails(&["map", "--list", "a.fq", "link.fq"], &["same file as a.fq"]);
+    }
+    scratch.write("sheet.tsv", "sample\treads\tmates\nx\ta.fq\tcopy.fq\n");
+    assert!(list(&scratch, &["--sheet", "sheet.tsv"]).1.contains("a copy: a.fq and copy.fq"));
+    scratch.write("sheet.tsv", "sample\treads\nx\ta.fq\ny\tcopy.fq\nz\tb.fq\n");
     assert!(list(&scratch, &["--sheet", "sheet.tsv"]).1.contains("mates: x and y;"));
     scratch.write("sheet.tsv", "sample\treads\nx\ta.fq\nx\tcopy.fq\n");
     assert!(list(&scratch, &["--sheet", "sheet.tsv"]).1.contains("count twice: a.fq and copy.fq"));
@@ -213,6 +255,7 @@ fn other_tools_sample_sheets_are_read() {
         ("bog\ta_1.fq\tb.fq\n", "not one pair of mates"),
         ("bog\ta_1.fq\ta_2.fq\nfen\tb.fq\tlost.fq\n", "lost.fq does not exist"),
         ("bog\ta_1.fq\tlost.fq\n", "lost.fq does not exist"),
+        ("study,run,file\nP1,bog,a_1.fq\nP1,fen,b.fq\n", "column 1 or column 2 may name"),
         ("bog\tlost.fq\n", "lost.fq does not exist"),
     ] {
         scratch.write("sheet.txt", sheet);

@@ -63,3 +63,31 @@ fn the_written_proteins_add_nothing_to_their_genomes() {
     fs::remove_file(dir.path("g/bin_2.gff")).unwrap();
     assert!(dir.ok(&["index", "g", "-o", "third"]).stderr.contains("indexed 12 proteins"));
 }
+
+#[test]
+fn a_copy_may_lack_contigs() {
+    let (dir, a, b) = (Scratch::new(), Invented::new(1), Invented::new(2));
+    write(&dir, "g/filtered", &a);
+    let unlabelled = a.gff("c1", |call| format!("ID=U_{}", call.number));
+    dir.write("g/whole.gff", unlabelled + &a.fna("c1") + ">short\nACGTTGCA\n");
+    assert!(notes(&assert_reads(&dir.path("g"), &[&a])).contains("filtered.gff (as whole)"));
+    // A file that pools genomes gives them its labels.
+    let genes =
+        |g: &Invented| g.gff(&g.name, |c| format!("ID={}_{};KO={}", g.name, c.number, c.ko));
+    dir.write("h/pool.gff", genes(&a) + &genes(&b) + &a.fna(&a.name) + &b.fna(&b.name));
+    for genome in [&a, &b] {
+        let gff = genome.gff("c1", |call| format!("ID=T_{}", call.number));
+        dir.write(&format!("h/{}.gff", genome.name), gff + &genome.fna("c1"));
+    }
+    assert_reads(&dir.path("h"), &[&a, &b]);
+}
+
+#[test]
+fn a_panel_keeps_copies_under_other_names_and_says_so() {
+    let (dir, genome) = (Scratch::new(), Invented::new(1));
+    write(&dir, "a", &genome);
+    write(&dir, "b", &genome);
+    let read = musicc_core::genome::read_genomes(&dir.path("")).unwrap();
+    assert_eq!(read.members.len(), 2);
+    assert!(notes(&read).contains("DNA is the same: a and b"), "{}", notes(&read));
+}

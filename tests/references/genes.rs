@@ -142,3 +142,37 @@ fn a_strain_is_no_ko_unless_the_user_says_so() {
         assert_eq!(dir.read("p").lines().step_by(2).join(" "), headers);
     }
 }
+
+#[test]
+fn exons_may_share_only_their_locus_tag() {
+    let (dir, genome) = (Scratch::new(), Invented::new(1));
+    let gff = genome.lines(|call| {
+        let exons = [(call.start, call.start + 99, 0), (call.start + 100, call.end, 2)];
+        let line = |(start, end, phase)| {
+            format!(
+                "c1\tx\tCDS\t{start}\t{end}\t.\t+\t{phase}\tID=e{start};locus_tag=T_{}",
+                call.number
+            )
+        };
+        exons.map(line).join("\n")
+    });
+    dir.write("g.gff", gff + &genome.fna("c1"));
+    dir.write("g.ko.tsv", genome.labels("T_"));
+    assert_reads(&dir.path(""), &[&genome]);
+}
+
+#[test]
+fn any_locus_line_will_do() {
+    let (dir, genome) = (Scratch::new(), Invented::new(1));
+    let genbank = genome.genbank(|call| format!("/note=\"KEGG:{}\"", call.ko));
+    let rest = genbank.split_once('\n').unwrap().1;
+    for locus in [
+        "",
+        "       NODE_1_length_1320_cov_9.51320 bp   DNA linear       01-JAN-2020",
+        "       c1 1320 bp DNA linear 2020-01-01",
+        "       c1 1320 bp DNA circular BCT 01-Okt-2020",
+    ] {
+        dir.write("g.gbk", format!("LOCUS{locus}\n{rest}"));
+        assert_reads(&dir.path(""), &[&genome]);
+    }
+}

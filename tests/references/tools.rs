@@ -160,6 +160,7 @@ fn mgnify() {
                 "@_crisprcasfinder.gff",
                 "##gff-version 3\nc1\tx\tCRISPR\t1\t25\t.\t.\t.\tID=c\n".to_owned(),
             ),
+            ("@_virify.gff", g.gff("c1|prophage-1:900", |call| format!("ID=v{}", call.number))),
             ("@_sanntis.gff", "##gff-version 3\n".to_owned()),
             ("@_mobilome.gff", g.gff("c1", tag).lines().take(2).join("\n")),
         ]
@@ -253,6 +254,7 @@ fn dfast_and_img_with_stretches_of_the_genome_beside_it() {
                 g.lines(|call| format!(">T_{0}|LOCUS_{0}\n{1}", call.number, call.protein)),
             ),
             ("cds.fna", g.ffn("T_")),
+            ("rna.fa", String::new()),
             ("rna.fna", format!(">r\n{}\n", &g.dna[7..90])),
             (
                 "intergenic.fna",
@@ -273,6 +275,7 @@ fn another_genome_is_never_taken_for_a_side_file() {
         ("b.fna", b.fna("c1"), "has no annotation"),
         ("a.fsa", b.fna("c1"), "has no annotation"),
         ("a_mutant.fna", format!(">c1\n{}\n", b.dna.repeat(100)), "has no annotation"),
+        ("a2.gff", b.gff("c1", tag), "without the genome's DNA"),
         ("a_mutant.gff", b.gff("other", tag), "without the genome's DNA"),
     ] {
         let dir = Scratch::new();
@@ -282,4 +285,45 @@ fn another_genome_is_never_taken_for_a_side_file() {
         dir.write(&format!("g/{name}"), content);
         dir.fails(&["index", "g", "-o", "x"], &[name, words]);
     }
+}
+
+#[test]
+fn prodigal_with_its_own_format() {
+    let files = |g: &Invented| {
+        vec![
+            ("@.fa", g.fna("c1")),
+            ("@.gbk", "DEFINITION  seqnum=1;seqlen=1320\nFEATURES\n//\n".to_owned()),
+            ("@.faa", g.faa("c1_")),
+            ("@.ko.txt", g.labels("c1_")),
+        ]
+    };
+    assert_layouts(files, false);
+}
+
+#[test]
+fn labels_of_another_genome_with_the_same_ids_are_refused() {
+    let dir = Scratch::new();
+    let each = |line: &dyn Fn(usize) -> String| (10..30).map(line).join("\n");
+    dir.write("g/bin.1.faa", each(&|gene| format!(">c1_{gene}\nMKVLEEW")));
+    dir.write("g/bin.1.ko.tsv", each(&|gene| format!("c1_{gene}\tK001{gene}")));
+    // Another annotator may differ on half of the genes.
+    dir.write("g/other.tsv", each(&|gene| format!("c1_{gene}\tK00{}{gene}", 1 + gene % 2)));
+    assert!(dir.ok(&["index", "g", "-o", "x"]).stderr.contains("30 KOs"));
+    dir.write("g/bin.2.ko.tsv", each(&|gene| format!("c1_{gene}\tK003{gene}")));
+    dir.fails(&["index", "g", "-o", "x"], &["bin.2.ko.tsv", "0 of 20 genes"]);
+}
+
+#[test]
+fn labels_that_go_unused_are_named() {
+    let (dir, a, b) = (Scratch::new(), Invented::new(1), Invented::new(2));
+    dir.write("g/a.faa", a.faa("A_"));
+    dir.write("g/a.ko.tsv", a.labels("A_"));
+    dir.write("g/b.faa", b.faa("B_"));
+    dir.write("g/sizes.tsv", "a\t1320\n");
+    dir.write("g/all.tsv", b.labels("B_"));
+    dir.write("g/kofam/b.txt", b.labels("B_"));
+    let said = dir.ok(&["index", "g", "-o", "x"]).stderr;
+    assert!(said.contains("of their name: g/all.tsv, g/kofam/b.txt;"), "{said}");
+    let said = dir.ok(&["index", "g", "--ko-map", "g/all.tsv", "-o", "x"]).stderr;
+    assert!(said.contains("of their name: g/kofam/b.txt;"), "{said}");
 }

@@ -133,6 +133,6 @@ pub fn group(
         }
         _ => {}
     }
-    console::notes(notes.into_iter().chain(input::doubts(&samples, kind, interleaved)));
+    console::notes(notes.into_iter().chain(input::doubts(&samples, kind, interleaved)?));
     Ok(samples)
 }

@@ -14,7 +14,7 @@ use super::{
     limits::Residues,
     member::{Loaded, Member},
     pooled, remarks,
-    source::{Source, partial_join},
+    source::{Source, is_among, partial_join},
     unannotated,
 };
 use crate::{Error, Note, Remedy, Result, table::name_some};
@@ -81,7 +81,9 @@ impl Reading {
         let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
         let given: Vec<_> =
             ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
-        let (total, found) = (Residues::default(), discover::find(inputs, !ko_maps.is_empty())?);
+        let (total, mut found) =
+            (Residues::default(), discover::find(inputs, !ko_maps.is_empty())?);
+        found.strays.retain(|path| !is_among(path, &given));
         let mut loaded = load(&found, |source| source.proteome(self, &given, &total))?;
         let notes: Vec<_> =
             maps.iter().map(|labels| join_all(&mut loaded, labels)).try_collect()?;
@@ -105,7 +107,7 @@ impl Reading {
         if !loaded.iter_mut().any(|one| one.member.has_labels()) {
             return Err(unlabelled(&loaded).about(input));
         }
-        let copies = if self.keep_copies { None } else { copies::merge(&mut loaded, scope) };
+        let copies = if self.keep_copies { Vec::new() } else { copies::merge(&mut loaded, scope) };
         if let Some((a, b)) =
             loaded.iter().tuple_windows().find(|(a, b)| a.member.name() == b.member.name())
         {
@@ -115,7 +117,7 @@ impl Reading {
             return Err(Error::unsuitable(message).about(&b.facts.main_file));
         }
         let skipped = [found.skipped, found.unannotated].concat();
-        let mut notes = remarks::notes(&mut loaded, &skipped);
+        let mut notes = remarks::notes(&mut loaded, &skipped, &found.strays);
         notes.extend(copies.into_iter().chain(found.notes));
         let (mut members, mut files) = (Vec::new(), Vec::new());
         for Loaded { member, facts } in loaded {

@@ -1,6 +1,6 @@
 //! Keeps one of each genome that was given more than once.
 //!
-//! Two genomes are copies if their DNA is the same. A file of proteins is compared by its proteins.
+//! Two genomes are copies if one has all the contigs of the other. A file of proteins is compared by its proteins.
 //! Only exact matches count, so the closest of strains stay apart.
 
 use std::{cmp::Reverse, hash::Hash, path::Path};
@@ -19,20 +19,30 @@ use crate::{Ko, Note, Remedy, Topic, table::name_some};
 type Copy = (usize, Vec<usize>);
 
 /// Removes the copies, after giving their labels and their list of files to what is kept.
-/// Genomes are compared only if their files have the same `scope`.
+/// Genomes are compared only if their files have the same `scope`; other copies are just named.
 pub(super) fn merge<T: Member, S: Hash + Eq>(
     loaded: &mut Vec<Loaded<T>>,
     scope: impl Fn(&Path) -> S,
-) -> Option<Note> {
-    let labelled: Vec<_> = loaded
-        .iter_mut()
-        .map(|one| one.member.genes().filter(|(_, kos)| !kos.is_empty()).count())
-        .collect();
+) -> Vec<Note> {
+    let count = |one: &mut Loaded<T>| {
+        let labelled = one.member.genes().filter(|(_, kos)| !kos.is_empty()).count();
+        (labelled, one.member.genes().count())
+    };
+    let (labelled, genes): (Vec<_>, Vec<_>) = loaded.iter_mut().map(count).unzip();
     let has_dna = |at: usize| !loaded[at].facts.contigs.is_empty();
-    let best_first = (0..loaded.len()).sorted_by_key(|&at| (!has_dna(at), Reverse(labelled[at])));
+    let best_first =
+        (0..loaded.len()).sorted_by_key(|&at| (!has_dna(at), Reverse((labelled[at], genes[at]))));
     let mut kept = best_first.collect_vec();
-    let dna = |at: usize| (&loaded[at].facts.contigs, scope(&loaded[at].facts.main_file));
-    let mut copies = take_equal(&mut kept, dna, has_dna);
+    let scopes = loaded.iter().map(|one| scope(&one.facts.main_file)).collect_vec();
+    let contigs = loaded
+        .iter()
+        .map(|one| one.facts.contigs.iter().copied().dedup().collect_vec())
+        .collect_vec();
+    let mut copies = take_equal(&mut kept, |at| (&contigs[at], &scopes[at]), has_dna);
+    // Annotators drop short contigs. A file with few of its genes cannot stand for a genome.
+    let may_hold =
+        |whole: usize, part: usize| scopes[whole] == scopes[part] && 2 * genes[whole] > genes[part];
+    copies.extend(take_nested(&mut kept, &contigs, may_hold, |_| true));
     if kept.len() > 1 && !kept.iter().all(|&at| has_dna(at)) {
         let sets: Vec<_> = loaded.par_iter().map(|one| protein_set(&one.member)).collect();
         copies.extend(take_equal(
@@ -40,8 +50,21 @@ pub(super) fn merge<T: Member, S: Hash + Eq>(
             |at| &sets[at],
             |at| !has_dna(at) && !sets[at].is_empty(),
         ));
-        copies.extend(nested(&kept, &sets, has_dna));
+        let may_hold = |whole, part| !(has_dna(whole) && has_dna(part));
+        copies.extend(take_nested(&mut kept, &sets, may_hold, |at| !has_dna(at)));
     }
+    let twins = take_equal(&mut kept, |at| &contigs[at], has_dna)
+        .into_iter()
+        .map(|(twin, first)| {
+            format!("{} and {}", loaded[first[0]].member.name(), loaded[twin].member.name())
+        })
+        .collect_vec();
+    let twins = (!twins.is_empty()).then(|| {
+        Note::new(
+            Topic::Doubt,
+            format!("kept as two genomes, although their DNA is the same: {}", name_some(twins)),
+        )
+    });
     let names = copies.iter().map(|(copy, keepers)| {
         let keepers = name_some(keepers.iter().map(|&at| loaded[at].member.name()));
         format!("{} (as {keepers})", loaded[*copy].facts.main_file.display())
@@ -50,7 +73,9 @@ pub(super) fn merge<T: Member, S: Hash + Eq>(
     copies.iter().for_each(|(copy, keepers)| hand_over(loaded, *copy, keepers));
     let (left_out, mut places) = (FxHashSet::from_iter(copies.iter().map(|copy| copy.0)), 0..);
     loaded.retain(|_| places.next().is_some_and(|at| !left_out.contains(&at)));
-    (!copies.is_empty()).then(|| Note::new(Topic::LeftOut, text).remedy(Remedy::Copies))
+    let merged =
+        (!copies.is_empty()).then(|| Note::new(Topic::LeftOut, text).remedy(Remedy::Copies));
+    merged.into_iter().chain(twins).collect()
 }
 
 /// The sorted, distinct hashes of the proteins that are not empty.
@@ -81,13 +106,19 @@ fn take_equal<K: Hash + Eq>(
     copies
 }
 
-/// Where members lie within a larger one: the larger goes if they make up all of it, as genomes do
-/// a file that pools them. Otherwise they go, as a file of some of a genome's proteins does.
-fn nested(kept: &[usize], sets: &[Vec<u64>], has_dna: impl Fn(usize) -> bool) -> Vec<Copy> {
+/// Where members lie within a larger one that `may_hold` them: the larger is taken out of `kept` if
+/// it `may_go` and they make up all of it, as genomes do a file that pools them. Otherwise they are,
+/// as is a file of some of a genome's proteins.
+fn take_nested(
+    kept: &mut Vec<usize>,
+    sets: &[Vec<u64>],
+    may_hold: impl Fn(usize, usize) -> bool,
+    may_go: impl Fn(usize) -> bool,
+) -> Vec<Copy> {
     let mut holders =
         kept.iter().flat_map(|&at| sets[at].iter().map(move |&hash| (hash, at))).collect_vec();
     holders.par_sort_unstable();
-    // Whatever holds all of a member's proteins holds its rarest.
+    // Whatever holds all of a member's set holds its rarest.
     let mut rarest: FxHashMap<usize, &[(u64, usize)]> = FxHashMap::default();
     for sharing in holders.chunk_by(|a, b| a.0 == b.0) {
         for (_, at) in sharing {
@@ -97,7 +128,7 @@ fn nested(kept: &[usize], sets: &[Vec<u64>], has_dna: impl Fn(usize) -> bool) ->
     }
     let lies_in = |part: usize, whole: usize| {
         sets[part].len() < sets[whole].len()
-            && !(has_dna(part) && has_dna(whole))
+            && may_hold(whole, part)
             && sets[part].iter().all(|hash| sets[whole].binary_search(hash).is_ok())
     };
     let pairs = rarest
@@ -113,13 +144,15 @@ fn nested(kept: &[usize], sets: &[Vec<u64>], has_dna: impl Fn(usize) -> bool) ->
             continue;
         }
         let covered: FxHashSet<_> = parts.iter().flat_map(|&part| &sets[part]).collect();
-        if !has_dna(whole) && covered.len() == sets[whole].len() {
+        if may_go(whole) && covered.len() == sets[whole].len() {
+            gone.insert(whole);
             copies.push((whole, parts));
         } else {
             gone.extend(parts.iter().copied());
             copies.extend(parts.into_iter().map(|part| (part, vec![whole])));
         }
     }
+    kept.retain(|at| !gone.contains(at));
     copies
 }
 

@@ -33,6 +33,8 @@ pub(super) struct Found {
     pub unannotated: Vec<PathBuf>,
     /// Side files and folders that are not read.
     pub skipped: Vec<PathBuf>,
+    /// Text files that belong to none of the sources.
+    pub strays: Vec<PathBuf>,
     /// GFF3 files that were given DNA of another name, and that DNA.
     pairs: Vec<(PathBuf, PathBuf)>,
     pub notes: Vec<Note>,
@@ -65,6 +67,7 @@ impl Found {
         self.sources.extend(more.sources);
         self.unannotated.extend(more.unannotated);
         self.skipped.extend(more.skipped);
+        self.strays.extend(more.strays);
         self.pairs.extend(more.pairs);
     }
 }
@@ -117,7 +120,12 @@ fn in_folder(folder: &Path, depth: usize) -> Result<Found> {
     for folder in subfolders {
         if is_searched && !folder.ends_with(PAN_GENOME) {
             found.extend(in_folder(&folder, depth - 1)?);
-        } else if listed_files(&folder).iter().any(|file| file.kind != Kind::Labels) {
+            continue;
+        }
+        let files = listed_files(&folder);
+        if files.iter().all(|file| file.kind == Kind::Labels) {
+            found.strays.extend(files.into_iter().map(|file| file.path));
+        } else {
             found.skipped.push(folder);
         }
     }

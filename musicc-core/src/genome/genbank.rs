@@ -74,8 +74,8 @@ fn next_record(lines: &mut Lines, budget: &mut u64) -> Result<Option<(u64, Strin
             return Err(lines.error("expected the LOCUS line that starts a GenBank record"));
         }
     }
-    let (start, mut text, mut nesting) = (lines.number(), String::new(), 0_usize);
-    loop {
+    let (start, mut text, mut nesting) = (lines.number(), plain_locus(lines.text()), 0_usize);
+    while lines.advance()? {
         let (line, content) = (lines.text(), lines.text().trim());
         // A keyword without a value needs its padding.
         let is_bare_keyword = content.bytes().all(|letter| letter.is_ascii_uppercase());
@@ -103,9 +103,16 @@ fn next_record(lines: &mut Lines, budget: &mut u64) -> Result<Option<(u64, Strin
                 ))
                 .because(Cause::Limit)
         })?;
-        if !lines.advance()? {
-            return Err(lines.error("the file is cut short: its last record does not end in //"));
-        }
+    }
+    Err(lines.error("the file is cut short: its last record does not end in //"))
+}
+
+/// A LOCUS line with only the name and the length, or with neither if they cannot be told apart.
+/// Tools write the rest in ways that the parser refuses.
+fn plain_locus(line: &str) -> String {
+    match line.split_whitespace().next_tuple() {
+        Some((_, name, length, "bp")) => format!("LOCUS       {name} {length} bp DNA linear\n"),
+        _ => "LOCUS       unknown\n".to_owned(),
     }
 }
 

@@ -19,6 +19,8 @@ use layout::Layout;
 const MAX_GENES: usize = 200_000_000;
 /// The most lines in one row. A quote that stays open for longer was never meant to be closed.
 const MAX_ROW_LINES: usize = 100;
+/// Enough lines to reach a significant hit among KofamScan's weak ones.
+const GLANCE_LINES: u64 = 1000;
 
 /// The KOs of genes, from KofamScan, eggNOG-mapper, KOALA, Bakta, DRAM, anvi'o, a KEGG link list, or
 /// any list of ids and KOs.
@@ -76,6 +78,18 @@ impl Labels {
             }
         }
         Ok((labels.len() > 0).then_some(labels))
+    }
+
+    /// Whether a file has a label among its first lines.
+    pub(super) fn seem_to_be_in(path: &Path) -> bool {
+        let Some(Ok(mut lines)) = path.is_file().then(|| Lines::open(path)) else { return false };
+        let mut layout = Layout::default();
+        while lines.advance().is_ok_and(|more| more && lines.number() <= GLANCE_LINES) {
+            if layout.read(lines.text()).is_some() {
+                return true;
+            }
+        }
+        false
     }
 
     pub(super) fn add(&mut self, id: &str, kos: &[Ko]) {

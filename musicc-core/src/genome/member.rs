@@ -13,7 +13,10 @@ use super::{
     annotation::Findings,
     labels::{Labels, add_kos},
 };
-use crate::{Error, Ko, Note};
+use crate::{Error, Ko, Note, Result};
+
+/// Two annotators agree on most genes that both label, and surely on one in this many.
+const GENES_PER_AGREEMENT: usize = 10;
 
 /// A genome or proteome, and what was learned in reading it.
 pub(super) struct Loaded<T> {
@@ -130,13 +133,41 @@ impl Member for Proteome {
     }
 }
 
+impl Facts {
+    fn label_of(&self, gene: usize, id: &str, labels: &Labels) -> Option<usize> {
+        let aliases = self.aliases.get(gene).into_iter().flatten().map(String::as_str);
+        std::iter::once(id).chain(aliases).find_map(|id| labels.find(id))
+    }
+}
+
 impl<T: Member> Loaded<T> {
+    /// Fails for labels that nearly always differ from the KOs that the genes have, as do those of
+    /// another genome with the same ids.
+    pub fn check_agreement(&mut self, labels: &Labels) -> Result<()> {
+        let (mut compared, mut agreeing) = (0, 0);
+        for (gene, (id, kos)) in self.member.genes().enumerate() {
+            if !kos.is_empty()
+                && let Some(entry) = self.facts.label_of(gene, id, labels)
+            {
+                compared += 1;
+                agreeing += usize::from(labels.kos(entry).iter().any(|ko| kos.contains(ko)));
+            }
+        }
+        if compared < GENES_PER_AGREEMENT || agreeing * GENES_PER_AGREEMENT >= compared {
+            return Ok(());
+        }
+        let message = format!(
+            "agrees with the other labels of {} on only {agreeing} of {compared} genes, so one of them is of another genome with the same ids; take that out of the folder",
+            self.member.name()
+        );
+        Err(Error::unsuitable(message).about(labels.path()))
+    }
+
     /// Adds the labels to the genes, and gives the places of each label and gene that joined.
     pub fn join(&mut self, labels: &Labels) -> Vec<(usize, usize)> {
         let mut joined = Vec::new();
         for (gene, (id, kos)) in self.member.genes().enumerate() {
-            let aliases = self.facts.aliases.get(gene).into_iter().flatten().map(String::as_str);
-            if let Some(entry) = std::iter::once(id).chain(aliases).find_map(|id| labels.find(id)) {
+            if let Some(entry) = self.facts.label_of(gene, id, labels) {
                 add_kos(kos, labels.kos(entry));
                 joined.push((entry, gene));
             }

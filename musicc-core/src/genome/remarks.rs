@@ -4,11 +4,19 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::member::{Loaded, Member};
+use super::{
+    Labels,
+    member::{Loaded, Member},
+};
 use crate::{Note, Remedy, Topic, table::name_some};
 
-/// The notes on all members together. `skipped` are the side files that belong to none of them.
-pub(super) fn notes<T: Member>(loaded: &mut [Loaded<T>], skipped: &[PathBuf]) -> Vec<Note> {
+/// The notes on all members together. `skipped` are the side files that belong to none of them,
+/// and `strays` the text files.
+pub(super) fn notes<T: Member>(
+    loaded: &mut [Loaded<T>],
+    skipped: &[PathBuf],
+    strays: &[PathBuf],
+) -> Vec<Note> {
     let mut notes = Vec::new();
     let pseudogenes: usize = loaded.iter().map(|one| one.facts.findings.pseudogenes).sum();
     if pseudogenes > 0 {
@@ -49,6 +57,13 @@ pub(super) fn notes<T: Member>(loaded: &mut [Loaded<T>], skipped: &[PathBuf]) ->
         those(|one| one.facts.findings.out_of_frame),
     );
     list(Topic::Guessed, Some(Remedy::HeaderKos), STRAINS, strains(loaded));
+    let unused = strays.iter().filter(|path| Labels::seem_to_be_in(path));
+    list(
+        Topic::LeftOut,
+        Some(Remedy::KoLabels),
+        "labels not used, since they do not lie beside a genome of their name",
+        unused.map(|path| path.display().to_string()).collect(),
+    );
     let skipped = skipped.iter().chain(loaded.iter().flat_map(|one| &one.facts.skipped));
     list(
         Topic::LeftOut,

@@ -141,14 +141,19 @@ impl Source {
 
     fn join_own_labels<T: Member>(&self, loaded: &mut Loaded<T>, given: &[PathBuf]) -> Result<()> {
         for path in &self.side_gffs {
-            let is_used = gff::labels(path).is_ok_and(|labels| !loaded.join(&labels).is_empty());
+            let labels = gff::labels(path).unwrap_or_default();
+            loaded.check_agreement(&labels)?;
+            let is_used = !loaded.join(&labels).is_empty();
             if is_used { &mut loaded.facts.files } else { &mut loaded.facts.skipped }
                 .push(path.clone());
         }
-        let is_given = |path: &Path| path.canonicalize().is_ok_and(|path| given.contains(&path));
         let mut unused = Vec::new();
-        for path in self.labels.iter().chain(&self.possible_labels).filter(|path| !is_given(path)) {
-            match join_file(loaded, path) {
+        for path in
+            self.labels.iter().chain(&self.possible_labels).filter(|path| !is_among(path, given))
+        {
+            let Some(labels) = Labels::read_if_any(path).transpose() else { continue };
+            labels.iter().try_for_each(|labels| loaded.check_agreement(labels))?;
+            match labels.and_then(|labels| join_file(loaded, &labels)) {
                 Err(fault) if !self.labels.contains(path) => unused.push(fault),
                 other => other?,
             }
@@ -163,15 +168,19 @@ impl Source {
     }
 }
 
-/// Joins the labels of a text file, if it holds any.
-fn join_file<T: Member>(loaded: &mut Loaded<T>, path: &Path) -> Result<()> {
-    let Some(labels) = Labels::read_if_any(path)? else { return Ok(()) };
-    let joined = loaded.join(&labels).into_iter().map(|(entry, _)| entry).unique().count();
+/// Whether a file is one of those with these `canonical` paths.
+pub(super) fn is_among(path: &Path, canonical: &[PathBuf]) -> bool {
+    path.canonicalize().is_ok_and(|path| canonical.contains(&path))
+}
+
+/// Joins the labels of a text file, of which some must fit.
+fn join_file<T: Member>(loaded: &mut Loaded<T>, labels: &Labels) -> Result<()> {
+    let joined = loaded.join(labels).into_iter().map(|(entry, _)| entry).unique().count();
     if joined == 0 {
-        return Err(loaded.member.mismatch(&labels));
+        return Err(loaded.member.mismatch(labels));
     }
-    loaded.facts.notes.extend(partial_join(&labels, joined));
-    loaded.facts.files.push(path.to_owned());
+    loaded.facts.notes.extend(partial_join(labels, joined));
+    loaded.facts.files.push(labels.path().to_owned());
     Ok(())
 }
 
@@ -179,8 +188,11 @@ fn join_file<T: Member>(loaded: &mut Loaded<T>, path: &Path) -> Result<()> {
 fn is_about(gff: &Path, genome: &Genome) -> bool {
     let contigs = genome.contigs.iter().map(|contig| &contig.name);
     let mut names = contigs.chain(genome.genes.iter().map(|gene| &gene.id));
-    gff::outline::first_sequence(gff)
-        .is_some_and(|first| names.any(|name| ids::sequence(name) == first))
+    gff::outline::first_sequence(gff).is_some_and(|first| {
+        // Finders of prophages name a stretch of a contig `CONTIG|STRETCH`.
+        let contig = first.split_once('|').map(|(contig, _)| contig);
+        names.any(|name| ids::sequence(name) == first || Some(&**name) == contig)
+    })
 }
 
 fn lacks_dna(path: &Path, name: &str) -> Error {

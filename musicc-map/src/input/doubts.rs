@@ -3,15 +3,17 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use musicc_core::{Note, Remedy, Topic, table::name_some};
+use musicc_core::{Error, Note, Remedy, Result, Topic, table::name_some};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Sample, head::Head, read_name::is_unique};
 
 /// Names the files that would count a fragment twice: in two samples, in two runs of one, or as
-/// two single reads where a file is not known to be `interleaved`.
-pub fn doubts(samples: &[Sample], kind: Kind<'_>, interleaved: bool) -> Vec<Note> {
+/// two single reads where a file is not known to be `interleaved`. Fails if the very same file is
+/// there twice.
+pub fn doubts(samples: &[Sample], kind: Kind<'_>, interleaved: bool) -> Result<Vec<Note>> {
+    refuse_repeats(samples)?;
     let runs = samples.iter().flat_map(|sample| sample.runs.iter().map(move |run| (sample, run)));
     let files = runs.enumerate().flat_map(|(number, (sample, run))| {
         let paths = [&run.reads].into_iter().chain(&run.mates);
@@ -40,7 +42,13 @@ pub fn doubts(samples: &[Sample], kind: Kind<'_>, interleaved: bool) -> Vec<Note
             alternating.push(path.display().to_string());
         }
     }
-    [
+    let copies =
+        files.iter().zip(&heads).tuple_windows().filter_map(|((a, first), (b, second))| {
+            let is_copy = a.0 == b.0 && first.as_ref()?.digest == second.as_ref()?.digest;
+            (is_copy && !kind.is_hits()).then(|| format!("{} and {}", a.2.display(), b.2.display()))
+        });
+    Ok([
+        ("mates that hold the same reads, so one may be a copy", copies.collect(), Remedy::Sheet),
         ("samples that hold the same reads, or each other's mates", between, Remedy::Sheet),
         ("files of one sample that hold the same reads, which count twice", within, Remedy::Sheet),
         (
@@ -55,5 +63,20 @@ pub fn doubts(samples: &[Sample], kind: Kind<'_>, interleaved: bool) -> Vec<Note
         Note::new(Topic::Doubt, format!("{what}: {}", name_some(names.iter().unique())))
             .remedy(remedy)
     })
-    .collect()
+    .collect())
+}
+
+fn refuse_repeats(samples: &[Sample]) -> Result<()> {
+    let mut known = FxHashMap::default();
+    for (name, path) in samples.iter().flat_map(|s| s.files().map(move |path| (&s.name, path))) {
+        let Some(file) = path.canonicalize().ok().filter(|file| file.is_file()) else { continue };
+        if let Some((other, earlier)) = known.insert(file, (name, path)) {
+            let message = format!(
+                "is in the sample {name:?}, but is the same file as {} in {other:?}; give each file once",
+                earlier.display()
+            );
+            return Err(Error::invalid(message).about(path));
+        }
+    }
+    Ok(())
 }

@@ -148,7 +148,8 @@ fn explain(path: &Path, skipped_lines: u64, error: &ParseError) -> Error {
     Error::at_line(path, skipped_lines + error.position.line, cause)
 }
 
-/// Stops the parser, whose buffer has no limit, from swallowing a file that is one endless record.
+/// Stops the parser, whose buffer has no limit, from swallowing a file that is one endless record,
+/// and hides the blank lines at a file's end, which it would take for the start of a read.
 struct Bounded {
     source: Source,
     bytes_in_record: Arc<AtomicUsize>,
@@ -156,10 +157,21 @@ struct Bounded {
 
 impl Read for Bounded {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.source.read(buffer)?;
-        if self.bytes_in_record.fetch_add(length, Relaxed) > MAX_RECORD_BYTES {
-            return Err(io::Error::other(too_long()));
+        loop {
+            let length = self.source.read(buffer)?;
+            if self.bytes_in_record.fetch_add(length, Relaxed) > MAX_RECORD_BYTES {
+                return Err(io::Error::other(too_long()));
+            }
+            let text = buffer[..length].trim_ascii_end().len();
+            if text == length || !self.source.fill_buf()?.trim_ascii_start().is_empty() {
+                return Ok(length);
+            }
+            // A read without bases ends in two line breaks.
+            let end = text + memchr::memchr_iter(b'\n', &buffer[text..length]).take(2).count();
+            buffer[text..end].fill(b'\n');
+            if end > 0 {
+                return Ok(end);
+            }
         }
-        Ok(length)
     }
 }

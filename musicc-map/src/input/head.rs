@@ -45,6 +45,10 @@ pub(super) struct Head {
     pub is_interleaved: bool,
     /// For each read, a hash that another file has only if it holds that fragment.
     pub identities: Vec<u64>,
+    /// A hash of the headers and the bases or hits, which copies of a file have in common.
+    pub digest: u64,
+    /// The instrument or the accession, if all the names start with one.
+    run: Option<Vec<u8>>,
     /// The hashes of the names without their mate numbers.
     fragments: FxHashSet<u64>,
     /// The mate number that all the reads have.
@@ -89,6 +93,16 @@ impl Head {
                 Kind::Hits(_) => names().tuple_windows().any(is_pair),
             },
             identities: names().zip(&reads).map(identity).collect(),
+            digest: reads
+                .iter()
+                .fold(0, |digest, (header, content)| xxh3_64_with_seed(header, digest ^ content)),
+            run: names()
+                .map(source)
+                .all_equal_value()
+                .ok()
+                .flatten()
+                .filter(|_| is_unique(&first))
+                .map(Vec::from),
             fragments: names().map(|name| xxh3_64(fragment(name, ending))).collect(),
             first,
             mate,
@@ -107,11 +121,14 @@ impl Head {
             return match () {
                 () if opposite => Agreement::Numbered,
                 () if bears_name || (unique && !alike) => Agreement::Named,
+                () if alike && !unique => Agreement::Foreign,
                 () => Agreement::Serial,
             };
         }
         match kind {
-            _ if alike || (unique && !opposite && !self.has_source_of(other)) => Agreement::Foreign,
+            _ if alike || (unique && !opposite && source(&self.first) != source(&other.first)) => {
+                Agreement::Foreign
+            }
             Kind::Hits(_) if opposite || bears_name => Agreement::Likely,
             Kind::Hits(_) if fewest < TELLING_HITS => Agreement::Unknown,
             Kind::Reads if fewest == 1 && are_mates(&self.first, &other.first) => Agreement::Likely,
@@ -124,9 +141,15 @@ impl Head {
         !self.fragments.is_disjoint(&other.fragments)
     }
 
-    /// Whether the names start with the same accession or instrument.
-    pub fn has_source_of(&self, other: &Self) -> bool {
-        source(&self.first) == source(&other.first)
+    /// Whether these names come from the same run as those of `pairs`, if both name their runs.
+    pub fn is_of_run(&self, pairs: &Self) -> Option<bool> {
+        // AdapterRemoval puts `M_` before the names of merged reads.
+        self.run.as_ref().zip(pairs.run.as_ref()).map(|(own, theirs)| own.ends_with(theirs))
+    }
+
+    /// Whether the first names are the same up to their first digits.
+    pub fn is_named_like(&self, other: &Self) -> bool {
+        self.first.split(u8::is_ascii_digit).next() == other.first.split(u8::is_ascii_digit).next()
     }
 
     /// Whether one of these fragments is anywhere in a file. Some aligners reorder the reads.

@@ -10,6 +10,7 @@ use std::{
 use itertools::Itertools;
 use musicc_core::{Cause, Error, Remedy, Result, io};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{
     Kind,
@@ -36,13 +37,17 @@ impl<'a> File<'a> {
         paths.iter().map(file).collect()
     }
 
-    pub fn head(&self) -> Option<&Head> {
+    fn head(&self) -> Option<&Head> {
         self.head.get_or_init(|| Head::read(self.path, self.kind)).as_ref()
     }
 
+    /// The first reads of both, if both can be known.
+    pub fn heads<'s>(&'s self, other: &'s Self) -> Option<(&'s Head, &'s Head)> {
+        self.head().zip(other.head())
+    }
+
     pub fn agreement(&self, other: &Self, name: &str) -> Agreement {
-        let heads = self.head().zip(other.head());
-        heads.map_or(Agreement::Unknown, |(a, b)| a.agreement(b, name, self.kind))
+        self.heads(other).map_or(Agreement::Unknown, |(a, b)| a.agreement(b, name, self.kind))
     }
 }
 
@@ -85,6 +90,7 @@ pub(super) fn find(files: &[File<'_>]) -> Result<(Vec<Pair>, Vec<Pair>)> {
 fn named_alike(files: &[File<'_>]) -> Vec<Pair> {
     let named = files.iter().enumerate().filter(|(_, file)| !io::is_stdin(file.path));
     let readings = named.flat_map(|(at, file)| file.stem.readings().map(move |r| (at, r)));
+    let stems: FxHashSet<_> = files.iter().map(|file| file.stem.text.to_lowercase()).collect();
     let mut pairs = Vec::new();
     for alike in readings.into_group_map_by(|(_, reading)| reading.shape.clone()).into_values() {
         // Mates may lie in two folders, unless that leaves a choice.
@@ -97,13 +103,19 @@ fn named_alike(files: &[File<'_>]) -> Vec<Pair> {
             };
             if reading.is_first && !other.is_first {
                 let File { stem, kind, .. } = &files[*first];
+                // Beside an `R3`, `R1` and `R2` may as well be replicates.
+                let has_third = stems.contains(&reading.shape.replace('/', "3").to_lowercase());
                 pairs.push(Pair {
                     files: [*first, *second],
                     // Bowtie 2 puts the mark after the suffix: `gut.fq.1.gz`.
                     name: without_suffix(&stem.name(reading.marks), kind.suffixes()).to_owned(),
                     marks: reading.marks,
                     agreement: Agreement::Unknown,
-                    needs: reading.needs,
+                    needs: reading.needs.max(if has_third {
+                        Agreement::Likely
+                    } else {
+                        Agreement::Unknown
+                    }),
                 });
             }
         }
@@ -119,7 +131,7 @@ fn are_mates(pair: &Pair, files: &[File<'_>]) -> Result<bool> {
             pair.agreement == Agreement::Serial || pair.agreement >= Agreement::Named;
         return Ok(shares_reads && pair.agreement >= pair.needs);
     }
-    match (pair.needs, pair.agreement, first.head().zip(second.head())) {
+    match (pair.needs, pair.agreement, first.heads(second)) {
         (Agreement::Unknown, Agreement::Apart, Some((head, _))) if first.kind.is_hits() => {
             Ok(head.recurs_in(second.path, first.kind))
         }

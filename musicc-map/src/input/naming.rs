@@ -82,13 +82,18 @@ fn roles(files: &[File<'_>], pairs: &[Pair]) -> Vec<Role> {
         let pair = std::iter::once(0)
             .chain(marked)
             .find_map(|marks| libraries.get(&file.stem.library(marks))?.iter().exactly_one().ok());
+        let pair = pair.filter(|&&pair| {
+            file.heads(first(pair)).is_none_or(|(own, pairs)| own.is_of_run(pairs) != Some(false))
+        });
         let indexed = file.stem.indexed().and_then(|stem| stems.get(&stem));
         *role = match pair {
             _ if io::is_stdin(file.path) => Role::Alone,
             Some(_) if file.stem.is_rejected() => Role::Waste,
             Some(_) if file.stem.is_orphaned() && is_empty(file.path) => Role::Waste,
             Some(&pair) if complements(file, first(pair)) => Role::Unpaired(pair),
-            _ if indexed.is_some_and(|reads| file.agreement(reads, "") >= Agreement::Serial) => {
+            _ if indexed
+                .is_some_and(|reads| file.heads(reads).is_some_and(|(a, b)| a.overlaps(b))) =>
+            {
                 Role::Barcodes
             }
             _ => Role::Alone,
@@ -102,7 +107,8 @@ fn complements(file: &File<'_>, first: &File<'_>) -> bool {
     if file.stem.is_orphaned() {
         return file.agreement(first, "") < Agreement::Named;
     }
-    file.head().zip(first.head()).is_some_and(|(a, b)| a.has_source_of(b) && !a.overlaps(b))
+    file.heads(first)
+        .is_some_and(|(a, b)| a.is_of_run(b).unwrap_or(a.is_named_like(b)) && !a.overlaps(b))
 }
 
 fn is_empty(path: &Path) -> bool {

@@ -132,6 +132,15 @@ mod tests {
     }
 
     #[test]
+    fn blank_lines_may_follow_the_last_read() {
+        for end in ["\n  \n", "\n\t", "\r\n \r\n", "\n\n\n\n\n\n"] {
+            assert_eq!(read(&[&format!("@x\nAC\n+\nII{end}")], false).unwrap(), ["x=AC"]);
+            assert_fails(&[&format!("@x\nAC\n+\nII\n@y\nAC\n+{end}")], false, "truncated");
+        }
+        assert_eq!(read(&["@x\nAC\n+\nII\n@y\n\n+\n\n \n"], false).unwrap(), ["x=AC", "y="]);
+    }
+
+    #[test]
     fn mates_must_keep_step() {
         assert_eq!(read(&[">x/1\nA\n", ">x/2\nC\n"], false).unwrap(), ["x/1=A", "x/2=C"]);
         assert_eq!(read(&[">x 1\nA\n>x 2\nC\n"], true).unwrap(), ["x=A", "x=C"]);

@@ -36,6 +36,7 @@ pub fn read_sheet(path: &Path, kind: Kind<'_>) -> Result<Grouped> {
     })?;
     let mut samples: Vec<Sample> = Vec::new();
     let (mut places, mut listed) = (FxHashMap::default(), FxHashSet::default());
+    let mut rows = FxHashMap::default();
     for row in &sheet.rows[usize::from(layout.has_header)..] {
         let name = &row.cells[layout.name];
         let mut locate = |cell: &String| -> Result<PathBuf> {
@@ -63,6 +64,7 @@ pub fn read_sheet(path: &Path, kind: Kind<'_>) -> Result<Grouped> {
             samples.push(Sample { name: name.clone(), runs: Vec::new() });
             samples.len() - 1
         });
+        rows.insert(reads.clone(), &row.cells);
         samples[place].runs.push(Run { reads: reads.clone(), mates: files.get(1).cloned() });
     }
     if samples.is_empty() {
@@ -70,6 +72,17 @@ pub fn read_sheet(path: &Path, kind: Kind<'_>) -> Result<Grouped> {
     }
     if !layout.is_stated {
         samples.iter_mut().try_for_each(|sample| pair_rows(sample, kind))?;
+    }
+    // The first column may be a group or a study, whose samples must not be pooled.
+    let varies = |at: usize| {
+        let rows_agree = |s: &Sample| s.runs.iter().map(|run| &rows[&run.reads][at]).all_equal();
+        !samples.iter().all(rows_agree)
+    };
+    if let Some(other) = layout.other_names.iter().find(|&&at| varies(at)) {
+        let (first, other) = (layout.name + 1, other + 1);
+        let message =
+            format!("column {first} or column {other} may name the samples; add {HEADER}");
+        return Err(Error::in_file(path, message));
     }
     Ok(Grouped {
         samples,
@@ -88,6 +101,8 @@ struct Layout {
     /// Whether the header says which files are reads and which are mates.
     is_stated: bool,
     name: usize,
+    /// The columns that may as well name the samples, if the header does not say.
+    other_names: Vec<usize>,
     files: Vec<usize>,
     /// The columns of files that a stated layout has no use for.
     unused: Vec<usize>,
@@ -112,8 +127,16 @@ impl Layout {
             && reads
                 .is_some_and(|at| unused.is_empty() || (mates.is_some() && found.contains(&at)));
         let (files, unused) = if is_stated { (stated, unused) } else { (found, Vec::new()) };
-        let name = name.or_else(|| (0..first.len()).find(|at| !files.contains(at)))?;
-        (!files.is_empty()).then_some(Self { has_header, is_stated, name, files, unused })
+        let mut names = (0..first.len()).filter(|at| name.is_none() && !files.contains(at));
+        let (name, other_names) = (name.or(names.next())?, names.collect());
+        (!files.is_empty()).then_some(Self {
+            has_header,
+            is_stated,
+            name,
+            other_names,
+            files,
+            unused,
+        })
     }
 
     fn note(&self) -> Option<Note> {

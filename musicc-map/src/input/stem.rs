@@ -2,6 +2,7 @@
 
 use std::{path::Path, sync::LazyLock};
 
+use itertools::Itertools;
 use musicc_core::io;
 use regex::Regex;
 
@@ -23,16 +24,21 @@ const DIRECTIONS: [(&str, &str, Agreement); 5] = [
 /// Words for reads that have lost their mates.
 const ORPHANED: &[&str] =
     &["unpaired", "unmatched", "single", "singles", "singleton", "singletons", "orphan", "orphans"];
+/// Their short forms, which mean that only after the last mark, as in `gut_R1_U`.
+const ORPHANED_SHORT: &[&str] = &["u", "un", "up", "unp", "se"];
 /// Words that set the pairs and the single reads of one library apart, but have other uses too.
 const LAYOUTS: &[&str] = &["pe", "se", "merged", "assembled", "collapsed", "extendedfrags"];
+/// Words that only some of the files from one run of a trimmer may have.
+const TRIMMED: &[&str] = &["trim", "trimmed", "truncated"];
 /// Words for the pairs that a trimmer or a merger of mates left as pairs. They name no sample.
 const STILL_PAIRED: &[&str] = &["paired", "unmerged", "unassembled", "notcombined"];
 /// Words for the reads that a trimmer rejected.
 const REJECTED: &[&str] = &["discarded", "fail", "failed"];
 
-/// A word that ends in a lone 1 or 2, or in that and Trimmomatic's P or U.
-static DIGIT_MARK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)^(|.*\D)([12])([PpUu]?)$").expect("the pattern is valid"));
+/// A word that ends in a lone 1 or 2, or in that and letters for paired or unpaired.
+static DIGIT_MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)^(|.*\D)([12])((?i:p|un?|))$").expect("the pattern is valid")
+});
 static LANE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)^(.+)_L(00[0-9](?:_0[0-9][0-9])?)([_.].*)?$").expect("the pattern is valid")
 });
@@ -126,11 +132,12 @@ impl Stem {
 
     /// What the files of one library's pairs and single reads have in common without these marks.
     pub fn library(&self, marks: Marks) -> String {
-        let words = self.kept(marks).map(|(_, text)| text);
-        match itertools::join(
-            words.filter(|w| ![ORPHANED, LAYOUTS, REJECTED].iter().any(|kind| is_any(w, kind))),
-            "_",
-        ) {
+        let is_layout = |word: &str| {
+            [ORPHANED, LAYOUTS, TRIMMED, REJECTED].iter().any(|kind| is_any(word, kind))
+                || self.after(marks) == Some(word)
+                    && (is_any(word, ORPHANED_SHORT) || is_any(word, &["p"]))
+        };
+        match self.kept(marks).map(|(_, text)| text).filter(|word| !is_layout(word)).join("_") {
             library if library.is_empty() => self.folder.clone(),
             library => library,
         }
@@ -140,7 +147,7 @@ impl Stem {
     pub fn is_orphaned(&self) -> bool {
         self.words.iter().any(|word| {
             is_any(&word.text, ORPHANED) || word.mark.as_ref().is_some_and(|(_, m)| m.is_orphaned)
-        })
+        }) || self.after(Marks::MAX).is_some_and(|word| is_any(word, ORPHANED_SHORT))
     }
 
     /// Whether the name says that the reads failed a filter.
@@ -157,6 +164,13 @@ impl Stem {
                 .flat_map(|(i, w)| [&*w.separator, if i == at { "R1" } else { &w.text }])
                 .collect(),
         )
+    }
+
+    /// The word after the last mark, if that is among `marks` and is no part of the sample's name.
+    fn after(&self, marks: Marks) -> Option<&str> {
+        let last = self.words.iter().rposition(|word| word.mark.is_some())?;
+        self.words[last].mark_in(marks).filter(|mark| mark.rest.is_empty())?;
+        self.words.get(last + 1).map(|word| &*word.text)
     }
 
     fn kept(&self, marks: Marks) -> impl Iterator<Item = (&str, &str)> {
@@ -209,9 +223,9 @@ impl Mark {
             is_first: digit == "1",
             needs,
             // No file name holds a slash.
-            shape: format!("{before}/{after}"),
+            shape: format!("{before}/{after}").to_lowercase(),
             rest: rest.to_owned(),
-            is_orphaned: is_any(after, &["u"]) || is_any(before, ORPHANED),
+            is_orphaned: is_any(after, ORPHANED_SHORT) || is_any(before, ORPHANED),
         })
     }
 }

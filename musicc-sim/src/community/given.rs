@@ -13,6 +13,9 @@ use ndarray::Array2;
 use super::{Abundances, MAX_SAMPLES, sample_name};
 use crate::limits::within;
 
+/// What a header may call the column of genomes.
+const ROW_WORDS: [&str; 8] = ["", "genome", "name", "id", "taxon", "strain", "species", "genomes"];
+
 /// Reads a table with a row for each genome that occurs and a column for each sample.
 pub(super) fn read(
     path: &Path,
@@ -26,7 +29,7 @@ pub(super) fn read(
     let genomes = table.features().iter().map(|name| {
         find(name, panel).ok_or_else(|| {
             let example = panel.first().map_or("", |genome| &genome.name);
-            fault(format!("the panel has no genome {name:?}; name each row as its genome's file, such as {example:?}")).because(Cause::Unsuitable)
+            fault(format!("the panel has no genome {name:?}; name each row as its genome's file without the extension, such as {example:?}")).because(Cause::Unsuitable)
         })
     });
     let genomes = genomes.collect::<Result<Vec<_>>>()?;
@@ -67,10 +70,13 @@ fn read_table(path: &Path, panel: &[Genome], notes: &mut Vec<Note>) -> Result<Ta
     let (samples, rows) = if has_header(&sheet, panel) {
         (sheet.rows[0].cells[1..].to_vec(), &sheet.rows[1..])
     } else {
-        let text =
-            "has no header, so its samples are numbered; its values are taken as cells, not reads";
+        let samples: Vec<_> = (0..width).map(|sample| sample_name(sample, width)).collect();
+        let text = format!(
+            "has no header, so the columns that hold values are named {}; they are taken as cells, not reads",
+            table::name_some(&samples)
+        );
         notes.push(Note::new(Topic::Guessed, text).of(path.display()));
-        ((0..width).map(|sample| sample_name(sample, width)).collect(), &sheet.rows[..])
+        (samples, &sheet.rows[..])
     };
     if width == 0 {
         return Err(Error::in_file(path, "found no column of abundances beside the genomes"));
@@ -83,11 +89,13 @@ fn read_table(path: &Path, panel: &[Genome], notes: &mut Vec<Note>) -> Result<Ta
     Table::new(genomes, samples, values, Unit::Unknown).map_err(|error| error.about(path))
 }
 
-/// A header names no genome, and has no sample that is named by a fraction.
+/// A header names no genome. One whose samples are named by fractions must say what its rows are.
 fn has_header(sheet: &Sheet, panel: &[Genome]) -> bool {
     let first = &sheet.rows[0];
     let is_share = |at| sheet.number(first, at).is_ok_and(|value| value > 0.0 && value < 1.0);
-    find(&first.cells[0], panel).is_none() && !(1..first.cells.len()).any(is_share)
+    let corner = first.cells[0].to_lowercase();
+    find(&first.cells[0], panel).is_none()
+        && (ROW_WORDS.contains(&&*corner) || !(1..first.cells.len()).any(is_share))
 }
 
 /// The genome of this name, or else the only one whose name differs just in letter case.

@@ -48,7 +48,11 @@ impl File {
             "txt" | "tsv" | "tab" | "csv" | "annot" | "annotations" | "ko" | "kofam" | "list" => {
                 Some(Kind::Labels)
             }
-            other => by_extension(other),
+            // Prodigal's own format is saved as GenBank, but has neither a LOCUS line nor DNA.
+            other => by_extension(other).filter(|&kind| {
+                kind != Kind::GenBank
+                    || !start(path).is_ok_and(|s| s.starts_with(b"DEFINITION  seqnum="))
+            }),
         };
         Ok(kind.map(|kind| Self::new(path, kind)))
     }
@@ -105,12 +109,17 @@ fn by_extension(extension: &str) -> Option<Kind> {
     }
 }
 
-fn sniff(path: &Path) -> Result<Option<Kind>> {
+fn start(path: &Path) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     open_text(path)?
         .take(1 << 14)
         .read_to_end(&mut start)
         .map_err(|e| Error::io(path, "read", e))?;
+    Ok(start)
+}
+
+fn sniff(path: &Path) -> Result<Option<Kind>> {
+    let start = start(path)?;
     let start = start.trim_ascii_start();
     Ok(if start.starts_with(b">") {
         let lines = start.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b">"));

@@ -33,6 +33,12 @@ pub(super) fn starts(name: &str) -> impl Iterator<Item = &str> {
     [name].into_iter().chain(cuts.map(|at| &name[..at]))
 }
 
+/// Whether two names differ in their numbers alone, as those of `bin.1` and `bin.2` do.
+pub(super) fn are_siblings(a: &str, b: &str) -> bool {
+    let letters = |name: &str| core(name).replace(|c: char| c.is_ascii_digit(), "");
+    core(a) != core(b) && letters(a) == letters(b)
+}
+
 /// The genomes of one folder, by the names that their other files may start with.
 pub(super) struct Owners {
     /// Each one's place, and whether the name is one that its files have in full.

@@ -31,10 +31,13 @@ pub(super) fn sort_out(files: Vec<File>) -> Found {
     genomes.extend(gene_calls(&files, &genomes));
     let owners = Owners::new(&genomes);
     for stray in names::attach_labels(&mut genomes, &files) {
-        owners.sole.iter().for_each(|&sole| genomes[sole].possible_labels.push(stray.path.clone()));
+        let own = owners.sole.map(|sole| &mut genomes[sole].possible_labels);
+        own.unwrap_or(&mut found.strays).push(stray.path.clone());
     }
     for source in gffs {
-        match owners.of(&source.name).or(owners.sole) {
+        let sole =
+            owners.sole.filter(|&sole| !names::are_siblings(&source.name, &genomes[sole].name));
+        match owners.of(&source.name).or(sole) {
             Some(owner) => genomes[owner].side_gffs.extend(source.gff),
             None => genomes.push(source),
         }
@@ -75,13 +78,13 @@ fn gene_calls(files: &[File], genomes: &[Source]) -> Vec<Source> {
 fn is_side_dna(dna: &Path, genomes: &[Source], owners: &Owners) -> bool {
     let name = stem(dna);
     let core = names::core(&name);
-    let is_small = dna.metadata().is_ok_and(|metadata| metadata.len() < MIN_GENOME_BYTES);
+    let bytes = dna.metadata().map_or(u64::MAX, |metadata| metadata.len());
     owners.of(&name).or(owners.sole.filter(|_| core.is_empty())).is_some_and(|owner| {
         let Source { name, gff, genbank, proteins, .. } = &genomes[owner];
         if core.is_empty() || core == names::core(name) {
-            proteins.is_some() && gff.is_none() && genbank.is_none()
+            bytes == 0 || proteins.is_some() && gff.is_none() && genbank.is_none()
         } else {
-            is_small
+            bytes < MIN_GENOME_BYTES
         }
     })
 }

@@ -153,6 +153,10 @@ impl Features {
             .or_else(|| attributes.aliases.first().cloned())
             .or_else(|| parents.first().cloned())
             .unwrap_or_else(|| format!("{sequence}_{start}_{end}"));
+        if parents.is_empty() {
+            // Exons may have only a locus tag or a protein's id in common.
+            parents.extend(attributes.aliases.first().filter(|&name| *name != id).cloned());
+        }
         // Prodigal's proteins, and so their labels, call its gene `1_7` `CONTIG_7`. Where contigs
         // are named by numbers, one gene's first name may be another's second, so only one is kept.
         let id = match prodigal_number(&id).map(|gene| format!("{sequence}_{gene}")) {
