@@ -65,7 +65,7 @@ plan --profile "$workflow/profiles/slurm" --executor local --config spec=spec.to
 echo "options: the search and the time limit are as given"
 
 musicc experiment spec.toml -o whole > /dev/null
-VICTIM="--job 2" MIDWAY="jobs/samples/2.own.json" run_with_a_kill spec=spec.toml out=jobs
+VICTIM="--job 2" MIDWAY="jobs/samples/*.tally.gz" run_with_a_kill spec=spec.toml out=jobs
 diff -r whole jobs
 echo "experiment: separate jobs give the bytes of one process"
 

@@ -1,6 +1,7 @@
 //! The one way to open an input and the one way to write an output.
 
 mod atomic;
+mod behind;
 mod guard;
 mod lines;
 mod lock;

@@ -123,7 +123,7 @@ impl Lab {
                 let run = experiment::run_on(bench, &spec, &folder, Stage::All)?.finish()?;
                 let findings =
                     Findings::new(&run, &self.design, fingerprint, bench.store.take_used())?;
-                out.write(&job.measures(), |w| Ok(serde_json::to_writer(w, &findings)?))?;
+                out.create(&job.measures())?.fill(|w| Ok(serde_json::to_writer(w, &findings)?))?;
             }
         }
         Ok(out)

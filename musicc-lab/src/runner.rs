@@ -160,7 +160,7 @@ impl<'a> Runner<'a> {
         let is_there =
             stage.is_job() && fs::read(&own_spec).is_ok_and(|found| found == text.as_bytes());
         if !keeps_text && !is_there {
-            out.write(Spec::FILE_NAME, |w| w.write_all(text.as_bytes()))?;
+            out.create(Spec::FILE_NAME)?.fill(|w| w.write_all(text.as_bytes()))?;
         }
         Ok(out)
     }

@@ -10,6 +10,7 @@ use std::{
 use flate2::{Compression, write::GzEncoder};
 use tempfile::TempPath;
 
+use super::behind::Behind;
 use crate::{Error, Result};
 
 /// An output that is written under a hidden name and takes its own on [`commit`](Self::commit).
@@ -32,9 +33,15 @@ enum Sink {
 
 #[derive(Debug)]
 enum Target {
-    File(File),
+    /// A hidden file, the bytes since the disk was last asked to catch up, and that request.
+    Hidden(File, usize, Behind<io::Error>),
+    Direct(File),
     Output,
 }
+
+/// A large file goes to the disk in steps of this size as it is written, which leaves little to wait
+/// for at its end.
+const SYNC_BYTES: usize = 8 << 20;
 
 /// A name for something that is open already, and must not be replaced or written from its start.
 #[derive(Debug, PartialEq, Eq)]
@@ -106,7 +113,8 @@ impl AtomicFile {
             };
             target.flush()?;
             match (target, rename) {
-                (Target::File(file), Some((hidden, target))) => {
+                (Target::Hidden(file, _, mut behind), Some((hidden, target))) => {
+                    behind.wait(0)?;
                     // A network file system may report a full disk only now.
                     file.sync_data()?;
                     Ok(hidden.persist(target)?)
@@ -127,7 +135,7 @@ fn start(path: &Path) -> io::Result<(Target, Option<(TempPath, PathBuf)>)> {
     if stream == Some(Stream::Output) {
         return Ok((Target::Output, None));
     } else if stream.is_some() || existing.as_ref().is_some_and(|m| !m.is_file()) {
-        return Ok((Target::File(File::options().append(true).open(path)?), None));
+        return Ok((Target::Direct(File::options().append(true).open(path)?), None));
     }
     // Following a link replaces the file that it points to, and keeps the link.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -138,7 +146,7 @@ fn start(path: &Path) -> io::Result<(Target, Option<(TempPath, PathBuf)>)> {
     if let Some(existing) = existing {
         file.set_permissions(existing.permissions())?;
     }
-    Ok((Target::File(file), Some((hidden, target))))
+    Ok((Target::Hidden(file, 0, Behind::new()), Some((hidden, target))))
 }
 
 /// How the name of an unfinished file starts.
@@ -153,14 +161,22 @@ pub(super) fn partial_prefix(path: &Path) -> String {
 impl Write for Target {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
-            Self::File(file) => file.write(bytes),
+            Self::Hidden(file, unsynced, behind) => {
+                if *unsynced >= SYNC_BYTES && !behind.is_busy() {
+                    let same = file.try_clone()?;
+                    behind.wait(0).and_then(|()| behind.start(move || same.sync_data()))?;
+                    *unsynced = 0;
+                }
+                file.write(bytes).inspect(|written| *unsynced += written)
+            }
+            Self::Direct(file) => file.write(bytes),
             Self::Output => unless_closed(io::stdout().write(bytes), bytes.len()),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
         match self {
-            Self::File(_) => Ok(()),
+            Self::Hidden(..) | Self::Direct(_) => Ok(()),
             Self::Output => unless_closed(io::stdout().flush(), ()),
         }
     }

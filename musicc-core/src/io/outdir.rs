@@ -15,7 +15,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::obstacle::Holdings;
-use super::{AtomicFile, Lock, Manifest, checksum_file, guard::refuse_overwrite, resolved};
+use super::{
+    AtomicFile, Lock, Manifest, behind::Behind, checksum_file, guard::refuse_overwrite, resolved,
+};
 use crate::{Cause, Error, Result};
 
 /// What a run is, and what it will write.
@@ -67,6 +69,8 @@ pub struct OutDir {
     inputs: Vec<PathBuf>,
     /// The results, with their checksums if those are known.
     files: Mutex<BTreeMap<String, Option<String>>>,
+    /// The files that are on their way to the disk. They get there before the lock is given up.
+    commits: Mutex<Behind<Error>>,
     _lock: Lock,
 }
 
@@ -112,7 +116,15 @@ impl OutDir {
             lock = Lock::share(path, "lock")?;
         }
         let (path, inputs, files) = (path.to_owned(), run.inputs.to_vec(), Mutex::default());
-        Ok(Self { path, manifest, manifest_name: held.manifest_name, inputs, files, _lock: lock })
+        Ok(Self {
+            path,
+            manifest,
+            manifest_name: held.manifest_name,
+            inputs,
+            files,
+            commits: Mutex::new(Behind::new()),
+            _lock: lock,
+        })
     }
 
     /// Fails if `file` would take the place of one of the `entries` of the folder at `path`.
@@ -174,13 +186,18 @@ impl OutDir {
         AtomicFile::create(&self.claim(name)?)
     }
 
-    /// Writes the whole result `name`.
+    /// Writes the whole result `name`, which is in place by the end of [`finish`](Self::finish).
     pub fn write(
         &self,
         name: &str,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        self.create(name)?.fill(content)
+        /// A disk takes this many small files in about the time of one.
+        const AT_ONCE: usize = 16;
+        let mut file = self.create(name)?;
+        content(&mut file).map_err(|e| file.error(e))?;
+        let mut commits = self.commits.lock().unwrap_or_else(PoisonError::into_inner);
+        commits.start(|| file.commit()).and_then(|()| commits.wait(AT_ONCE))
     }
 
     /// Removes from the entry `folder` each file or run that is not among the results, if its name
@@ -205,6 +222,7 @@ impl OutDir {
     /// Records the results' checksums, clears away what earlier attempts left, and marks the run
     /// complete.
     pub fn finish(mut self) -> Result<()> {
+        self.commits.get_mut().unwrap_or_else(PoisonError::into_inner).wait(0)?;
         let files = std::mem::take(&mut *self.files());
         let stale = self.manifest.checksums.iter().filter(|(name, _)| !files.contains_key(*name));
         removal::results(&self.path, stale, &self.inputs)?;
