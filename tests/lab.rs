@@ -94,6 +94,15 @@ fn an_edited_lab_maps_only_new_samples_with_one_index_and_leaves_nothing_stale()
     let printed = run("out");
     assert!(!printed.contains("Indexing") && !printed.contains("themselves\n"), "{printed}");
     run("fresh");
+    for name in ["runs/point-1-seed-1-notes.txt", "measures/point-1-seed-1.json.bak"] {
+        ["out", "fresh"].iter().for_each(|out| dir.write(&format!("{out}/{name}"), "mine"));
+    }
+    fs::remove_file(dir.path("out/runs/point-1-seed-2/scores.tsv")).unwrap();
+    run("out");
+    dir.fails(
+        &["experiment", "lab.toml", "--reference", "lab.toml", "-o", "out"],
+        &["not a musicc index"],
+    );
     crate::experiment::assert_same(&crate::experiment::files(&dir.path("fresh")), &dir.path("out"));
 }
 

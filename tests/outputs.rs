@@ -19,6 +19,11 @@ fn a_forgotten_file_name_destroys_nothing() {
     );
     assert!(shelled.status.success());
     scratch.write("own.faa", ">gene1 a kinase\nMKLV\n");
+    for (name, text) in
+        [("a.tsv", "id\ta\nx\t1\n"), ("b.tsv", "id\tb\nx\t2\n"), ("list.txt", "K00001\nK00002\n")]
+    {
+        scratch.write(name, text);
+    }
     let before = files(&scratch.path(""));
     for (command, found) in [
         (format!("{MAP} -o out --per-read reads.gz"), "reads"),
@@ -28,6 +33,9 @@ fn a_forgotten_file_name_destroys_nothing() {
         ("normalize kos.tsv -o toy.idx".into(), "an index"),
         ("normalize kos.tsv -o mapped/counts.tsv".into(), "a result of `musicc map`"),
         ("normalize kos.tsv --factors counts.tsv".into(), "another table"),
+        ("normalize kos.tsv -o tiny.toml".into(), "another kind"),
+        ("normalize --method total -o kos.tsv a.tsv b.tsv".into(), "a table of other samples"),
+        ("index genomes -o list.txt".into(), "a table"),
         ("index genomes -o a.gff.gz".into(), "an annotation"),
         ("index genomes -o kos.tsv".into(), "a table"),
         ("index genomes -o new.idx --write-proteins own.faa".into(), "sequences"),
@@ -38,6 +46,7 @@ fn a_forgotten_file_name_destroys_nothing() {
     for _ in 0..2 {
         scratch.ok(&words(&format!("{MAP} -o out --per-read out/list.tsv.gz")));
         scratch.ok(&words("normalize kos.tsv -o copies.biom --factors factors.tsv"));
+        scratch.ok(&words("normalize --method total -o both.tsv a.tsv b.tsv"));
         scratch.ok(&words("index genomes -o new.idx --write-proteins new.faa"));
     }
 }

@@ -82,7 +82,7 @@ impl OutputFile {
     /// Fails if the table, or a `second` result, would replace an input or something else.
     pub fn check(
         &self,
-        second: Option<(&Path, Output)>,
+        second: Option<(&Path, Output<'_>)>,
         inputs: &[impl AsRef<Path>],
     ) -> anyhow::Result<()> {
         check(&Vec::from_iter([(self.path(), Output::Table)].into_iter().chain(second)), inputs)
@@ -95,7 +95,7 @@ impl OutputFile {
 }
 
 /// [`check_outputs`], where two results in one place are bad usage.
-pub fn check(outputs: &[(&Path, Output)], inputs: &[impl AsRef<Path>]) -> anyhow::Result<()> {
+pub fn check(outputs: &[(&Path, Output<'_>)], inputs: &[impl AsRef<Path>]) -> anyhow::Result<()> {
     check_outputs(outputs, inputs).map_err(|error| match error.cause {
         Cause::Invalid => Usage(error.to_string()).into(),
         _ => error.into(),

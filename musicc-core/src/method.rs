@@ -43,6 +43,7 @@ pub struct Method {
 
 type Learn = dyn Fn(&Evidence<'_>) -> Result<Fit> + Send + Sync;
 
+/// A built-in method is a constant, which cannot hold a closure.
 #[derive(Clone)]
 enum Rule {
     Function(fn(&Evidence<'_>) -> Result<Fit>),

@@ -5,7 +5,7 @@ use std::{cell::RefCell, sync::Arc};
 use musicc_core::{
     Note, Result,
     genome::{Genome, read_genomes},
-    io::{Key, Store},
+    io::{Key, OutDir, Store},
     method::registry,
 };
 use musicc_map::{calibrate, dna, index::Index};
@@ -16,6 +16,9 @@ use crate::{Runner, Spec, inputs::Inputs, runner::Stage, spec::Setting};
 
 /// The folder of stored work in an output folder.
 pub(crate) const STORE: &str = "samples";
+/// The folders of a lab's runs and of their measures.
+pub(crate) const RUNS: &str = "runs";
+pub(crate) const MEASURES: &str = "measures";
 
 pub(crate) struct Bench<'a> {
     pub runner: &'a Runner<'a>,
@@ -59,6 +62,18 @@ impl<'a> Bench<'a> {
             index: Latest::new(),
             dna_index: Latest::new(),
         })
+    }
+
+    /// Removes the stored work and the runs of a lab that are not among the folder's results.
+    pub fn finish(&self, out: &OutDir) -> Result<()> {
+        let is_run = |name: &str| {
+            let numbers = name.strip_prefix("point-").and_then(|rest| rest.split_once("-seed-"));
+            numbers
+                .is_some_and(|(point, seed)| [point, seed].iter().all(|n| n.parse::<u64>().is_ok()))
+        };
+        out.sweep(RUNS, is_run)?;
+        out.sweep(MEASURES, |name| name.strip_suffix(".json").is_some_and(is_run))?;
+        self.store.finish(out)
     }
 
     /// What decides the panel's genomes.

@@ -15,7 +15,8 @@ mod tables;
 use std::path::Path;
 
 use musicc_core::{Cause, Note, Result};
-use musicc_map::tally::Tables;
+
+use self::sample::Tallies;
 
 pub use evaluation::{Evaluation, GenomeSizes};
 pub use plan::Samples;
@@ -49,8 +50,7 @@ pub fn run(spec: &Spec, runner: &Runner<'_>) -> Result<Unfinished<Experiment>> {
 pub fn jobs(spec: &Spec, runner: &Runner<'_>) -> Result<Vec<String>> {
     let spec = spec.resolve()?;
     let bench = Bench::new(&spec, runner, Stage::Merge)?;
-    let plan = Plan::new(&spec, &bench, Setting::requested(&spec))?;
-    Reference::check(&plan)?;
+    let plan = check(&bench, &spec)?;
     Ok(plan.samples.communities.iter().map(|community| community.name.clone()).collect())
 }
 
@@ -69,7 +69,7 @@ fn stage(spec: &Spec, runner: &Runner<'_>, stage: Stage) -> Result<Unfinished<Ex
     let bench = Bench::new(&spec, runner, stage)?;
     let done = run_on(&bench, &spec, runner.folder, stage)?;
     if !stage.is_job() {
-        bench.store.finish(&done.out)?;
+        bench.finish(&done.out)?;
     }
     Ok(done)
 }
@@ -81,42 +81,63 @@ pub(crate) fn run_on(
     dir: &Path,
     stage: Stage,
 ) -> Result<Unfinished<Experiment>> {
-    let plan = Plan::new(spec, bench, Setting::requested(spec))?;
+    let plan = check(bench, spec)?;
     let wanted = stage.among(plan.samples.communities.len())?;
-    Reference::check(&plan)?;
+    // A merge that cannot end must not clear the folder first.
+    if stage == Stage::Merge {
+        sample::require_jobs(
+            &plan,
+            (0..plan.samples.communities.len()).filter(|_| !Reference::is_stored(&plan)),
+        )?;
+        each_setting(&plan, |plan, reference| {
+            Tallies::all(plan, reference)?.iter().try_for_each(Tallies::check)
+        })?;
+    }
+    let own = bench.runner.methods.iter().map(|method| method.name().to_owned());
+    let tables = tables::entries(spec.method_names().chain(own));
     let stores: &[&str] = if dir == bench.runner.folder { &[STORE] } else { &[] };
-    let entries = [stores, &tables::ENTRIES, &Tables::FILES].concat();
-    let out = bench.runner.claim(
-        spec,
-        &bench.inputs,
-        &Claim { dir, entries: &entries, stores, stage },
-    )?;
+    let results = &Vec::from_iter(tables.iter().map(String::as_str));
+    let out = bench.runner.claim(spec, &bench.inputs, &Claim { dir, results, stores, stage })?;
 
     let mut evaluations = Vec::new();
-    let mut run_setting = |plan: &Plan<'_>, reference: &Reference| -> Result<()> {
+    let notes = each_setting(&plan, |plan, reference| {
         sample::map(plan, reference, wanted.clone())?;
         evaluations
             .extend((!stage.is_job()).then(|| Evaluation::new(plan, reference)).transpose()?);
         Ok(())
-    };
-    let reference = Reference::new(&plan)?;
+    })?;
+    for (place, evaluation) in evaluations.iter().enumerate() {
+        tables::write(evaluation, &out, place == 0)?;
+    }
+    Ok(Unfinished { results: Experiment { spec: spec.clone(), evaluations, notes }, out })
+}
+
+/// The plan of a resolved spec, if its inputs can be used. It writes nothing.
+pub(crate) fn check<'a>(bench: &'a Bench<'a>, spec: &'a Spec) -> Result<Plan<'a>> {
+    let plan = Plan::new(spec, bench, Setting::requested(spec))?;
+    Reference::check(&plan).map(|()| plan)
+}
+
+/// Does `work` in the requested setting and then in the opposite one, and gives the notes on both.
+fn each_setting(
+    plan: &Plan<'_>,
+    mut work: impl FnMut(&Plan<'_>, &Reference) -> Result<()>,
+) -> Result<Vec<Note>> {
+    let reference = Reference::new(plan)?;
     let mut notes = plan.samples.notes.clone();
     notes.extend(reference.notes.iter().map(|note| note.of("reference")));
-    run_setting(&plan, &reference)?;
-    let opposite = reference.opposite(&plan).map(|setting| {
+    work(plan, &reference)?;
+    let opposite = reference.opposite(plan).map(|setting| {
         let plan = plan.in_setting(setting)?;
         Reference::new(&plan).map(|reference| (plan, reference))
     });
     match opposite {
-        Some(Ok((plan, reference))) => run_setting(&plan, &reference)?,
+        Some(Ok((plan, reference))) => work(&plan, &reference)?,
         Some(Err(error)) if matches!(error.cause, Cause::Io(_) | Cause::Cancelled) => {
             return Err(error);
         }
         Some(Err(error)) => notes.push(Note::from(error).of("the opposite setting is left out")),
         None => {}
     }
-    for (place, evaluation) in evaluations.iter().enumerate() {
-        tables::write(evaluation, &out, place == 0)?;
-    }
-    Ok(Unfinished { results: Experiment { spec: spec.clone(), evaluations, notes }, out })
+    Ok(notes)
 }

@@ -10,7 +10,6 @@ use musicc_core::{
     Result,
     genome::list_genomes,
     io::{Key, checksum_file},
-    method::external::Command,
 };
 use rayon::prelude::*;
 
@@ -58,11 +57,6 @@ impl Inputs {
         contents
             .flat_map(|content| &content.checksums)
             .map(|(file, sum)| (file.clone(), sum.as_str()))
-    }
-
-    /// The checksums of the files that one command names.
-    pub fn scripts_of(&self, command: &Command) -> Vec<&String> {
-        command.words().filter_map(|word| self.scripts.get(word)).collect()
     }
 
     pub fn script_files(&self, spec: &Spec) -> impl Iterator<Item = PathBuf> {

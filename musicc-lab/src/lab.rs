@@ -12,6 +12,8 @@ mod sweep;
 use itertools::Itertools;
 use musicc_core::{Cause, Error, Remedy, Result, io::OutDir};
 
+use crate::bench::{MEASURES, RUNS};
+
 pub use findings::Findings;
 pub use results::{Results, Summary};
 pub use sweep::{Point, Series, Sweep};
@@ -24,12 +26,8 @@ use crate::{
     spec::{Design, Setting},
 };
 
-const RUNS: &str = "runs";
-const MEASURES: &str = "measures";
 const RESULTS: &str = "results.tsv";
 const SUMMARY: &str = "summary.tsv";
-/// How the name of each run starts.
-const RUN_PREFIX: &str = "point-";
 
 /// A checked lab spec, expanded into its runs.
 #[derive(Debug)]
@@ -67,7 +65,7 @@ impl Lab {
         let digits = self.sweep.points.len().to_string().len();
         let job = |(point, replicate): (usize, usize)| {
             let seed = self.base.seed.wrapping_add(replicate as u64);
-            Job { name: format!("{RUN_PREFIX}{:0digits$}-seed-{seed}", point + 1), point, seed }
+            Job { name: format!("point-{:0digits$}-seed-{seed}", point + 1), point, seed }
         };
         itertools::iproduct!(0..self.sweep.points.len(), 0..self.design.seeds).map(job).collect()
     }
@@ -94,12 +92,17 @@ impl Lab {
     fn run_stage(&self, bench: &Bench<'_>, stage: Stage) -> Result<OutDir> {
         let (jobs, runner, whole) = (self.jobs(), bench.runner, self.whole());
         let wanted = stage.among(jobs.len())?;
-        let (entries, dir) = (&[STORE, RUNS, MEASURES, RESULTS, SUMMARY], runner.folder);
-        let out = runner.claim(
-            &whole,
-            &bench.inputs,
-            &Claim { dir, entries, stores: &entries[..3], stage },
-        )?;
+        let dir = runner.folder;
+        // Claiming the folder for an edited spec removes its results, so faults must show before that.
+        if dir.join(RESULTS).exists() {
+            let points = jobs[wanted.clone()].iter().unique_by(|job| job.point);
+            points
+                .into_iter()
+                .try_for_each(|job| experiment::check(bench, &self.spec(job)).map(drop))?;
+        }
+        let claim =
+            Claim { dir, results: &[RESULTS, SUMMARY], stores: &[STORE, RUNS, MEASURES], stage };
+        let out = runner.claim(&whole, &bench.inputs, &claim)?;
         // Runs on one reference follow each other, so that its index is built once.
         let reference = |&at: &usize| {
             bench.index_key(&self.spec(&jobs[at]), Setting::requested(&self.spec(&jobs[at])))
@@ -110,8 +113,9 @@ impl Lab {
             let fingerprint = findings::fingerprint(&spec, &self.design, bench)?;
             // What the user's own code does may have changed, or it may no longer fail.
             let is_final = spec.commands().next().is_none() && runner.methods.is_empty();
-            let is_done =
-                is_final && Findings::load(&file, &fingerprint).is_some() && folder.is_dir();
+            let is_done = is_final
+                && Findings::load(&file, &fingerprint).is_some()
+                && runner.has_finished(&spec, &bench.inputs, &folder)?;
             let settings =
                 self.sweep.settings(job.point).chain([format!("seed {}", job.seed)]).join(", ");
             let name = format!("Run {} of {}: {settings}", at + 1, jobs.len());
@@ -156,10 +160,7 @@ impl Lab {
             out.include(&job.folder())?;
             bench.store.keep(findings.stored.iter().cloned());
         }
-        bench.store.finish(&out)?;
-        [RUNS, MEASURES].into_iter().try_for_each(|folder| {
-            out.sweep(folder, |name| name.starts_with(RUN_PREFIX) && name.contains("-seed-"))
-        })?;
+        bench.finish(&out)?;
         let results = Results::new(self, findings);
         out.write(RESULTS, |w| results.write(w))?;
         out.write(SUMMARY, |w| results.write_summary(w))?;

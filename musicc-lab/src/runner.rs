@@ -9,11 +9,13 @@ use std::{
 
 use itertools::Itertools;
 use musicc_core::{
-    Error, Result, Watch,
+    Cause, Error, Result, Watch,
     io::{Access, Manifest, OutDir, Run, resolved},
     method::Method,
 };
+use musicc_sim::PanelDesign;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::{Spec, inputs::Inputs, spec};
 
@@ -83,8 +85,8 @@ impl Stage {
 /// A folder to claim, and what the run will write in it.
 pub(crate) struct Claim<'a> {
     pub dir: &'a Path,
-    pub entries: &'a [&'a str],
-    /// Those of the entries that outlast a change of the spec.
+    pub results: &'a [&'a str],
+    /// The folders that outlast a change of the spec.
     pub stores: &'a [&'a str],
     pub stage: Stage,
 }
@@ -92,7 +94,7 @@ pub(crate) struct Claim<'a> {
 #[derive(Serialize)]
 struct Parameters<'a> {
     #[serde(flatten)]
-    spec: &'a Spec,
+    spec: Spec,
     inputs: BTreeMap<PathBuf, &'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     own_methods: Vec<&'a str>,
@@ -113,60 +115,86 @@ impl<'a> Runner<'a> {
 
     /// Claims the runner's folder, or one within it, and writes the spec there.
     pub(crate) fn claim(&self, spec: &Spec, inputs: &Inputs, claim: &Claim<'_>) -> Result<OutDir> {
-        let Claim { dir, stage, .. } = *claim;
-        let (record, own_spec) =
-            (|path: &Path| spec::recorded(path, dir, self.folder), dir.join(Spec::FILE_NAME));
-        let recorded = spec.with_paths(|path| Ok(record(path)))?;
-        let text = recorded.to_toml()?;
+        let Claim { dir, results, stores, stage } = *claim;
+        let parameters = self.parameters(spec, inputs, dir)?;
+        let own_file = self.spec_file.filter(|file| is_own_spec(file, dir));
+        let keeps_text =
+            own_file.map_or(Ok(false), |file| self.must_keep(file, &parameters.spec))?;
+
         let mut files =
             inputs.files(spec).map(|(file, _)| file).chain(inputs.script_files(spec)).collect_vec();
-        let (mut stores, mut keeps_text) = (claim.stores.to_vec(), false);
-        let is_in_place = |file: &Path| {
-            resolved(file) == resolved(&own_spec)
-                && Manifest::all(dir).iter().any(|(_, run)| run.command == COMMAND)
-        };
-        match self.spec_file {
-            // The folder's own spec may have been edited. Comments in it are worth keeping, so it is
-            // rewritten only if it has none, and else must say all that this run does.
-            Some(file) if is_in_place(file) && is_as_written(file) => stores.push(Spec::FILE_NAME),
-            Some(file)
-                if is_in_place(file)
-                    && Spec::read(file)?.resolve()?.with_paths(|path| Ok(record(path)))?
-                        == recorded =>
-            {
-                stores.push(Spec::FILE_NAME);
-                keeps_text = true;
-            }
-            file => files.extend(file.map(Path::to_owned)),
-        }
-        let parameters = Parameters {
-            spec: &recorded,
-            inputs: inputs.files(spec).map(|(file, sum)| (record(&file), sum)).collect(),
-            own_methods: self.methods.iter().map(Method::name).collect(),
-        };
+        files.extend(self.spec_file.filter(|_| own_file.is_none()).map(Path::to_owned));
         let added = if dir == self.folder { self.entries } else { &[] };
-        let entries = [&[Spec::FILE_NAME], added, claim.entries].concat();
+        let entries = [&[Spec::FILE_NAME], added, stores, results].concat();
         let run =
             Run { command: COMMAND, parameters: &parameters, entries: &entries, inputs: &files };
+        // With neither a spec nor a panel, the user has more likely forgotten them than edited them.
+        let is_default = |panel: &Value| *panel == json!(PanelDesign::default());
+        let is_bare = self.spec_file.is_none() && is_default(&json!(spec.panel));
+        let continues = |earlier: &Manifest| !is_bare || is_default(&earlier.parameters["panel"]);
+        // The folder's own spec may have been edited, and is not removed with the results.
+        let stores = [stores, own_file.map(|_| Spec::FILE_NAME).as_slice()].concat();
         let access = Access {
             force: self.force,
-            continues: &|_| true,
+            continues: &continues,
             stores: &stores,
             is_job: stage.is_job(),
         };
         let mut out = OutDir::open(dir, &run, access)?;
         out.record(inputs.scripts.clone());
-        // A job that joins the run changes nothing that is there.
+
+        let text = parameters.spec.to_toml()?;
         let is_there =
-            stage.is_job() && fs::read(&own_spec).is_ok_and(|found| found == text.as_bytes());
-        if !keeps_text && !is_there {
+            fs::read(dir.join(Spec::FILE_NAME)).is_ok_and(|found| found == text.as_bytes());
+        if is_there {
+            out.claim(Spec::FILE_NAME)?;
+        } else if !keeps_text {
             out.create(Spec::FILE_NAME)?.fill(|w| w.write_all(text.as_bytes()))?;
         }
         Ok(out)
     }
+
+    /// Whether the folder `dir` holds this very experiment, finished and untouched.
+    pub(crate) fn has_finished(&self, spec: &Spec, inputs: &Inputs, dir: &Path) -> Result<bool> {
+        let parameters = &self.parameters(spec, inputs, dir)?;
+        Ok(Manifest::vouches_for(
+            dir,
+            &Run { command: COMMAND, parameters, entries: &[], inputs: &[] },
+        ))
+    }
+
+    fn parameters<'b>(
+        &'b self,
+        spec: &Spec,
+        inputs: &'b Inputs,
+        dir: &Path,
+    ) -> Result<Parameters<'b>> {
+        let record = |path: &Path| spec::recorded(path, dir, self.folder);
+        Ok(Parameters {
+            spec: spec.with_paths(|path| Ok(record(path)))?,
+            inputs: inputs.files(spec).map(|(file, sum)| (record(&file), sum)).collect(),
+            own_methods: self.methods.iter().map(Method::name).collect(),
+        })
+    }
+
+    /// Whether the folder's own spec has comments. It is then never rewritten, and so must say all
+    /// that the `recorded` spec does.
+    fn must_keep(&self, file: &Path, recorded: &Spec) -> Result<bool> {
+        if fs::read_to_string(file).is_ok_and(|text| !text.contains('#')) {
+            return Ok(false);
+        }
+        let record = |path: &Path| Ok(spec::recorded(path, self.folder, self.folder));
+        if Spec::read(file)?.resolve()?.with_paths(record)? == *recorded {
+            return Ok(true);
+        }
+        let message = "recording the options would overwrite the input and lose its comments; \
+                       make the change in the spec, or choose another output folder";
+        Err(Error::new(Cause::Occupied, message).about(file))
+    }
 }
 
-/// Whether a spec's file holds nothing that writing it again would lose.
-fn is_as_written(file: &Path) -> bool {
-    fs::read_to_string(file).is_ok_and(|text| !text.contains('#'))
+/// Whether `file` is the spec that an experiment wrote in `dir`.
+fn is_own_spec(file: &Path, dir: &Path) -> bool {
+    resolved(file) == resolved(&dir.join(Spec::FILE_NAME))
+        && Manifest::all(dir).iter().any(|(_, run)| run.command == COMMAND)
 }

@@ -140,19 +140,15 @@ impl Spec {
             Error::at_line(path, line, error.message().replace("unknown field", "unknown key"))
         };
         // The version comes first, since a newer format may well have unknown keys.
-        match toml::from_str::<Versioned>(text).map_err(fault)?.format_version {
-            None | Some(Self::FORMAT_VERSION) => {
-let mut spec: Self = toml::from_str(text).map_err(fault)?;
-spec.lab.iter_mut().try_for_each(Design::flatten).map(|()| spec)
-}
-            Some(other) => Err(Error::in_file(
-                path,
-                format!(
-                    "`format_version` is {other}, but this release reads version {}; upgrade musicc",
-                    Self::FORMAT_VERSION
-                ),
-            ).because(Cause::Version)),
+        let (version, known) =
+            (toml::from_str::<Versioned>(text).map_err(fault)?, Self::FORMAT_VERSION);
+        if let Some(other) = version.format_version.filter(|&version| version != known) {
+            let message =
+                format!("`format_version` is {other}, but this release reads version {known}");
+            return Err(Error::new(Cause::Version, message + "; upgrade musicc").about(path));
         }
+        let mut spec: Self = toml::from_str(text).map_err(fault)?;
+        spec.lab.iter_mut().try_for_each(Design::flatten).map(|()| spec)
     }
 
     /// The spec as TOML, with every default spelled out.
@@ -193,6 +189,15 @@ spec.lab.iter_mut().try_for_each(Design::flatten).map(|()| spec)
         spec.lab = self.lab.as_ref().map(|lab| lab.resolve(&spec)).transpose()?;
         spec.reference.compare &= spec.lab.is_none();
         Ok(spec)
+    }
+
+    /// The name of each method that a resolved spec scores.
+    pub(crate) fn method_names(&self) -> impl Iterator<Item = String> {
+        let of_mappers = self.external_mapper.iter().flat_map(|mapper| {
+            mapper.methods.iter().map(|method| format!("{method}@{}", mapper.name))
+        });
+        let external = self.external.iter().map(|method| method.name.clone());
+        self.methods.iter().cloned().chain(external).chain(of_mappers)
     }
 
     /// The names of the user's own methods and mappers.

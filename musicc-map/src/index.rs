@@ -3,6 +3,8 @@
 mod build;
 mod check;
 mod file;
+#[cfg(target_os = "linux")]
+mod lease;
 mod seed_table;
 mod storage;
 

@@ -43,7 +43,7 @@ fn a_mappers_hits_are_counted_and_its_script_is_an_input() {
     write_spec(
         &scratch,
         "[[external_mapper]]\nname = 'first'\nmethods = ['relative']\n\
-         command = ['sh', 'first.sh', '{proteins}', '{reads}', '{hits}']\n\
+         command = ['sh', '-c', 'sh first.sh {proteins} {reads} {hits} 2>> log']\n\
          [[external_mapper]]\nname = 'silent'\ncommand = ['true', '{reads}', '{hits}']\n",
     );
     // Gives every read to the first protein of K02386.

@@ -96,6 +96,50 @@ fn an_edited_spec_computes_only_what_is_new_and_leaves_nothing_stale() {
 }
 
 #[test]
+fn a_run_that_cannot_end_or_would_replace_the_users_file_changes_nothing() {
+    let (scratch, spec) = (Scratch::new(), fixture("experiment/tiny.toml"));
+    tiny(&scratch, &["-o", "out", "--methods", "inter", "--no-comparison"]);
+    scratch.write("out/estimates/rle.tsv", "mine");
+    let before = files(&scratch.path("out"));
+    for (options, word) in [
+        (&[&spec, "--merge", "--seed", "2"][..], "not finished"),
+        (&[&spec, "--merge", "--samples", "5"], "not finished: 5"),
+        (&[&spec, "--methods", "rle"], "estimates/rle.tsv that is not from this run"),
+        (&[], "another run"),
+    ] {
+        scratch.fails(&[&["experiment", "-o", "out"], options].concat(), &[word]);
+        assert_same(&before, &scratch.path("out"));
+    }
+}
+
+#[test]
+fn what_an_unfinished_run_wrote_does_not_outlast_an_edit() {
+    let (scratch, spec) = (Scratch::new(), fixture("experiment/tiny.toml"));
+    let spec = Spec { methods: vec!["tmm".into()], ..Spec::read(spec.as_ref()).unwrap() };
+    drop(experiment::run(&spec, &Runner::new(&scratch.path("out"))).unwrap());
+    assert!(scratch.path("out/estimates/tmm.tsv").exists());
+    for out in ["out", "fresh"] {
+        tiny(&scratch, &["-o", out, "--methods", "inter", "--no-comparison"]);
+    }
+    assert_same(&files(&scratch.path("fresh")), &scratch.path("out"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_in_the_project_moves_with_it() {
+    let scratch = Scratch::new();
+    synthesize(&scratch, "panel");
+    fs::create_dir_all(scratch.path("deep/er")).unwrap();
+    fs::create_dir(scratch.path("project")).unwrap();
+    std::os::unix::fs::symlink(scratch.path("panel"), scratch.path("project/genomes")).unwrap();
+    tiny(&scratch, &[&QUICK[..], &["--genomes", "project/genomes", "-o", "project/out"]].concat());
+    fs::rename(scratch.path("project"), scratch.path("deep/er/moved")).unwrap();
+    let printed =
+        scratch.ok(&["experiment", "deep/er/moved/out/spec.toml", "-o", "deep/er/moved/out"]);
+    assert!(printed.stderr.contains("already done"));
+}
+
+#[test]
 fn the_folders_own_spec_can_be_edited_in_place() {
     let scratch = Scratch::new();
     tiny(&scratch, &["-o", "out", "--methods", "inter", "--no-comparison"]);

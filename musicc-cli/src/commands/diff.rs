@@ -12,7 +12,7 @@ use musicc_analysis::{
 };
 use musicc_core::{
     Error, Note, Table, Topic,
-    io::OutDir,
+    io::{OutDir, Output},
     metadata::Metadata,
     method::{Input, Method},
     stats::correction::Correction,
@@ -25,7 +25,7 @@ use musicc_report::{
 
 use super::{external::Externals, input::TableOptions, normalize::Genes, pathways::Sums};
 use crate::{
-    args::{OutputFile, OutputFolder, Seed, Usage, share},
+    args::{OutputFile, OutputFolder, Seed, Usage, check, share},
     console, hint,
 };
 
@@ -135,7 +135,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let output = OutputFile { output: args.output.clone() };
     if !is_comparison {
-        output.check(None, &args.inputs())?;
+        let kind = if args.tables.len() > 1 {
+            Output::Headed("feature\tlog2_fold_change")
+        } else {
+            Output::Table
+        };
+        check(&[(output.path(), kind)], &args.inputs())?;
     }
 
     let names = Names::read(&args.sums.names)?;

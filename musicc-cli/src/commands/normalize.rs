@@ -13,7 +13,7 @@ use musicc_core::{
 
 use super::input::TableOptions;
 use crate::{
-    args::{OutputFile, Seed, Usage},
+    args::{OutputFile, Seed, Usage, check},
     console,
 };
 
@@ -100,6 +100,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let input = args.genes.read()?;
     let mut loaded = table::read_all(&args.tables, &args.reading.read(&input)?)?;
+    if args.tables.len() > 1 {
+        check(&[(args.output.path(), Output::Joined(loaded.table.samples()))], &inputs)?;
+    }
     console::notes(&loaded.notes);
     let estimate = input.of_file(&loaded).normalize(loaded.table, method, args.seed.seed)?;
     console::notes(&estimate.notes);

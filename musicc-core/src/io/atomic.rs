@@ -52,10 +52,6 @@ pub(super) enum Stream {
 
 impl Stream {
     pub fn of(path: &Path) -> Option<Self> {
-        /// As many links as the system follows.
-        const MAX_LINKS: usize = 40;
-        let follow = |path: &PathBuf| Some(path.with_file_name(fs::read_link(path).ok()?));
-        let names = iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS);
         let descriptor = |path: PathBuf| match path.to_str()? {
             "-" | "/dev/stdout" | "/dev/fd/1" | "/proc/self/fd/1" => Some(Self::Output),
             _ => ["/dev/fd", "/proc/self/fd"]
@@ -63,7 +59,7 @@ impl Stream {
                 .any(|all| path.starts_with(all))
                 .then_some(Self::Other),
         };
-        names.filter_map(descriptor).next()
+        links(path).find_map(descriptor)
     }
 }
 
@@ -126,6 +122,14 @@ impl AtomicFile {
     }
 }
 
+/// The path, and then each that its link leads to.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    /// As many as the system follows.
+    const MAX_LINKS: usize = 40;
+    let follow = |path: &PathBuf| Some(path.with_file_name(fs::read_link(path).ok()?));
+    iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS)
+}
+
 fn place(path: &Path) -> &Path {
     if super::is_stdin(path) { Path::new("standard output") } else { path }
 }
@@ -138,7 +142,7 @@ fn start(path: &Path) -> io::Result<(Target, Option<(TempPath, PathBuf)>)> {
         return Ok((Target::Direct(File::options().append(true).open(path)?), None));
     }
     // Following a link replaces the file that it points to, and keeps the link.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let target = std::path::absolute(links(path).last().as_deref().unwrap_or(path))?;
     let (file, hidden) = tempfile::Builder::new()
         .prefix(&partial_prefix(&target))
         .make_in(target.parent().unwrap_or(&target), |hidden| File::create_new(hidden))?

@@ -14,13 +14,33 @@ use crate::{Cause, Error, Result};
 /// Enough to see a few hundred proteins.
 const SAMPLE_BYTES: u64 = 1 << 16;
 
+/// The suffixes of files that are plainly no table of results.
+const NO_TABLES: [&str; 14] = [
+    "annotations",
+    "html",
+    "m8",
+    "md",
+    "pl",
+    "py",
+    "r",
+    "rmd",
+    "sh",
+    "smk",
+    "svg",
+    "toml",
+    "yaml",
+    "yml",
+];
+
 /// What a file that the user names will hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Output {
+pub enum Output<'a> {
     /// Any table.
     Table,
     /// A table whose header starts like this.
     Headed(&'static str),
+    /// A table of these samples, which come from several files.
+    Joined(&'a [String]),
     /// An index.
     Index,
     /// Proteins, as [`write_proteins`](crate::genome::write_proteins) writes them.
@@ -31,7 +51,7 @@ pub enum Output {
 ///
 /// A forgotten file name before a wildcard makes the first input an output, which the last rule
 /// catches.
-pub fn check_outputs(outputs: &[(&Path, Output)], inputs: &[impl AsRef<Path>]) -> Result<()> {
+pub fn check_outputs(outputs: &[(&Path, Output<'_>)], inputs: &[impl AsRef<Path>]) -> Result<()> {
     if let Some((path, _)) = outputs.iter().duplicates_by(|(path, _)| resolved(path)).next() {
         let message = "two results would go to the same place; give each its own";
         return Err(Error::invalid(format!("{}: {message}", path.display())));
@@ -91,7 +111,7 @@ fn result_of_a_run(path: &Path) -> Option<String> {
 }
 
 /// What the file plainly is, unless that is an earlier `output`.
-fn other_content(path: &Path, output: Output) -> Option<String> {
+fn other_content(path: &Path, output: Output<'_>) -> Option<String> {
     let mut start = Vec::new();
     // A damaged file is judged by what can be read of it.
     _ = path
@@ -104,6 +124,7 @@ fn other_content(path: &Path, output: Output) -> Option<String> {
     let lines = text.trim_start().lines().collect_vec();
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| lines[0].starts_with(prefix));
     let is_hdf5 = lines.first()?.ends_with("HDF");
+    let suffix = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let (found, is_ours) = match () {
         () if starts(&["MUSICCIX"]) => ("an index", output == Output::Index),
         () if is_hdf5 => ("a BIOM table", output == Output::Table),
@@ -117,10 +138,19 @@ fn other_content(path: &Path, output: Output) -> Option<String> {
         }
         () if starts(&["##gff", "LOCUS "]) => ("an annotation", false),
         () if starts(&["#!"]) => ("a script", false),
-        () if !lines[0].contains(['\t', ',', ';']) => return None,
+        () if NO_TABLES.contains(&&*suffix) => ("another kind of file", false),
+        () if lines.len() == 1 && !text.contains(['\t', ',', ';']) => return None,
         () => match output {
+            Output::Table => return None,
             Output::Headed(header) => ("another table", starts(&[header])),
-            _ => ("a table", output == Output::Table),
+            Output::Joined(samples) => (
+                "a table of other samples",
+                starts(&["{"])
+                    || lines[0]
+                        .split(['\t', ',', '"'])
+                        .any(|cell| samples.iter().any(|s| s == cell)),
+            ),
+            Output::Index | Output::Proteins => ("a table", false),
         },
     };
     (!is_ours).then(|| found.to_owned())

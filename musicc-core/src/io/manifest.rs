@@ -29,7 +29,8 @@ pub struct Manifest {
     pub scripts: BTreeMap<String, String>,
     /// Whether the run finished.
     pub complete: bool,
-    /// The files and folders directly in the output folder that belong to the run.
+    /// The files and folders directly in the output folder that belong to the run. Until it
+    /// is complete, files within those folders may be listed too.
     pub entries: Vec<String>,
     /// SHA-256 of each finished file, by its path within the folder.
     pub checksums: BTreeMap<String, String>,
@@ -96,7 +97,24 @@ impl Manifest {
     /// Whether the run wrote, or may have written, this file or folder.
     pub(super) fn owns(&self, entry: &str) -> bool {
         let is_listed = !self.complete && self.entries.iter().any(|own| own == entry);
-        is_listed || self.checksums.keys().any(|name| entry_of(name) == entry)
+        is_listed || self.checksums.keys().any(|name| name == entry || entry_of(name) == entry)
+    }
+
+    /// Whether the run in `dir` finished with these parameters in this release, and its results are
+    /// as it wrote them.
+    pub fn vouches_for<P: Serialize>(dir: &Path, run: &Run<'_, P>) -> bool {
+        let is_intact =
+            |(name, sum): (&String, &String)| checksum_file(&dir.join(name)).as_ref() == Ok(sum);
+        Self::read(dir).is_ok_and(|held| {
+            held.complete
+                && Self::new(run).is_ok_and(|run| held.is_same_run(&run))
+                && held.checksums.iter().all(is_intact)
+        })
+    }
+
+    /// The files that an unfinished run may have written, besides those that have a checksum.
+    pub(super) fn unrecorded(&self) -> impl Iterator<Item = &String> {
+        self.entries.iter().filter(|name| !self.complete && !self.checksums.contains_key(*name))
     }
 
     pub(super) fn write(&self, path: &Path) -> Result<()> {

@@ -27,7 +27,8 @@ pub struct Run<'a, P> {
     pub command: &'a str,
     /// Everything that decides the results. Runs with equal parameters are the same run.
     pub parameters: &'a P,
-    /// The files and folders that the run may write directly in the output folder.
+    /// The files and folders that the run may write directly in the output folder, and any files
+    /// within those whose names vary from run to run.
     pub entries: &'a [&'a str],
     /// The run's input files, which are never overwritten, even when forced.
     pub inputs: &'a [PathBuf],
@@ -102,6 +103,10 @@ impl OutDir {
         let is_same = is_same(&held);
         if !joins {
             held.check(path, &manifest, &access)?;
+            let mut replaced = held.earlier.iter().filter(|_| !is_same);
+            replaced.try_for_each(|old| {
+                removal::unrecorded(path, old, |name| access.keeps(name), run.inputs)
+            })?;
         }
         let earlier = held.earlier.map(|earlier| earlier.checksums).unwrap_or_default();
         let stale: BTreeMap<_, _>;
@@ -211,8 +216,10 @@ impl OutDir {
                 name = format!("{name}/{}", Manifest::FILE_NAME);
             }
             if !files.contains_key(&name) && self.path.join(&name).is_file() {
-                let results = Manifest::read(&run).map(|run| run.checksums).unwrap_or_default();
-                removal::results(&run, &results, &self.inputs)?;
+                if let Ok(old) = Manifest::read(&run) {
+                    removal::results(&run, &old.checksums, &self.inputs)?;
+                    removal::unrecorded(&run, &old, |_| false, &self.inputs)?;
+                }
                 removal::file(&self.path, &name)?;
             }
         }
@@ -233,6 +240,7 @@ impl OutDir {
             known.map_or_else(|| checksum_file(&self.path.join(&name)), Ok).map(|sum| (name, sum))
         };
         self.manifest.checksums = files.into_par_iter().map(checksum).collect::<Result<_>>()?;
+        self.manifest.entries.retain(|entry| entry_of(entry) == entry);
         self.manifest.complete = true;
         self.manifest.write(&self.path.join(&self.manifest_name))
     }

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// With 80 bits, two of a million keys agree by chance once in 10¹² stores.
 const KEY_DIGITS: usize = 20;
+/// How stored files end. A copy that the user made, such as `….tally.bak`, is not one of them.
+const SUFFIXES: [&str; 5] = [".tally", ".tally.gz", ".json", ".json.gz", ".idx"];
 /// Ten times what a thousand samples of all KOs take.
 const MAX_JSON_BYTES: u64 = 4 << 30;
 
@@ -117,7 +119,8 @@ impl Store {
         out.sweep(self.name, |name| {
             let stem = name.split('.').next().unwrap_or(name);
             let is_key = stem.len() == KEY_DIGITS && stem.bytes().all(|b| b.is_ascii_hexdigit());
-            is_key || name.starts_with(PARTIAL_PREFIX)
+            is_key && SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
+                || name.starts_with(PARTIAL_PREFIX)
         })
     }
 

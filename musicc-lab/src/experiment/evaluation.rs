@@ -59,14 +59,15 @@ impl Evaluation {
     /// Evaluates the stored samples.
     pub(super) fn new(plan: &Plan<'_>, reference: &Reference) -> Result<Self> {
         let Plan { spec, bench, setting, .. } = *plan;
-        let tables = Tallies::new(plan, reference, None).merge()??;
+        let mut of_mappers: Vec<_> =
+            Tallies::all(plan, reference)?.iter().map(Tallies::merge).try_collect()?;
+        let tables = of_mappers.remove(0)?;
         let external = spec.external.iter().map(|m| m.clone().method(spec.working_folder.clone()));
         let own = external.chain(bench.runner.methods.iter().cloned()).collect_vec();
         let mut methods =
             registry::choose(&spec.methods, &own)?.into_iter().map(|m| (m, None)).collect_vec();
-        let mut of_mappers = Vec::new();
+
         for (place, mapper) in spec.external_mapper.iter().enumerate() {
-            of_mappers.push(Tallies::new(plan, reference, Some(mapper)).merge()?);
             for mut method in registry::choose(&mapper.methods, &[])? {
                 method.name = format!("{}@{}", method.name, mapper.name).into();
                 methods.push((method, Some(place)));

@@ -49,7 +49,7 @@ pub(super) struct Sheets {
     pub planted: String,
 }
 
-pub(super) struct Plan<'a> {
+pub(crate) struct Plan<'a> {
     pub spec: &'a Spec,
     pub bench: &'a Bench<'a>,
     pub setting: Setting,
@@ -111,7 +111,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The true copy numbers, and the other tables.
-    pub fn truth(&self) -> Result<(Table, Sheets)> {
+    pub(super) fn truth(&self) -> Result<(Table, Sheets)> {
         let (store, key) = (&self.bench.store, Key::new(&self.key, "truth.json.gz"));
         let Truth { kos, copies, sheets } = store.json(&key, || Truth::new(self.simulation()?))?;
         let names: Vec<_> =
@@ -158,7 +158,7 @@ impl Samples {
             genomes: simulation.panel().iter().map(Genome::copy_numbers).collect(),
             changes: simulation.changes().to_vec(),
             panel_size: panel.genomes.len(),
-            notes: panel.notes.clone(),
+            notes: [&panel.notes[..], &simulation.notes].concat(),
         })
     }
 }

@@ -28,14 +28,18 @@ pub(super) struct Reference {
 }
 
 impl Reference {
-    /// Fails if the reference that the spec names cannot be read. It writes nothing.
+    /// Fails if the reference that the spec names cannot be read. What is read stays on the bench.
     pub fn check(plan: &Plan<'_>) -> Result<()> {
         let Plan { spec, bench, setting, .. } = *plan;
         match setting.index_file(spec) {
-            _ if setting != Setting::Given || bench.store.path(&key(plan)).exists() => Ok(()),
+            _ if setting != Setting::Given || Self::is_stored(plan) => Ok(()),
             Some(_) => bench.index(spec, setting).map(drop),
             None => bench.genomes(spec, setting).map(drop),
         }
+    }
+
+    pub fn is_stored(plan: &Plan<'_>) -> bool {
+        plan.bench.store.path(&key(plan)).exists()
     }
 
     pub fn new(plan: &Plan<'_>) -> Result<Self> {

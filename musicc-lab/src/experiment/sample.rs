@@ -15,7 +15,7 @@ use musicc_sim::Sample;
 use rayon::prelude::*;
 
 use super::{Plan, Reference, session::Session};
-use crate::spec::ExternalMapper;
+use crate::spec::{self, ExternalMapper};
 
 /// The samples' tallies by one mapper: the built-in one, or an external one.
 pub(super) struct Tallies<'a> {
@@ -28,39 +28,44 @@ pub(super) struct Tallies<'a> {
 /// Has every mapper map those of the `wanted` samples that it has not finished.
 pub(super) fn map(plan: &Plan<'_>, reference: &Reference, wanted: Range<usize>) -> Result<()> {
     plan.save()?;
-    let mut mappers = [None].into_iter().chain(plan.spec.external_mapper.iter().map(Some));
-    mappers.try_for_each(|mapper| Tallies::new(plan, reference, mapper).map(wanted.clone()))
+    Tallies::all(plan, reference)?.iter().try_for_each(|tallies| tallies.map(wanted.clone()))
 }
 
 impl<'a> Tallies<'a> {
-    pub fn new(
+    /// Those of the built-in mapper, and then of each external one.
+    pub fn all(plan: &'a Plan<'a>, reference: &'a Reference) -> Result<Vec<Self>> {
+        let mappers = [None].into_iter().chain(plan.spec.external_mapper.iter().map(Some));
+        mappers.map(|mapper| Self::new(plan, reference, mapper)).collect()
+    }
+
+    fn new(
         plan: &'a Plan<'a>,
         reference: &'a Reference,
         external: Option<&'a ExternalMapper>,
-    ) -> Self {
+    ) -> Result<Self> {
         let how = match external {
             None => Key::new(&plan.spec.mapper, "mapper"),
-            Some(mapper) => Key::new(
-                &(&mapper.command, plan.bench.inputs.scripts_of(&mapper.command)),
-                "mapper",
-            ),
+            Some(mapper) => {
+                let (folder, top) = (plan.spec.working_folder.as_deref(), plan.bench.runner.folder);
+                let place = folder.map(|folder| spec::recorded(folder, top, top));
+                Key::new(&(&mapper.command, mapper.command.scripts(folder)?, place), "mapper")
+            }
         };
         let key = |index| {
             Key::new(&(plan.reads_key(index), reference.catalog.checksum(), &how), "tally.gz")
         };
-        Self {
-            plan,
-            reference,
-            external,
-            keys: (0..plan.samples.communities.len()).map(key).collect(),
-        }
+        let keys = (0..plan.samples.communities.len()).map(key).collect();
+        Ok(Self { plan, reference, external, keys })
     }
 
     fn map(&self, wanted: Range<usize>) -> Result<()> {
         let Plan { spec, bench, setting, .. } = *self.plan;
         let (store, catalog, keys) = (&bench.store, &self.reference.catalog, &self.keys);
-        let is_pending =
-            |&index: &usize| store.load(&keys[index], |path| Tally::read(path, catalog)).is_none();
+        // What an external program does can change without a sign, so force runs it again.
+        let redoes = self.external.is_some() && bench.runner.force;
+        let is_pending = |&index: &usize| {
+            redoes || store.load(&keys[index], |path| Tally::read(path, catalog)).is_none()
+        };
         let pending: Vec<_> = wanted.clone().into_par_iter().filter(is_pending).collect();
         let how = self.external.map_or_else(
             || format!("to {}", self.reference.description),
@@ -103,6 +108,15 @@ impl<'a> Tallies<'a> {
         Ok(())
     }
 
+    /// Fails unless every sample has been tried.
+    pub fn check(&self) -> Result<()> {
+        let is_there = |key: &Key| self.plan.bench.store.path(key).exists();
+        require_jobs(
+            self.plan,
+            self.keys.iter().positions(|key| !is_there(key) && !is_there(&failure_key(key))),
+        )
+    }
+
     /// All samples side by side, or why the mapper failed. It is an error if one was never tried.
     pub fn merge(&self) -> Result<Result<Tables>> {
         let (bench, catalog) = (self.plan.bench, &self.reference.catalog);
@@ -118,14 +132,20 @@ impl<'a> Tallies<'a> {
             })
         };
         let profiles: Vec<_> = self.keys.par_iter().zip(samples).map(profile).collect();
-        let missing = name_some(profiles.iter().positions(Option::is_none).map(|at| at + 1));
-        if !missing.is_empty() {
-            let error =
-                Error::new(Cause::Unfinished, format!("these jobs are not finished: {missing}"));
-            return Err(error.about(bench.runner.folder).remedy(Remedy::Jobs));
-        }
+        require_jobs(self.plan, profiles.iter().positions(Option::is_none))?;
         let profiles: Result<Vec<_>> = profiles.into_iter().flatten().collect();
         profiles.map_or_else(|failure| Ok(Err(failure)), |all| Tables::new(catalog, &all).map(Ok))
+    }
+}
+
+/// Fails if the samples at any places are `missing`.
+pub(super) fn require_jobs(plan: &Plan<'_>, missing: impl Iterator<Item = usize>) -> Result<()> {
+    let jobs = name_some(missing.map(|at| at + 1));
+    let error = Error::new(Cause::Unfinished, format!("these jobs are not finished: {jobs}"));
+    if jobs.is_empty() {
+        Ok(())
+    } else {
+        Err(error.about(plan.bench.runner.folder).remedy(Remedy::Jobs))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use musicc_core::{Result, io::OutDir, score::write_scores, table::Columns};
+use musicc_map::tally::Tables;
 use rayon::prelude::*;
 
 use super::Evaluation;
@@ -11,6 +12,8 @@ pub(super) const TRUTH: &str = "truth.tsv";
 /// It has a row for every KO of the reference.
 pub(super) const COUNTS: &str = "counts.tsv";
 pub(super) const SCORES: &str = "scores.tsv";
+const ABUNDANCE: &str = "abundance.tsv";
+const SUMMARY: &str = "summary.tsv";
 const ESTIMATES: &str = "estimates";
 const COMMUNITY: &str = "community.tsv";
 const GROUPS: &str = "samples.tsv";
@@ -20,8 +23,29 @@ const GENOME_SIZES: &str = "genome_sizes.tsv";
 /// The folder of the setting that is only run for comparison.
 const COMPARISON: &str = "comparison";
 /// What evaluations write in the output folder, besides the mapper's tables.
-pub(super) const ENTRIES: [&str; 9] =
+const ENTRIES: [&str; 9] =
     [TRUTH, COMMUNITY, GROUPS, PLANTED, SCORES, SAMPLE_SCORES, GENOME_SIZES, ESTIMATES, COMPARISON];
+
+/// What the comparison has, of the first setting's tables.
+const COMPARED: [&str; 10] = [
+    TRUTH,
+    COMMUNITY,
+    GROUPS,
+    PLANTED,
+    SCORES,
+    SAMPLE_SCORES,
+    GENOME_SIZES,
+    COUNTS,
+    ABUNDANCE,
+    SUMMARY,
+];
+
+/// Every table that an experiment with these methods may write.
+pub(super) fn entries(methods: impl Iterator<Item = String>) -> Vec<String> {
+    let own = ENTRIES.into_iter().chain(Tables::FILES).map(String::from);
+    let compared = COMPARED.map(|name| format!("{COMPARISON}/{name}"));
+    own.chain(compared).chain(methods.map(|method| estimate_file(&method))).collect()
+}
 
 pub(super) fn estimate_file(method: &str) -> String {
     format!("{ESTIMATES}/{method}.tsv")
@@ -63,8 +87,8 @@ pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -
     })?;
     if !is_requested {
         write(COUNTS, &|w| tables.counts.write_tsv(w, "ko"))?;
-        write("abundance.tsv", &|w| tables.abundance.write_tsv(w, "ko"))?;
-        return write("summary.tsv", &|w| tables.write_summary(w));
+        write(ABUNDANCE, &|w| tables.abundance.write_tsv(w, "ko"))?;
+        return write(SUMMARY, &|w| tables.write_summary(w));
     }
     tables.write(out)?;
     (evaluation.estimates.par_iter()).try_for_each(|(method, table)| {

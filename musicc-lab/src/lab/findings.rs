@@ -8,6 +8,7 @@ use std::{
 use musicc_core::{
     Result,
     io::{Key, checksum, read_text, resolved},
+    method::external::Command,
 };
 use serde::{Deserialize, Serialize};
 
@@ -98,7 +99,10 @@ pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Re
     let by_content =
         spec.with_paths(|path| Ok(bench.inputs.key(path).map_or("", Key::as_str).into()))?;
     let own = Vec::from_iter(bench.runner.methods.iter().map(|method| method.name()));
-    let parts = (by_content, design.fdr, &design.analyses, &bench.inputs.scripts, own);
+    let folder = spec.working_folder.clone().unwrap_or_default();
+    let scripts =
+        bench.inputs.scripts.iter().filter(|(name, _)| Command::is_script(&folder.join(name)));
+    let parts = (by_content, design.fdr, &design.analyses, Vec::from_iter(scripts), own);
     Ok(Key::new(&parts, "measures").as_str().to_owned())
 }
 

@@ -106,11 +106,7 @@ impl Design {
     }
 
     fn baseline(&self, base: &Spec) -> Result<String> {
-        let of_mappers = base.external_mapper.iter().flat_map(|mapper| {
-            mapper.methods.iter().map(|method| format!("{method}@{}", mapper.name))
-        });
-        let external = base.external.iter().map(|method| method.name.clone());
-        let methods = base.methods.iter().cloned().chain(external).chain(of_mappers).collect_vec();
+        let methods = base.method_names().collect_vec();
         let find = |name: &str| methods.iter().find(|method| method.eq_ignore_ascii_case(name));
         let found =
             self.baseline.as_deref().map_or_else(|| find("inter").or(methods.first()), find);

@@ -50,16 +50,32 @@ impl Spec {
 /// as relative and the two share any folder.
 pub(crate) fn recorded(path: &Path, dir: &Path, top: &Path) -> PathBuf {
     let (full, top) = (resolved(path), resolved(top));
-    let shared =
-        top.ancestors().find(|folder| full.starts_with(folder) && folder.parent().is_some());
     let is_beside = |folder: &Path| top.parent().is_some_and(|parent| folder.starts_with(parent));
-    match shared {
-        Some(folder) if path.is_relative() || is_beside(folder) => relative(&full, &resolved(dir)),
-        _ => full,
-    }
+    let moves_along = |spelling: &PathBuf| {
+        let shared = top
+            .ancestors()
+            .find(|folder| spelling.starts_with(folder) && folder.parent().is_some());
+        shared.is_some_and(|folder| path.is_relative() || is_beside(folder))
+    };
+    // A link in the project moves with it, wherever it leads, so the user's spelling comes first.
+    let spellings =
+        [spelled(path), full.clone()].into_iter().filter(|spelling| resolved(spelling) == full);
+    spellings
+        .into_iter()
+        .find(moves_along)
+        .map_or(full.clone(), |spelling| relative(&spelling, &resolved(dir)))
 }
 
-/// The way to `path` from `folder`. Both are absolute, without links.
+/// The absolute path, with its links.
+fn spelled(path: &Path) -> PathBuf {
+    let mut full = resolved(Path::new("."));
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part == Component::ParentDir { _ = full.pop() } else { full.push(part) }
+    }
+    full
+}
+
+/// The way to `path` from `folder`. Both are absolute, and `folder` has no links.
 pub(super) fn relative(path: &Path, folder: &Path) -> PathBuf {
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);

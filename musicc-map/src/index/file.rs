@@ -84,18 +84,20 @@ fn padding(length: usize) -> &'static [u8] {
 
 pub(super) fn open(path: &Path) -> Result<Index> {
     let file = File::open(path).map_err(|e| Error::io(path, "open", e))?;
+    #[cfg(target_os = "linux")]
+    let mapped = super::lease::Leased::map(&file).ok();
     let source = Source { path: path.to_owned(), file };
     let Header { checksum, lengths, .. } = source.header()?;
     let mut offset = source.skip_padding(size_of::<Header>())?;
     let (mut parts, mut hashes) = (Vec::new(), Vec::new());
     for (length, number) in lengths.map(|length| length as usize).into_iter().zip(0..) {
-        let mut part =
-            Array::zeroed::<u8>(length).map_err(|e| Error::io(path, "hold in memory", e))?;
-        let read = |(at, block): (usize, &mut [u8])| {
-            source.read(block, offset + at * BLOCK_BYTES).map(|()| xxh3_64_with_seed(block, number))
-        };
-        let blocks = part.get_mut().par_chunks_mut(BLOCK_BYTES).enumerate();
-        hashes.extend(blocks.map(read).collect::<Result<Vec<u64>>>()?);
+        #[cfg(target_os = "linux")]
+        let part = mapped.clone().map(|file| Array::Mapped(file, offset..offset + length));
+        #[cfg(not(target_os = "linux"))]
+        let part = None;
+        let part = part.map_or_else(|| source.copy(offset, length), Ok)?;
+        let blocks = part.get().par_chunks(BLOCK_BYTES);
+        hashes.par_extend(blocks.map(|block| xxh3_64_with_seed(block, number)));
         offset = source.skip_padding(offset + length)?;
         parts.push(part);
     }
@@ -156,6 +158,16 @@ impl Source {
         } else {
             Ok(header)
         }
+    }
+
+    /// A part in memory of its own, for a file that cannot be mapped safely.
+    fn copy(&self, offset: usize, length: usize) -> Result<Array> {
+        let mut part =
+            Array::zeroed::<u8>(length).map_err(|e| Error::io(&self.path, "hold in memory", e))?;
+        let blocks = part.get_mut().par_chunks_mut(BLOCK_BYTES).enumerate();
+        blocks
+            .try_for_each(|(at, block)| self.read(block, offset + at * BLOCK_BYTES))
+            .map(|()| part)
     }
 
     /// Where the part after the one that ends at `end` starts.

@@ -2,18 +2,23 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    io,
+    os::unix::fs::FileExt,
     path::Path,
 };
 
 use musicc_core::{Error, Result, io::is_stdin};
-use xxhash_rust::xxh3::Xxh3;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Sample;
 
 /// How much of a file is hashed, unless all is: blocks spread from its first byte to its last.
 const BLOCKS: u64 = 32;
 const BLOCK_BYTES: u64 = 1 << 13;
+
+/// A whole file is hashed in steps that stay in the cache.
+const STEP_BYTES: u64 = 1 << 18;
 
 impl Sample {
     /// A quick hash of the files' pairing, sizes and parts. Fails if one cannot be read.
@@ -50,21 +55,22 @@ fn hash_file(path: &Path, whole: bool, hash: &mut Xxh3) -> io::Result<()> {
         return Ok(());
     }
     hash.update(&metadata.len().to_le_bytes());
-    let mut file = BufReader::with_capacity(1 << 18, File::open(path)?);
-    if whole && !file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
-        while let bytes @ [_, ..] = file.fill_buf()? {
-            hash.update(bytes);
-            let length = bytes.len();
-            file.consume(length);
-        }
+    let (file, size) = (File::open(path)?, metadata.len());
+    let read = |start: u64, length: u64, bytes: &mut Vec<u8>| {
+        bytes.resize(length.min(size.saturating_sub(start)) as usize, 0);
+        file.read_exact_at(bytes, start)
+    };
+    let mut bytes = Vec::new();
+    read(0, 2, &mut bytes)?;
+    if whole && bytes != [0x1f, 0x8b] {
+        let block = |bytes: &mut Vec<u8>, at| {
+            read(at * STEP_BYTES, STEP_BYTES, bytes).map(|()| xxh3_64(bytes))
+        };
+        let blocks = (0..size.div_ceil(STEP_BYTES)).into_par_iter().map_init(Vec::new, block);
+        hash.update(bytemuck::cast_slice(&blocks.collect::<io::Result<Vec<u64>>>()?));
         return Ok(());
     }
-    let (mut file, mut bytes) = (file.into_inner(), Vec::new());
-    let step = metadata.len().saturating_sub(BLOCK_BYTES).div_ceil(BLOCKS - 1);
-    for block in 0..BLOCKS {
-        file.seek(SeekFrom::Start(block * step))?;
-        file.by_ref().take(BLOCK_BYTES).read_to_end(&mut bytes)?;
-    }
-    hash.update(&bytes);
-    Ok(())
+    let step = size.saturating_sub(BLOCK_BYTES).div_ceil(BLOCKS - 1);
+    (0..BLOCKS)
+        .try_for_each(|at| read(at * step, BLOCK_BYTES, &mut bytes).map(|()| hash.update(&bytes)))
 }

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     Error, Result,
-    io::{atomic::partial_prefix, checksum_file, guard::refuse_overwrite},
+    io::{Manifest, atomic::partial_prefix, checksum_file, guard::refuse_overwrite},
 };
 
 /// Removes those of these results, by name and checksum, that are untouched and are no input.
@@ -26,6 +26,18 @@ pub(super) fn results<'a>(
         }
     }
     Ok(())
+}
+
+/// Removes what an unfinished run may have written, except what is to be `kept`.
+pub(super) fn unrecorded(
+    dir: &Path,
+    run: &Manifest,
+    kept: impl Fn(&str) -> bool,
+    inputs: &[PathBuf],
+) -> Result<()> {
+    let is_free = |path: PathBuf| path.is_file() && refuse_overwrite(&path, inputs).is_ok();
+    let names = run.unrecorded().filter(|name| stays_inside(name) && !kept(name));
+    names.filter(|name| is_free(dir.join(name))).try_for_each(|name| file(dir, name))
 }
 
 /// Removes the unfinished versions of these files, and not those that another program is writing.

@@ -48,16 +48,26 @@ impl Command {
         600
     }
 
-    /// Whatever may name a file: each argument, and its part after `=`.
-    pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.values().chain(self.0.iter().map(String::as_str)).unique()
-    }
-
-    /// The checksum of each file in `folder` that an argument names, such as a script.
+    /// The checksum of each file in `folder` that an argument names, and of each script that is named
+    /// within one, as in `sh -c`.
     pub fn scripts(&self, folder: Option<&Path>) -> Result<BTreeMap<String, String>> {
         let path = |name: &str| folder.unwrap_or(Path::new("")).join(name);
-        let files = self.words().filter(|name| path(name).is_file());
+        let words = self.0.iter().flat_map(|argument| argument.split([' ', ';', '"', '\'']));
+        let whole = self.values().chain(self.0.iter().map(String::as_str));
+        let names = whole.chain(words.filter(|word| Self::is_script(&path(word)))).unique();
+        let files = names.filter(|name| path(name).is_file());
         files.map(|name| Ok((name.to_owned(), checksum_file(&path(name))?))).collect()
+    }
+
+    /// Whether a file is a program, and so no log or other file that a command might write.
+    pub fn is_script(path: &Path) -> bool {
+        const SUFFIXES: [&str; 8] = ["awk", "bash", "jl", "pl", "py", "r", "rb", "sh"];
+        let suffix = path.extension().unwrap_or_default();
+        let mut start = [0; 2];
+        SUFFIXES.iter().any(|known| suffix.eq_ignore_ascii_case(known))
+            || path.is_file()
+                && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+                && [*b"#!", *b"\x7fE"].contains(&start)
     }
 
     /// Whether `{name}` occurs.
