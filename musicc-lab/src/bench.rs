@@ -27,10 +27,13 @@ pub(crate) struct Bench<'a> {
     /// Jobs store an index for each other. It is large and quick to make, so no other run does.
     shares_indexes: bool,
     panel: Latest<Panel>,
-    genomes: Latest<(Arc<[Genome]>, Vec<Note>)>,
+    genomes: Latest<Genomes>,
     index: Latest<Index>,
     dna_index: Latest<dna::Index>,
 }
+
+/// A reference's genomes, and the notes on reading them.
+type Genomes = (Arc<[Genome]>, Vec<Note>);
 
 /// The last thing of its kind that was made, so that memory holds one at a time.
 struct Latest<T>(RefCell<Option<(Key, Arc<T>)>>);
@@ -121,12 +124,8 @@ impl<'a> Bench<'a> {
             .get(&self.panel_key(spec), || Panel::load(&spec.panel, &spec.community, spec.seed))
     }
 
-    /// The reference's genomes, and the notes on reading them. It must not be an index.
-    pub fn genomes(
-        &self,
-        spec: &Spec,
-        setting: Setting,
-    ) -> Result<Arc<(Arc<[Genome]>, Vec<Note>)>> {
+    /// The reference's genomes. It must not be an index.
+    pub fn genomes(&self, spec: &Spec, setting: Setting) -> Result<Arc<Genomes>> {
         self.genomes.get(&self.genomes_key(spec, setting), || {
             let genomes = match (setting, &spec.reference.path) {
                 (Setting::Given, Some(folder)) => {

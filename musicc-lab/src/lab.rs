@@ -122,6 +122,7 @@ impl Lab {
             runner.watch.start(name, u64::from(!is_done), u64::from(is_done))?;
             if !is_done {
                 out.reopen()?;
+                bench.store.take_used();
                 // If this run is cut short, the old measures must not vouch for its folder.
                 _ = std::fs::remove_file(file);
                 let run = experiment::run_on(bench, &spec, &folder, Stage::All)?.finish()?;
