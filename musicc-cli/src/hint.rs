@@ -32,6 +32,8 @@ fn hint(remedy: Remedy) -> &'static str {
         Remedy::Rows => "--read-as all-rows keeps them",
         Remedy::Ids => "--read-as literal-ids takes ids as they are",
         Remedy::SampleNames => "--read-as exact-names turns that off",
+        Remedy::MetadataRows => "--read-as metadata-in-rows turns that off",
+        Remedy::FileName => "a link to the file under another name gives another",
         Remedy::Markers => "--markers names the markers, and --method the method",
         Remedy::Features => "--features gives other gene features",
         Remedy::Method => "--method chooses it",

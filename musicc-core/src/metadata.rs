@@ -48,10 +48,20 @@ impl Metadata {
         let own = Self::new(path, sheet.clone(), loaded.table.samples(), options);
         let is_stated =
             options.has(Reading::SamplesInColumns) || options.has(Reading::SamplesInRows);
-        if own.is_err() && !is_stated {
-            let rows = Self::new(path, sheet, loaded.table.features(), options);
+        // Numbers among the names can make some features, such as OTU1, pass for samples.
+        let is_weak = |own: &Self| {
+            own.rows.contains(&None)
+                && own.notes.iter().any(|note| note.remedy == Some(Remedy::SampleNames))
+        };
+        let least = own.as_ref().map_or(Some(0), |own| is_weak(own).then(|| own.matches()));
+        let features = loaded.table.features();
+        if let Some(least) = least.filter(|&least| {
+            !is_stated
+                && (least == 0 || features.len() <= sheet.rows.len().max(sheet.rows[0].cells.len()))
+        }) {
+            let rows = Self::new(path, sheet, features, options);
             if let Some(rows) =
-                rows.ok().filter(|m| 2 * m.rows.iter().flatten().count() > m.rows.len())
+                rows.ok().filter(|m| 2 * m.matches() > m.rows.len() && m.matches() >= least)
             {
                 *loaded = loaded.turned(options)?;
                 return Ok(rows);
@@ -63,13 +73,15 @@ impl Metadata {
     fn new(path: &Path, mut sheet: Sheet, samples: &[String], options: &Options) -> Result<Self> {
         let mut notes = std::mem::take(&mut sheet.notes);
         let in_rows = matched(&sheet, samples, options);
-        if in_rows < samples.len().min(sheet.rows[0].cells.len() - 1) {
+        if in_rows < samples.len().min(sheet.rows[0].cells.len() - 1)
+            && !options.has(Reading::MetadataInRows)
+        {
             let turned = sheet.clone().turn();
             if matched(&turned, samples, options) > in_rows.max(1) {
-                notes.push(Note::new(
-                    Topic::Guessed,
-                    "read one sample from each column of the metadata",
-                ));
+                notes.push(
+                    Note::new(Topic::Guessed, "read one sample from each column of the metadata")
+                        .remedy(Remedy::MetadataRows),
+                );
                 sheet = turned;
             }
         }
@@ -92,6 +104,14 @@ impl Metadata {
                 name_some(&names[1..])
             )).about(path)
         })?;
+        if let Some(rival) = column.rival {
+            let message = format!(
+                "both column {} and column {} fit the samples, in different orders; call the right one \"sample\"",
+                column.at + 1,
+                rival + 1
+            );
+            return Err(sheet.error(header, message));
+        }
         let (rows, remarks) = assign(&sheet, &column, samples)?;
         notes.extend(remarks);
         Ok(Self { path: path.to_owned(), sheet, id_column, rows, notes })
@@ -141,6 +161,10 @@ impl Metadata {
     /// A fault in the file as a whole.
     pub fn error(&self, message: impl Into<String>) -> Error {
         Error::in_file(&self.path, message)
+    }
+
+    fn matches(&self) -> usize {
+        self.rows.iter().flatten().count()
     }
 
     fn sample_rows(&self) -> impl Iterator<Item = Option<&Row>> {

@@ -75,6 +75,10 @@ pub enum Remedy {
     Ids,
     /// Match samples only by their exact names.
     SampleNames,
+    /// State that the metadata have a row for each sample.
+    MetadataRows,
+    /// Give a file another name.
+    FileName,
     /// Name the marker genes.
     Markers,
     /// Give other gene features, or use the published ones.

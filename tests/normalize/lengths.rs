@@ -176,3 +176,30 @@ fn a_length_column_is_used_only_if_the_table_is_uncorrected() {
         );
     }
 }
+
+#[test]
+fn noisy_markers_do_not_hide_a_partial_correction() {
+    let dir = Scratch::new();
+    let noisy = |power: f64, noise: f64| {
+        let markers = musicc_core::markers::universal().into_iter().map(String::from);
+        let by_length =
+            itertools::Itertools::sorted_by_key(markers, |ko| mean_length(ko).unwrap() as u32);
+        by_length.zip([noise, -noise].into_iter().cycle()).fold(
+            "KO,a".to_owned(),
+            |text, (ko, noise)| {
+                format!(
+                    "{text}\n{ko},{}",
+                    100.0 * noise.exp() * mean_length(&ko).unwrap().powf(power)
+                )
+            },
+        )
+    };
+    for power in [0.4, 0.68] {
+        dir.write("t.csv", noisy(power, 0.35));
+        assert!(
+            dir.ok(&["normalize", "t.csv", "--method", "inter"]).stderr.contains("to the power")
+        );
+    }
+    dir.write("t.csv", noisy(-0.6, 0.8));
+    dir.fails(&["normalize", "t.csv"], &["twice"]);
+}

@@ -35,14 +35,15 @@ fn musicc_removes_more_semi_marker_variance_than_the_published_method() {
 fn tables_unfit_for_copy_numbers_are_refused_with_the_cause() {
     let dir = Scratch::new();
     for (table, cause) in [
-        ("studies/soil_mendes.tsv.gz", "not corrected for gene length"),
-        ("table-formats/squeezemeta.KO.abund.tsv", "not corrected for gene length"),
         ("counts/qin2012_eggnog.tsv.gz", "not corrected for gene length"),
         ("counts/emobon_marine_ko.tsv.gz", "unclear"),
         ("studies/ibd_franzosa2019_subset.tsv.gz", "25 of the 76"),
         ("table-formats/biom21_hdf5_ec.biom", "EC numbers"),
     ] {
         dir.fails(&["normalize", &shared(table)], &[cause]);
+    }
+    for table in ["studies/soil_mendes.tsv.gz", "table-formats/squeezemeta.KO.abund.tsv"] {
+        assert!(dir.ok(&["normalize", &shared(table)]).stderr.contains("built-in gene lengths"));
     }
     let stratified = shared("table-formats/humann3_ko_stratified.tsv");
     assert!(dir.ok(&["normalize", &stratified]).stderr.contains("(30)"));

@@ -35,7 +35,11 @@ fn each_gene_is_divided_by_its_own_length() {
     );
     scratch.write("lengths.tsv", "x\t500\ny\t2000\nz\t1000\n");
     let map = ["--ko-map", "labels.tsv"];
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
+        (
+            "gene_oid,KO,ORF_length,protein_length,GC,a,b\n71,K00001,500,166,0.5,5,0\n75,K00001,2000,666,0.4,20,60\n79,K00002,1000,333,0.6,10,30",
+            &[],
+        ),
         (
             "gene,KO,Length,a,b\nw,,90,7,7\nv,-,90,7,7\nu,NA,90,7,7\nx,K00001,500,5,0\ny,K00001,2000,20,60\nz,K00002,1000,10,30",
             &[],
@@ -138,10 +142,18 @@ fn every_command_takes_a_ko_map() {
     let copies = Tsv::parse(&run("normalize --method inter").stdout).number("K00001", "s3");
     assert!((copies - 2.0).abs() < 0.01, "{copies}");
     assert_mentions(&run("diff --metadata groups.csv --group group").stdout, &["K00001"]);
-    assert_eq!(
-        Tsv::parse(&run("pathways --sets sets.tsv").stdout).number("p", "s0"),
-        3340.0 + 3380.0
-    );
+    let sum = |args: &str| Tsv::parse(&run(args).stdout).number("p", "s0");
+    assert!((sum("pathways --sets sets.tsv") - 2000.0).abs() < 1e-9);
+    assert_eq!(sum("pathways --sets sets.tsv --lengths none"), 3340.0 + 3380.0);
+    scratch.write("kos.tsv", run("normalize --method none --lengths none").stdout);
+    for other in ["genes.csv", "kos.tsv"] {
+        let diff = "diff --metadata groups.csv --group group --method total,tmm --force -o both";
+        let printed = run(&format!("{diff} --other-controls {other}")).stderr;
+        assert!(
+            printed.contains(&format!("{other}: ")) && !printed.contains("cannot use"),
+            "{printed}"
+        );
+    }
     for command in ["inspect -o seen", "resample --iterations 2 --methods total -o drawn"] {
         assert_mentions(&run(command).stderr, &["summed the genes of each of 107"]);
     }
@@ -192,6 +204,22 @@ fn logarithms_are_refused_or_undone() {
     scratch.write("shallow.csv", "KO,a,b".to_owned() + &rows.iter().map(line).collect::<String>());
     scratch.ok(&["normalize", "shallow.csv", "--method", "inter"]);
 
+    // Counts grow with length, and shallow ones have a tail even as logarithms.
+    for (depth, most) in [(100.0, 4.0), (4.0, 90.0)] {
+        let line = |(at, (ko, copies)): (usize, &(String, f64))| {
+            let copies = if *copies > 2.0 { most } else { *copies };
+            let log = |depth: f64| {
+                ((depth * copies * 0.25 * (1.04f64).powi(at as i32)).round() + 1.0).log2()
+            };
+            format!("\n{ko},{:.3},{:.3}", log(depth), log(2.0 * depth))
+        };
+        scratch.write(
+            "counts.csv",
+            "KO,a,b".to_owned() + &rows.iter().enumerate().map(line).collect::<String>(),
+        );
+        scratch.fails(&["normalize", "counts.csv"], &["log-transformed"]);
+    }
+
     // Without markers, it is the missing tail that shows.
     let abundance = |row: u32| 1e5 / f64::from(row + 1);
     for (scale, status) in [(f64::ln as fn(f64) -> f64, 1), (|value| value / 5e3, 0)] {
@@ -199,5 +227,23 @@ fn logarithms_are_refused_or_undone() {
             |row| format!("\ng{row},{},{}", scale(abundance(row)), scale(1.3 * abundance(row)));
         scratch.write("genes.csv", "id,a,b".to_owned() + &(0..800).map(line).collect::<String>());
         scratch.exits(status, &["normalize", "genes.csv", "--method", "relative"]);
+    }
+}
+
+#[test]
+fn strata_are_divided_by_their_own_genes_lengths() {
+    let scratch = Scratch::new();
+    let rows = |n| {
+        format!(
+            "gene,KO,taxon,length,s{n}\nx,K00001,A,500,5\ny,K00001,B,2000,20\nz,K00001,B,1000,20"
+        )
+    };
+    scratch.write("1.csv", rows(1));
+    scratch.write("2.csv", rows(2));
+    for (lengths, share) in [(&[][..], 0.25), (&["--lengths", "none"], 5.0 / 45.0)] {
+        let args = ["normalize", "1.csv", "2.csv", "--method", "relative"];
+        let result = Tsv::parse(&scratch.ok(&[&args[..], lengths].concat()).stdout);
+        assert!((result.number("K00001|A", "s2") - share).abs() < 1e-12);
+        assert!((result.number("K00001|B", "s1") + share - 1.0).abs() < 1e-12);
     }
 }

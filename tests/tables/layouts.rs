@@ -83,13 +83,24 @@ fn biom_rows_are_named_by_their_metadata() {
         "columns":[{"id":"a"},{"id":"b"}],"rows":[{"id":1,"metadata":{"path":["Root","K00001 adh"]}},
         {"id":2,"metadata":{"path":["Root","K00002"]}},{"id":3,"metadata":{"path":["Else","K00001 adh"]}}]}"#;
     assert_eq!(shown(read(json)), CLEAN);
+    let within =
+        json.replace("K00001 adh", "adh [K00001]").replace(r#""K00002""#, r#"{"ko":"K00002"}"#);
+    assert_eq!(shown(read(within)), CLEAN);
+    let strain = json.replace("K00001 adh", "B. pseudomallei K96243").replace("K00002", "E. coli");
+    assert_eq!(read(strain).unwrap().table.features(), ["1", "2", "3"]);
     let hdf5 = std::fs::read(crate::support::fixture("tables/genes.biom")).unwrap();
     assert_eq!(shown(read(hdf5)), CLEAN);
 }
 
 #[test]
 fn a_row_counts_whole_for_each_of_its_kos() {
-    for list in ["\"ko:K00001,ko:K00002\"", "K00002+K00001", "K00001|K00002", "K00001 K00002"] {
+    for list in [
+        "\"ko:K00001,ko:K00002\"",
+        "K00002+K00001",
+        "K00001|K00002",
+        "K00001 K00002",
+        "K00001: adh; ko:K00002: akr",
+    ] {
         assert_eq!(shown(read(format!("KO,a,b\nK00001,7,20\n{list},3,0"))), CLEAN, "{list}");
     }
     assert_eq!(
@@ -156,4 +167,76 @@ fn points_that_may_stand_between_thousands_are_refused() {
     assert_eq!(shown(read_as(text, &[DecimalComma])), "a b / K00001 2045 930 / K00002 14 31200");
     assert_eq!(shown(read_as(text, &[DecimalPoint])), "a b / K00001 2.045 930 / K00002 14 31.2");
     assert_eq!(shown(read("KO\ta\nK00001\t2.045\nK00002\t0")), "a / K00001 2.045 / K00002 0");
+}
+
+/// A table with a row for each of 30 KOs in each of the samples 0 to 3, as `line` writes it.
+fn long(header: &str, line: impl Fn(String, u32, u32) -> String) -> String {
+    let cells = (0..4).flat_map(|sample| (1..=30).map(move |ko| (ko, sample)));
+    cells.fold(header.to_owned(), |text, (ko, sample)| {
+        format!("{text}\n{}", line(format!("K{ko:05}"), sample, 100 * ko + sample))
+    })
+}
+
+#[test]
+fn long_tables_are_not_pooled_whatever_names_their_samples() {
+    for text in [
+        long("KO,day,tpm", |ko, s, v| format!("{ko},{s},{v}")),
+        long("lake,pH,KO,n", |ko, s, v| format!("L{s},{},{ko},{v}", 6 + s / 2)),
+        long("pathway,KO,lake,n", |ko, s, v| format!("p,{ko},L{s},{v}\nq,{ko},L{s},{v}")),
+        long("KO,lake,phylum,n", |ko, s, v| format!("{ko},L{s},A,1\n{ko},L{s},B,{}", v - 1)),
+        long("mouse,gene,KO,n", |ko, s, v| format!("M{s},g{v},{ko},{v}")),
+    ] {
+        let table = read(&text).unwrap().table;
+        assert_eq!(table.values().dim(), (30, 4), "{text}");
+        assert_eq!(table.values().row(1).to_vec(), [200.0, 201.0, 202.0, 203.0], "{text}");
+    }
+    for replicate in ["r", ""] {
+        let text =
+            long("diet,rep,KO,n", |ko, s, v| format!("d{},{replicate}{},{ko},{v}", s / 2, s % 2));
+        assert_mentions(&shown(read(&text)), &["long table", "diet, rep"]);
+    }
+    let contigs: String =
+        (0..600).map(|gene| format!("\nK{:05},c{},{gene}", 1 + gene % 300, gene / 3)).collect();
+    let contigs = format!("KO,scaffold,a{contigs}");
+    assert_mentions(&shown(read(&contigs)), &["one sample"]);
+    assert_eq!(read_as(contigs, &[SamplesInColumns]).unwrap().table.samples(), ["a"]);
+    // Genes with small counts repeat their KOs too.
+    let genes = long("KO,a,b", |ko, s, v| format!("{ko},{},{}", s / 2, v % 3));
+    assert_eq!(read(genes).unwrap().table.samples(), ["a", "b"]);
+}
+
+#[test]
+fn fillers_in_a_column_of_kos_are_no_features() {
+    for (name, filler) in [("KO", "0"), ("KO", "FALSE"), ("hit", "putative protein")] {
+        let unlabelled: String = (0..6).map(|gene| format!("\nu{gene},{filler},7,7")).collect();
+        let text = format!("gene,{name},a,b\nx,K00001*,10,20\ny,K00002,3,0{unlabelled}");
+        assert_eq!(shown(read(text)), CLEAN, "{filler}");
+    }
+    assert_eq!(shown(read("KO,a,b\nK00001,10,20\nK00002,3,0\n0,9,9\nK00002,0,0\nNULL,9,9")), CLEAN);
+}
+
+#[test]
+fn what_only_resembles_a_layout_is_read_as_it_stands() {
+    for (text, expected) in [
+        ("id,Start,End\nx,5,2\ny,1,4", "Start End / x 5 2 / y 1 4"),
+        ("OTU_ID,101\nx,5\ny,1", "101 / x 5 / y 1"),
+        ("taxon,site,a,b\nx,gut,1,2\ny,gut,1,3\nz,skin,4,5", "a b / x 1 2 / y 1 3 / z 4 5"),
+        ("KO,a,b\nK00001,1,1\nK00001,1,1\nK00002,0,1", "a b / K00001 2 2 / K00002 0 1"),
+    ] {
+        assert_eq!(shown(read(text)), expected);
+    }
+    let stray = read("KO,a,b\nAge,31,45\nK00001,1,2\nK00002,3,4").unwrap();
+    assert_mentions(&itertools::join(stray.notes, ""), &["no KOs or COGs", "Age"]);
+    assert_mentions(&shown(read("gene_1,900,7,0\ngene_2,300,4,0")), &["add a header"]);
+}
+
+#[test]
+fn a_header_of_markers_is_turned_wherever_they_stand_in_its_names() {
+    let kos = musicc_core::markers::universal();
+    let names = itertools::join(kos.iter().map(|ko| format!("{ko}..enzyme")), ",");
+    let table = read(format!("id,{names}\na{0}\nb{0}", ",4".repeat(kos.len()))).unwrap().table;
+    assert_eq!(
+        (table.samples(), &table.features()[0]),
+        (&["a".into(), "b".into()][..], &kos[0].to_string())
+    );
 }

@@ -24,7 +24,7 @@ const TABLES: &[(&str, usize, usize, f64, Option<&str>)] = &[
     ("studies/hmp_stool5_musicc2014.tsv.gz", 13328, 5, 4.990192063e0, None),
     ("studies/ibd_franzosa2019_subset.tsv.gz", 1814, 220, 1.354138892e7, Some(FEW_MARKERS)),
     ("studies/india_dhakan2019.tsv.gz", 4272, 89, 2.586389241e7, None),
-    ("studies/soil_mendes.tsv.gz", 3518, 27, 2.7e1, Some(UNCORRECTED)),
+    ("studies/soil_mendes.tsv.gz", 3518, 27, 2.7e1, None),
     ("table-formats/biom1_json_ko.biom.gz", 6909, 2, 5.701037879e3, None),
     ("table-formats/biom21_hdf5_ec.biom", 3331, 11, 2.0767376e7, Some(FEW_MARKERS)),
     ("table-formats/biom21_hdf5_ko.biom.gz", 6909, 2, 2.864922e6, None),
@@ -41,7 +41,7 @@ const TABLES: &[(&str, usize, usize, f64, Option<&str>)] = &[
     ("table-formats/picrust2_ko_prefix.pred_metagenome_unstrat.tsv.gz", 8122, 39, 1.831941716e9, None),
     ("table-formats/r_write_table_short_header.txt", 3829, 14, 2.315859371e-1, None),
     ("table-formats/samples_in_rows_with_metadata.csv", 8695, 12, 1.07133641e6, None),
-    ("table-formats/squeezemeta.KO.abund.tsv", 14013, 2, 1.3467278e7, Some(UNCORRECTED)),
+    ("table-formats/squeezemeta.KO.abund.tsv", 14013, 2, 1.3467278e7, None),
     ("table-formats/trailing_description.tsv", 4999, 6, 5.249314408e0, None),
     ("table-formats/woltka_with_name_column.tsv", 2516, 5, 6.95007e5, Some(FEW_MARKERS)),
 ];

@@ -144,10 +144,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
 
     let names = Names::read(&args.sums.names)?;
-    let (study, notes) = read_study(args, &names, &mut methods)?;
+    let (study, reading, notes) = read_study(args, &names, &mut methods)?;
     console::notes(&notes);
     if is_comparison {
-        return compare(args, &study, &methods, &names, hint::all(&notes));
+        return compare(args, &study, &reading, &methods, &names, hint::all(&notes));
     }
     let outcome = analyse(&study, &methods[0])?;
     Ok(output.write(|out| study.write(out, &outcome, &names))?)
@@ -158,7 +158,7 @@ fn read_study(
     args: &Args,
     names: &Names,
     methods: &mut Vec<Method>,
-) -> anyhow::Result<(Study, Vec<Note>)> {
+) -> anyhow::Result<(Study, table::Options, Vec<Note>)> {
     let input = Input { fills_lengths: true, ..args.genes.read()? };
     let mut reading = args.reading.read(&input)?;
     // A table that is tested as it is may be on any scale.
@@ -187,7 +187,7 @@ fn read_study(
     let options =
         TestOptions { test, correction: args.correction, min_prevalence: args.min_prevalence };
     let (fdr, seed) = (args.fdr, args.seed.seed);
-    Ok((Study { table, contrast, pathways, input, options, fdr, seed }, notes))
+    Ok((Study { table, contrast, pathways, input, options, fdr, seed }, reading, notes))
 }
 
 fn analyse(study: &Study, method: &Method) -> anyhow::Result<Outcome> {
@@ -201,13 +201,14 @@ fn analyse(study: &Study, method: &Method) -> anyhow::Result<Outcome> {
 fn compare(
     args: &Args,
     study: &Study,
+    reading: &table::Options,
     methods: &[Method],
     names: &Names,
     mut notes: Vec<String>,
 ) -> anyhow::Result<()> {
     let mut others = Vec::<Table>::new();
     for path in &args.other_controls {
-        let loaded = table::read(path)?;
+        let loaded = table::read_all(&[path], reading)?;
         console::notes(loaded.notes.iter().map(|note| note.of(path.display())));
         others.push(loaded.table);
     }

@@ -13,7 +13,7 @@ use musicc_core::{
 use crate::args::identify;
 
 #[rustfmt::skip]
-const READINGS: [(&str, Reading, &str); 15] = [
+const READINGS: [(&str, Reading, &str); 16] = [
     ("samples-in-rows", Reading::SamplesInRows, "Each row is a sample"),
     ("samples-in-columns", Reading::SamplesInColumns, "Each column of numbers is a sample"),
     ("linear", Reading::Linear, "The values are not logarithms"),
@@ -29,6 +29,7 @@ const READINGS: [(&str, Reading, &str); 15] = [
     ("all-rows", Reading::AllRows, "Keep rows such as UNMAPPED and Others"),
     ("literal-ids", Reading::LiteralIds, "Do not search ids for KOs and taxa"),
     ("exact-names", Reading::ExactNames, "Match samples to metadata only by their exact names"),
+    ("metadata-in-rows", Reading::MetadataInRows, "Each row of the metadata is a sample"),
 ];
 
 #[derive(Debug, clap::Args)]

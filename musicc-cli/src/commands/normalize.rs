@@ -99,17 +99,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     args.output.check(factors, &inputs)?;
 
     let input = args.genes.read()?;
-    let mut loaded = table::read_all(&args.tables, &args.reading.read(&input)?)?;
+    let loaded = table::read_all(&args.tables, &args.reading.read(&input)?)?;
     if args.tables.len() > 1 {
         check(&[(args.output.path(), Output::Joined(loaded.table.samples()))], &inputs)?;
     }
     console::notes(&loaded.notes);
-    let estimate = input.of_file(&loaded).normalize(loaded.table, method, args.seed.seed)?;
-    console::notes(&estimate.notes);
-    loaded.table = estimate.table;
+    let (loaded, factors) = input.normalize_file(loaded, method, args.seed.seed)?;
+    console::notes(&loaded.notes);
 
     if args.factors.is_some() {
-        let factors = estimate.factors.ok_or_else(|| {
+        let factors = factors.ok_or_else(|| {
             Usage(format!("{} has no single divisor per sample; leave out --factors", method.name))
         })?;
         let file = OutputFile { output: args.factors.clone() };

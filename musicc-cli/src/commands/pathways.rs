@@ -9,7 +9,7 @@ use musicc_analysis::{
 use musicc_core::{
     Result, Table,
     io::{AtomicFile, Output},
-    method::Input,
+    method::{Input, Lengths},
     table::{self, Format},
 };
 
@@ -34,6 +34,10 @@ pub struct Args {
     sets: PathBuf,
     #[command(flatten)]
     sums: Sums,
+    /// Divide by gene length first: a file of ids and lengths, builtin, or none [default: by the
+    /// table's own lengths, unless it is corrected]
+    #[arg(long, value_name = "FILE|builtin|none")]
+    lengths: Option<PathBuf>,
     /// Also write each set's name, coverage and largest members to this file
     #[arg(long, value_name = "FILE")]
     details: Option<PathBuf>,
@@ -72,30 +76,29 @@ impl Sums {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let optional = args.sums.names.iter().chain(&args.reading.ko_map);
+    let optional = args.sums.names.iter().chain(&args.reading.ko_map).chain(&args.lengths);
     let inputs: Vec<_> = optional.chain([&args.table, &args.sets]).collect();
     let details = args.details.as_deref();
     args.output.check(details.map(|path| (path, Output::Headed("pathway\tname\t"))), &inputs)?;
     let details = details.map(AtomicFile::create_text).transpose()?;
 
-    let loaded = table::read_all(&[&args.table], &args.reading.read(&Input::default())?)?;
+    let input =
+        Input { lengths: Lengths::from_option(args.lengths.as_deref())?, ..Input::default() };
+    let loaded = table::read_all(&[&args.table], &args.reading.read(&input)?)?;
     console::notes(&loaded.notes);
-    if loaded.lengths.is_some() {
-        console::remarks([
-            "the sums are not divided by the table's gene lengths; normalize it first",
-        ]);
-    }
+    let (table, notes) = input.abundance(loaded)?;
+    console::notes(&notes);
     let names = Names::read(&args.sums.names)?;
-    let pathways = args.sums.pathways(&args.sets, &loaded.table, &names)?;
+    let pathways = args.sums.pathways(&args.sets, &table, &names)?;
     console::notes(&pathways.notes);
-    let sums = pathways.sum(&loaded.table)?;
+    let sums = pathways.sum(&table)?;
     let missing = sums.values().iter().filter(|sum| sum.is_nan()).count();
     console::remarks(
         (missing > 0).then(|| format!("sums that are NA because a member is: {missing}")),
     );
 
     if let Some(file) = details {
-        file.fill(|out| pathways.write_details(out, &loaded.table, &names))?;
+        file.fill(|out| pathways.write_details(out, &table, &names))?;
     } else {
         console::remarks(["--details FILE lists each set's name, coverage and largest members"]);
     }

@@ -21,11 +21,13 @@ use crate::{
 const HALFWAY: f64 = 0.5;
 /// Corrected tables have been seen down to −0.41.
 const DIVIDED_TWICE: f64 = -0.75;
-/// A table that is surely below this has been divided too much, if not quite twice.
-const LEAST_CORRECTED: f64 = -0.4;
+/// A table below this has been divided too much, if not quite twice.
+const LEAST_CORRECTED: f64 = -0.45;
 /// Corrected tables have been seen up to 0.11, and read counts from 0.81. Counts of gene fragments,
 /// as assemblies give, lie between.
 const PARTLY: [f64; 2] = [0.3, 0.75];
+/// Such slopes count only if, give or take two standard errors, they stay this far from 0 and 1.
+const CLEAR_OF: [f64; 2] = [0.2, 0.15];
 /// One sample's slope above which it may be uncorrected.
 const SUSPECT: f64 = 0.35;
 /// A standard error this large takes markers that differ about fourfold from their median.
@@ -49,11 +51,12 @@ pub enum Verdict {
     Corrected,
     /// Slope − 2 SE is above 0.5.
     Uncorrected,
-    /// Slope ± 2 SE lies between 0.3 and 0.75, whatever the two rules above say.
+    /// The slope lies between 0.3 and 0.75, and slope ± 2 SE between 0.2 and 0.85, whatever the two
+    /// rules above say.
     Partly,
     /// None of these.
     Unclear,
-    /// The slope is below −0.75, or slope + 2 SE below −0.4.
+    /// The slope is below −0.75, or below −0.45 with slope + 2 SE below −0.2.
     DividedTwice,
     /// These samples are of another kind than the rest.
     Mixed(Vec<usize>),
@@ -103,8 +106,16 @@ impl LengthCheck {
         let [low, high] = [-2.0, 2.0].map(|errors| pooled.estimate + errors * pooled.error);
         let verdict = match pooled.estimate {
             _ if !odd.is_empty() => Verdict::Mixed(odd),
-            slope if slope < DIVIDED_TWICE || high < LEAST_CORRECTED => Verdict::DividedTwice,
-            _ if PARTLY[0] < low && high < PARTLY[1] => Verdict::Partly,
+            slope if slope < DIVIDED_TWICE || (slope < LEAST_CORRECTED && high < -CLEAR_OF[0]) => {
+                Verdict::DividedTwice
+            }
+            slope
+                if (PARTLY[0]..PARTLY[1]).contains(&slope)
+                    && CLEAR_OF[0] < low
+                    && high < 1.0 - CLEAR_OF[1] =>
+            {
+                Verdict::Partly
+            }
             _ if high < HALFWAY => Verdict::Corrected,
             _ if low > HALFWAY => Verdict::Uncorrected,
             _ => Verdict::Unclear,

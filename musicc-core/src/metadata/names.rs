@@ -1,9 +1,9 @@
 //! Matches two lists of sample names one to one.
 //!
 //! Names are compared as runs of letters and of digits, so that letter case, punctuation and leading
-//! zeros do not matter. The names of one list may also all have more before or after them.
+//! zeros do not matter. The names of a list may also all have more before or after them.
 
-use std::hash::Hash;
+use std::{collections::VecDeque, hash::Hash};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -77,6 +77,12 @@ pub(super) fn contained(names: &[&str], samples: &[&str]) -> Option<Matches> {
                 .map(|way| way.into_iter().map(|(a, b)| (b, a)).collect()),
         );
     }
+    if ways.iter().all(|way| 2 * way.len() < least) {
+        let (names, samples) = (cores(names)?, cores(samples)?);
+        let [names, samples] =
+            [&names, &samples].map(|all| all.iter().map(String::as_str).collect_vec());
+        return Some(respelled(&names, &samples)).filter(|matches| count(matches) == least);
+    }
     let best = ways
         .iter()
         .max_by_key(|way| way.len())
@@ -122,6 +128,29 @@ fn places(
             && pairs.iter().map(|pair| pair.1).all_unique()
     };
     ways.into_iter().filter(holds).map(|(_, pairs)| pairs).sorted()
+}
+
+/// The names without the words that all start or end with. What is left must have a letter, or
+/// `gut_1` would be `skin_1`.
+fn cores(names: &[&str]) -> Option<Vec<String>> {
+    let mut all = names
+        .iter()
+        .map(|name| name.split(|c: char| !c.is_alphanumeric()).collect::<VecDeque<_>>())
+        .collect_vec();
+    for _ in 0..MOST_RUNS {
+        if all.iter().map(VecDeque::front).all_equal() {
+            all.iter_mut().for_each(|words| _ = words.pop_front());
+        }
+        if all.iter().map(VecDeque::back).all_equal() {
+            all.iter_mut().for_each(|words| _ = words.pop_back());
+        }
+    }
+    let cores = all.iter().map(|words| words.iter().join("_"));
+    cores.map(|core| core.contains(char::is_alphabetic).then_some(core)).collect()
+}
+
+pub(super) fn is_number(name: &str) -> bool {
+    unguarded(name).parse::<u64>().is_ok()
 }
 
 /// A name without the X that R puts before a leading digit.

@@ -7,7 +7,9 @@ use ndarray::{Array2, Axis};
 
 pub use lengths::Lengths;
 
-use super::{Estimate, Evidence, Family, Fit, Method, Need, estimate::divide, marker::Settings};
+use super::{
+    Estimate, Evidence, Family, Fit, Method, Need, estimate::divide, marker::Settings, registry,
+};
 use crate::{
     Cause, Error, Note, Remedy, Result, Table, Topic, Unit,
     markers::{LengthCheck, Located, Verdict},
@@ -66,6 +68,34 @@ impl Input {
         let mut estimate = prepared.estimate(table, seed)?;
         estimate.notes.splice(0..0, prepared.notes);
         Ok(estimate)
+    }
+
+    /// Normalizes the table of a file, by the file's own lengths if it needs them. The rest of what
+    /// was `loaded` follows, and its notes become the method's. Also gives the samples' divisors.
+    pub fn normalize_file(
+        self,
+        mut loaded: Loaded,
+        method: &Method,
+        seed: u64,
+    ) -> Result<(Loaded, Option<Vec<f64>>)> {
+        let input = self.of_file(&loaded);
+        let prepared = input.prepare(&loaded.table, method)?;
+        if let Some(lengths) = loaded.lengths.as_ref().filter(|_| prepared.kilobases.is_some()) {
+            loaded.strata.divide_by_length(lengths);
+        }
+        let Estimate { table, factors, notes, .. } = prepared.estimate(loaded.table, seed)?;
+        Ok((Loaded { table, notes: [prepared.notes, notes].concat(), ..loaded }, factors))
+    }
+
+    /// The table of a file, divided by the lengths that were stated, or by its own unless it is
+    /// corrected already.
+    pub fn abundance(self, loaded: Loaded) -> Result<(Table, Vec<Note>)> {
+        let input = self.of_file(&loaded);
+        if input.in_file.is_none() && !input.lengths.divides() {
+            return Ok((loaded.table, Vec::new()));
+        }
+        let prepared = input.prepare(&loaded.table, registry::find("relative")?)?;
+        Ok((prepared.basis(loaded.table), prepared.notes))
     }
 
     /// Settles how `table` is corrected for gene length. A method that gives copy numbers is

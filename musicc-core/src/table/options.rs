@@ -54,6 +54,8 @@ pub enum Reading {
     LiteralIds,
     /// Samples match their metadata only by their exact names.
     ExactNames,
+    /// Each row of the metadata is a sample.
+    MetadataInRows,
 }
 
 impl Options {

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use ndarray::{ArrayViewMut2, aview_mut1, aview1};
+use ndarray::{Array2, ArrayViewMut2, aview_mut1, aview1};
 use rustc_hash::FxHashMap;
 
 use super::limits;
@@ -23,6 +23,8 @@ pub(super) struct Stratum {
     pub taxon: String,
     /// Its share of the feature in each sample.
     pub shares: Vec<f64>,
+    /// The same with each of its genes divided by its length in bases; empty if they have none.
+    pub per_base: Vec<f64>,
 }
 
 impl Strata {
@@ -41,8 +43,9 @@ impl Strata {
                 parts.iter().for_each(|part| total += &aview1(&part.shares));
             }
             for part in parts {
-                let shares = part.shares.iter_mut().zip(&total).filter(|(share, _)| **share != 0.0);
-                shares.for_each(|(share, &total)| {
+                let shares =
+                    part.shares.iter_mut().chain(&mut part.per_base).zip(total.iter().cycle());
+                shares.filter(|(share, _)| **share != 0.0).for_each(|(share, &total)| {
                     *share = if total > 0.0 { *share / total } else { f64::NAN };
                 });
             }
@@ -52,7 +55,10 @@ impl Strata {
         for part in parts {
             let place = *places.entry((part.row, part.taxon.clone())).or_insert(strata.len());
             match strata.get_mut(place) {
-                Some(same) => aview_mut1(&mut same.shares).add_assign(&aview1(&part.shares)),
+                Some(same) => {
+                    aview_mut1(&mut same.shares).add_assign(&aview1(&part.shares));
+                    aview_mut1(&mut same.per_base).add_assign(&aview1(&part.per_base));
+                }
                 None => strata.push(part),
             }
         }
@@ -64,17 +70,42 @@ impl Strata {
     pub(super) fn join(tables: Vec<(Self, &[usize], usize)>, width: usize) -> Result<Self> {
         let (mut strata, mut places) = (Vec::new(), FxHashMap::default());
         for (own, rows, start) in tables {
-            for Stratum { row, taxon, shares } in own.0 {
+            for Stratum { row, taxon, shares, per_base } in own.0 {
                 let place = *places.entry((rows[row], taxon.clone())).or_insert(strata.len());
                 if place == strata.len() {
                     limits::check(place + 1, width)?;
-                    strata.push(Stratum { row: rows[row], taxon, shares: vec![0.0; width] });
+                    let per_base = vec![0.0; if per_base.is_empty() { 0 } else { width }];
+                    strata.push(Stratum {
+                        row: rows[row],
+                        taxon,
+                        shares: vec![0.0; width],
+                        per_base,
+                    });
                 }
                 strata[place].shares[start..start + shares.len()].copy_from_slice(&shares);
+                strata[place]
+                    .per_base
+                    .iter_mut()
+                    .skip(start)
+                    .zip(per_base)
+                    .for_each(|(all, own)| *all = own);
             }
         }
         strata.sort_by_key(|stratum| stratum.row);
         Ok(Self(strata))
+    }
+
+    /// Takes the shares that the strata have once each gene is divided by its own length, given the
+    /// `lengths` of the features.
+    pub(crate) fn divide_by_length(&mut self, lengths: &Array2<f64>) {
+        for Stratum { row, shares, per_base, .. } in &mut self.0 {
+            let lengths = lengths.row(*row);
+            for ((share, per_base), length) in
+                shares.iter_mut().zip(per_base).zip(lengths.iter().cycle())
+            {
+                *share = *per_base * length;
+            }
+        }
     }
 
     /// Whether the table has no strata.

@@ -34,11 +34,10 @@ pub(super) fn lacks_orthologs(grid: &Grid, options: &Options) -> bool {
 
 /// The orthologs among one row's entries of metadata, as an id.
 pub(super) fn orthologs<'a>(entries: impl Iterator<Item = &'a str>) -> String {
-    entries
-        .filter_map(id::find)
-        .filter(|found| found.is_plain)
-        .flat_map(|found| found.orthologs)
-        .join(",")
+    let (plain, within): (Vec<_>, Vec<_>) =
+        entries.filter_map(id::find).partition(|found| found.is_plain);
+    let found = if plain.is_empty() { within } else { plain };
+    found.into_iter().flat_map(|found| found.orthologs).join(",")
 }
 
 /// Names the rows by their [`orthologs`] under a key of the metadata: one that is named for KOs, or
@@ -51,11 +50,10 @@ pub(super) fn name_by_metadata(
         let (is_named, count) =
             (KOS.contains(&&*plain(&key)), ids.iter().filter(|id| !id.is_empty()).count());
         let kos = ids.iter().filter(|id| id.starts_with('K')).count();
-        ((is_named && count > 0) || 2 * count > ids.len()).then_some((
-            (kos, count, is_named),
-            key,
-            ids,
-        ))
+        // One word like a KO in every lineage is a strain.
+        let are_several = !ids.iter().filter(|id| !id.is_empty()).all_equal();
+        ((is_named && count > 0) || (2 * count > ids.len() && (ids.len() == 1 || are_several)))
+            .then_some(((kos, count, is_named), key, ids))
     });
     let Some(((.., is_named), key, ids)) = ranked.max_by_key(|(rank, ..)| *rank) else { return };
     let own = std::mem::replace(&mut grid.ids, ids);

@@ -81,14 +81,21 @@ fn orthologs(rows: &[Entry<'_>]) -> BTreeMap<String, Vec<String>> {
             .metadata
             .and_then(|raw| serde_json::from_str::<BTreeMap<String, Value>>(raw.get()).ok());
         for (key, value) in fields.into_iter().flatten() {
-            let entries = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
-            let id = biom::orthologs(entries.iter().filter_map(Value::as_str));
+            let id = biom::orthologs(texts(&value).into_iter());
             if !id.is_empty() && (keys.len() < biom::MOST_KEYS || keys.contains_key(&key)) {
                 keys.entry(key).or_insert_with(|| vec![String::new(); rows.len()])[row] = id;
             }
         }
     }
     keys
+}
+
+fn texts(value: &Value) -> Vec<&str> {
+    match value {
+        Value::Array(values) => values.iter().flat_map(texts).collect(),
+        Value::Object(fields) => fields.values().flat_map(texts).collect(),
+        value => value.as_str().into_iter().collect(),
+    }
 }
 
 /// Puts the matrix into the grid as it is parsed.

@@ -18,14 +18,24 @@ pub(super) struct Census {
     /// Different cells.
     pub distinct: usize,
     words: usize,
+    /// How often the commonest other cell occurs, which may stand for "no ortholog".
+    fillers: usize,
     /// Cells that equal their row's number, counted from 0 and from 1.
     numbered: [usize; 2],
 }
 
 impl Census {
     pub fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let mut census = Self { distinct: cells.clone().unique().count(), ..Self::default() };
+        let counts = cells.clone().counts();
+        let mut census = Self { distinct: counts.len(), ..Self::default() };
         cells.for_each(|cell| census.add(cell));
+        if census.orthologs > 1 {
+            let is_filler = |cell: &str| {
+                !is_missing(cell) && !id::is_ortholog(cell) && (cell == "0" || is_word(cell))
+            };
+            let fillers = counts.into_iter().filter(|&(cell, count)| count > 1 && is_filler(cell));
+            census.fillers = fillers.map(|(_, count)| count).max().unwrap_or(0);
+        }
         census
     }
 
@@ -54,9 +64,10 @@ impl Census {
         self.words > 0 && 20 * self.numbers <= self.filled
     }
 
-    /// Whether most of what the column names are orthologs, however many of its cells are blank.
+    /// Whether most of what the column names are orthologs, however many of its cells are blank or
+    /// hold a filler.
     pub fn is_orthologs(&self) -> bool {
-        2 * self.orthologs > self.words + self.numbers
+        2 * self.orthologs + self.fillers > self.words + self.numbers
     }
 
     pub fn is_row_numbers(&self) -> bool {

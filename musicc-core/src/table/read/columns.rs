@@ -12,10 +12,10 @@ use super::{
     words::{COORDINATES, DESCRIPTIONS, GENES, GENOMES, KOS, TAXA, names_samples, names_sets},
 };
 use crate::{
-    Error, Note, Remedy, Result, Topic,
+    Error, Note, Remedy, Result, Topic, markers,
     table::{
         Options, Reading, name_some,
-        text::{CORNERS, plain},
+        text::{CORNERS, is_numeric, plain},
     },
 };
 
@@ -24,6 +24,9 @@ use crate::{
 const LEAST_UNLABELLED: usize = 19;
 /// A sample lists at least this many features, which is more than share a value in a column of counts.
 const LEAST_RUN: usize = 1000;
+
+/// A header with this many marker genes somewhere in its names lists no samples.
+const LEAST_MARKERS: usize = 20;
 
 /// What a column holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,8 +86,8 @@ impl<'a> Columns<'a> {
             census: (0..header.len()).map(|column| Census::of(cells(column))).collect(),
         };
         let orthologs = columns.ortholog_column();
-        let has_features =
-            2 * header.iter().filter(|name| id::is_ortholog(name)).count() >= header.len();
+        let features = header_features(header);
+        let has_features = 2 * features.iter().filter(|&&is| is).count() >= header.len();
         columns.is_transposed = options.has(Reading::SamplesInRows)
             || (orthologs.is_none() && has_features && !options.has(Reading::SamplesInColumns));
 
@@ -101,8 +104,22 @@ impl<'a> Columns<'a> {
             let text = format!("took the features from the column {}", header[columns.id]);
             columns.notes.push(Note::new(Topic::Guessed, text).remedy(Remedy::IdColumn));
         }
-        let has_coordinates =
-            columns.names.iter().filter(|n| COORDINATES.contains(&n.as_str())).count() > 1;
+        let has_coordinates = match columns
+            .all()
+            .filter(|&c| COORDINATES.contains(&&*columns.names[c]))
+            .collect_vec()[..]
+        {
+            // The start and the end of an experiment are samples.
+            [start, end] if gene.is_none() => {
+                cells(start).zip(cells(end)).all(|(start, end)| {
+                    start.parse().ok().zip(end.parse().ok()).map_or(
+                        !is_numeric(start) || !is_numeric(end),
+                        |(start, end): (u64, u64)| start < end,
+                    )
+                })
+            }
+            ref all => all.len() > 1,
+        };
         let is_long = columns.all().any(|column| columns.holds_samples(column))
             && !options.has(Reading::SamplesInColumns);
         let first = columns.first();
@@ -114,7 +131,7 @@ impl<'a> Columns<'a> {
                 Role::Empty
             } else if columns.is_transposed {
                 let is_feature = match has_features {
-                    true => id::is_ortholog(&header[column]),
+                    true => features[column],
                     false => !cells.is_text() && !header[column].is_empty(),
                 };
                 if is_feature { Role::Values } else { Role::Annotation }
@@ -205,8 +222,11 @@ impl<'a> Columns<'a> {
             let cells = &self.census[column];
             // A table of pathways may list the members of each.
             let are_members = names_sets(&self.names[first]) && 2 * cells.lists > cells.orthologs;
-            let is_named = KOS.contains(&&*self.names[column]) && cells.numbers == 0;
-            let is_blank = column != first && !cells.is_text() && cells.rows > LEAST_UNLABELLED;
+            let is_named = KOS.contains(&&*self.names[column]);
+            let is_blank = column != first
+                && cells.numbers == 0
+                && (!cells.is_text() || cells.distinct == 1)
+                && cells.rows > LEAST_UNLABELLED;
             (cells.is_orthologs() || (is_named && (cells.kos > 0 || is_blank))) && !are_members
         };
         let rank = |&column: &usize| {
@@ -263,4 +283,14 @@ impl<'a> Columns<'a> {
         let by_corner = texts.find(|&column| is_corner(column));
         by_corner.filter(|_| !is_corner(first) && !census[first].is_text()).unwrap_or(start)
     }
+}
+
+/// Which names of a header are orthologs. A name that only holds one, as `K10001_gut` does, may be a
+/// sample's, unless the header has the marker genes.
+fn header_features(header: &[String]) -> Vec<bool> {
+    let (found, markers) =
+        (header.iter().map(|name| id::find(name)).collect_vec(), markers::universal());
+    let kos = found.iter().flatten().filter_map(|found| crate::Ko::parse(&found.orthologs[0]));
+    let has_markers = kos.filter(|ko| markers.contains(ko)).count() >= LEAST_MARKERS;
+    found.iter().map(|found| found.as_ref().is_some_and(|f| f.is_plain || has_markers)).collect()
 }

@@ -151,7 +151,10 @@ impl<'a> Rows<'a> {
         let shape = (grid.ids.len(), columns.with(Role::Length).count());
         grid.lengths = Array2::from_shape_vec(shape, self.lengths).ok().filter(|_| shape.1 > 0);
         blanks::settle(&mut grid, self.missing, self.empty, options);
-        let used = long::pivot(&mut grid, self.samples, options)?;
+        let used = match columns.is_transposed {
+            true => None,
+            false => long::pivot(&mut grid, self.samples, options)?,
+        };
 
         let unused = |&column: &usize| {
             !columns.header[column].is_empty() && Some(&columns.header[column]) != used.as_ref()
@@ -177,8 +180,7 @@ impl<'a> Rows<'a> {
             return grid.turn();
         } else if grid.samples == [""] {
             grid.samples = vec![name.to_owned()];
-            grid.notes
-                .push(Note::new(Topic::Guessed, format!("named the sample by its file: {name}")));
+            grid.guessed(format!("named the sample by its file: {name}"), Remedy::FileName);
         } else if options.value_columns.is_empty() {
             drop_total_column(&mut grid);
         }
@@ -199,13 +201,9 @@ fn drop_total_column(grid: &mut Grid) {
     if gap <= 0.01 * total {
         let text = format!(
             "left out the column {}, which is the sum of the samples",
-            grid.samples.remove(column)
+            grid.remove_sample(column)
         );
         grid.notes.push(Note::new(Topic::LeftOut, text).remedy(Remedy::ValueColumns));
-        retain(&mut grid.values, |index| index % width != column);
-        if let Some(lengths) = grid.lengths.as_mut().filter(|lengths| lengths.ncols() > 1) {
-            lengths.remove_index(ndarray::Axis(1), column);
-        }
     }
 }
 

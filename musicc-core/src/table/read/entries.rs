@@ -43,7 +43,13 @@ pub(super) fn of<'a>(
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Entry<'a>>> {
     let is_literal = options.has(Reading::LiteralIds);
-    let found = orthologs(&grid.ids, is_literal || options.ko_map.is_some(), notes);
+    let ko_map = options.ko_map.as_ref().filter(|labels| !is_summed(grid, labels));
+    if ko_map.is_none() && options.ko_map.is_some() {
+        notes.push(Note::new(Topic::Guessed, "the rows are KOs already, and need no labels"));
+    }
+    let found = orthologs(&grid.ids, is_literal || ko_map.is_some(), notes);
+    let has_strays = found.iter().any(Option::is_none);
+    let of_labelled_genes = grid.genes.is_some() && found.iter().flatten().any(id::Found::is_ko);
     let of_orthologs = grid.genes.is_some() || 2 * found.iter().flatten().count() > found.len();
     let bars = Bars::new(if is_literal { &[] } else { &grid.ids }, &found);
     let taxa = grid.taxa.as_ref().filter(|_| !grid.ids.iter().all_unique());
@@ -71,7 +77,7 @@ pub(super) fn of<'a>(
         } else if let Some((name, taxon)) = bars.split(id) {
             (entry.name, entry.taxon, entry.features) =
                 (name, taxon.map(Cow::from), vec![name.into()]);
-            !(id::is_excluded(name) || (of_orthologs && id::is_negation(name)))
+            !(of_labelled_genes || id::is_excluded(name) || (of_orthologs && id::is_negation(name)))
         } else {
             left_out.push((&**id, None));
             continue;
@@ -94,7 +100,7 @@ pub(super) fn of<'a>(
             continue;
         }
         entry.name = gene.unwrap_or(entry.name);
-        if let Some(labels) = &options.ko_map {
+        if let Some(labels) = ko_map {
             (entry.features, entry.is_gene) = (kos(labels, entry.name), true);
             if entry.features.is_empty() {
                 unlabelled.extend(entry.taxon.is_none().then_some(source));
@@ -104,7 +110,7 @@ pub(super) fn of<'a>(
         entries.push(entry);
     }
 
-    if let (Some(labels), [], Some(&first)) = (&options.ko_map, &entries[..], unlabelled.first()) {
+    if let (Some(labels), [], Some(&first)) = (ko_map, &entries[..], unlabelled.first()) {
         return Err(labels.mismatch("the table", &grid.ids[first]));
     } else if entries.is_empty() && !unlabelled.is_empty() {
         return Err(Error::unsuitable("no gene of the table has a KO").remedy(Remedy::IdColumn));
@@ -120,6 +126,16 @@ pub(super) fn of<'a>(
         } else {
             note
         });
+    }
+    let is_stray = |entry: &&Entry<'_>| {
+        has_strays && of_orthologs && !entry.is_gene && !id::is_ortholog(&entry.features[0])
+    };
+    let strays = name_some(entries.iter().filter(is_stray).map(|entry| entry.name).unique());
+    if !strays.is_empty() {
+        let text = format!(
+            "rows that are no KOs or COGs, and are kept as features: {strays}; remove those that are none"
+        );
+        notes.push(Note::new(Topic::Doubt, text));
     }
     if !unlabelled.is_empty() {
         let sum = |row: usize| grid.row(row).iter().filter(|value| !value.is_nan()).sum::<f64>();
@@ -137,6 +153,12 @@ pub(super) fn of<'a>(
         ));
     }
     Ok(entries)
+}
+
+/// Whether the rows are KOs, and none is a gene that the `labels` know.
+fn is_summed(grid: &Grid, labels: &Labels) -> bool {
+    let orthologs = grid.ids.iter().filter(|id| id::is_ortholog(id)).count();
+    2 * orthologs > grid.ids.len() && grid.ids.iter().all(|id| labels.get(id).is_none())
 }
 
 /// The KOs of a gene, whose id may be followed by its description.

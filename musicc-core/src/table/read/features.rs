@@ -17,6 +17,8 @@ struct Term {
     source: usize,
     row: usize,
     taxon: Option<String>,
+    /// A taxon's values, divided by its gene's length.
+    per_base: Vec<f64>,
 }
 
 pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
@@ -38,7 +40,12 @@ pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
             features.push(name.clone());
             features.len() - 1
         });
-        Term { source: entry.source, row, taxon: entry.taxon.as_deref().map(str::to_owned) }
+        Term {
+            source: entry.source,
+            row,
+            taxon: entry.taxon.as_deref().map(str::to_owned),
+            per_base: Vec::new(),
+        }
     };
     let mut terms = firsts.chain(further).map(term).collect_vec();
     let mut wholes = vec![0; features.len()];
@@ -52,6 +59,10 @@ pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
     let own = given.as_ref().or(grid.lengths.as_ref());
     let lengths =
         own.map(|own| lengths::of_sums(own, &grid, &summed.collect_vec(), features.len()));
+
+    for term in terms.iter_mut().filter(|term| term.taxon.is_some()) {
+        term.per_base = own.map_or(Vec::new(), |own| lengths::per_base(own, &grid, term.source));
+    }
 
     let originals = entries.len();
     let Grid { corner, ids, samples, mut values, .. } = grid;
@@ -77,10 +88,10 @@ fn sum(
     features: usize,
 ) -> (Array2<f64>, Vec<Stratum>) {
     let (mut parts, mut is_begun) = (Vec::new(), vec![false; features]);
-    for Term { source, row, taxon } in terms {
+    for Term { source, row, taxon, per_base } in terms {
         let cells = source * width..(source + 1) * width;
         if let Some(taxon) = taxon {
-            parts.push(Stratum { row, taxon, shares: values[cells].to_vec() });
+            parts.push(Stratum { row, taxon, shares: values[cells].to_vec(), per_base });
         } else if std::mem::replace(&mut is_begun[row], true) {
             (0..width).for_each(|s| values[row * width + s] += values[cells.start + s]);
         } else if row != source {

@@ -34,6 +34,16 @@ impl Grid {
         self.notes.push(Note::new(Topic::Guessed, text).remedy(remedy));
     }
 
+    /// Takes out a column, and gives its name.
+    pub fn remove_sample(&mut self, column: usize) -> String {
+        let width = self.samples.len();
+        retain(&mut self.values, |index| index % width != column);
+        if let Some(lengths) = self.lengths.as_mut().filter(|lengths| lengths.ncols() > 1) {
+            lengths.remove_index(ndarray::Axis(1), column);
+        }
+        self.samples.remove(column)
+    }
+
     /// The grid whose samples are these rows.
     pub fn turn(self) -> Result<Self> {
         let (ids, samples) = (self.samples, self.ids);

@@ -17,10 +17,10 @@ const NOT_FEATURES: [&str; 32] = [
 ];
 /// Words that, among KOs, mark a row as what no KO got.
 #[rustfmt::skip]
-const NEGATIONS: [&str; 19] = [
+const NEGATIONS: [&str; 24] = [
     "no", "not", "non", "none", "na", "without", "other", "others", "rest", "remainder", "unmapped",
     "unaligned", "unmatched", "unclassified", "unassigned", "unannotated", "unknown", "ambiguous",
-    "total",
+    "total", "null", "unk", "unbinned", "hypothetical", "uncharacterized",
 ];
 /// Databases that stand before an ortholog, as in `ko:K00001`.
 const PREFIXES: [&str; 3] = ["ko", "kegg", "cog"];
@@ -33,7 +33,8 @@ pub(super) fn is_excluded(id: &str) -> bool {
 
 /// Whether an id that has no ortholog, in a table of orthologs, says that it lacks one.
 pub(super) fn is_negation(id: &str) -> bool {
-    words(id).any(|(_, word)| NEGATIONS.iter().any(|no| word.eq_ignore_ascii_case(no)))
+    id.parse::<i32>().is_ok_and(|code| code <= 0)
+        || words(id).any(|(_, word)| NEGATIONS.iter().any(|no| word.eq_ignore_ascii_case(no)))
 }
 
 /// The KOs or COGs of an id.
@@ -54,18 +55,23 @@ impl Found {
     }
 }
 
-/// The first ortholog of `id`, with those that follow it directly. One that a description goes on
-/// to mention is not among them.
+/// The first ortholog of `id`, with those that follow it directly or start another item of a list.
+/// One that a description goes on to mention is not among them.
 pub(super) fn find(id: &str) -> Option<Found> {
-    let mut words =
-        words(id).filter(|(_, word)| !PREFIXES.iter().any(|p| word.eq_ignore_ascii_case(p)));
+    let mut words = unprefixed(id);
     let (rank, (start, first)) = words.find_position(|(_, word)| is_one(word))?;
     let more = words.take_while(|(_, word)| is_one(word) && word.len() == first.len());
     let all = [(start, first)].into_iter().chain(more).collect_vec();
     let end = all[all.len() - 1].0 + first.len();
     let is_set_off =
-        id[end..].chars().next().is_none_or(|c| c.is_whitespace() || ":;,|".contains(c));
+        id[end..].chars().next().is_none_or(|c| c.is_whitespace() || ":;,|*".contains(c));
     let mut orthologs = all.iter().map(|(_, word)| word.to_ascii_uppercase()).collect_vec();
+    let items =
+        id[end..].split([';', ',']).skip(1).filter(|_| is_set_off && !id[end..].contains('|'));
+    let leads = items.filter_map(|item| unprefixed(item).next()).map(|(_, word)| word);
+    orthologs.extend(
+        leads.filter(|word| is_one(word) && word.len() == first.len()).map(str::to_ascii_uppercase),
+    );
     orthologs.sort_unstable();
     orthologs.dedup();
     Some(Found { orthologs, place: start..end, is_plain: rank == 0 && is_set_off })
@@ -75,6 +81,10 @@ pub(super) fn find(id: &str) -> Option<Found> {
 pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+fn unprefixed(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    words(text).filter(|(_, word)| !PREFIXES.iter().any(|p| word.eq_ignore_ascii_case(p)))
 }
 
 fn is_one(word: &str) -> bool {

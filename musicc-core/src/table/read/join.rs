@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{id, measures::Measure};
 use crate::{
-    Error, Note, Result, Topic,
+    Error, Note, Remedy, Result, Topic,
     io::{is_stdin, strip_compression_suffix},
     table::{Loaded, Strata, Table, Unit, limits, name_some},
 };
@@ -133,10 +133,13 @@ fn samples(
         samples.extend_from_slice(own);
     }
     if !renamed.is_empty() {
-        notes.push(Note::new(
-            Topic::Guessed,
-            format!("named samples by their files: {}", name_some(renamed)),
-        ));
+        notes.push(
+            Note::new(
+                Topic::Guessed,
+                format!("named samples by their files: {}", name_some(renamed)),
+            )
+            .remedy(Remedy::FileName),
+        );
     }
     Ok(samples)
 }

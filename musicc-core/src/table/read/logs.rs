@@ -19,7 +19,7 @@ const LARGEST_LOG: f64 = 30.0;
 const LEAST_COMMON: f64 = 1.5;
 /// The largest value over the common ones is below this for logarithms.
 const TAIL: f64 = 1.8;
-/// Logarithms of the markers, or of a gene in two samples, differ by less than this share.
+/// Logarithms of a gene in two samples differ by less than this share.
 const SPREAD: f64 = 0.15;
 /// Some gene is below this share of the common ones, or this many of their median deviations away,
 /// which is five standard deviations.
@@ -31,6 +31,9 @@ const CLEARLY: f64 = 3.0;
 const LEAST_MARKERS: usize = 20;
 const LEAST_FEATURES: usize = 500;
 const SAMPLES_JUDGED: usize = 9;
+/// Logarithms of counts are told by those of 2 to this number, to within rounding to two decimals.
+const LAST_COUNT: u32 = 7;
+const ROUNDING: f64 = 0.006;
 
 /// Undoes a logarithm that the caller stated, and refuses or points out one that shows.
 pub(super) fn settle(grid: &mut Grid, options: &Options) -> Result<()> {
@@ -44,7 +47,7 @@ pub(super) fn settle(grid: &mut Grid, options: &Options) -> Result<()> {
             format!("read the values as logarithms of {of}, and undid them"),
         ));
     } else if !options.has(Reading::Linear) && looks_logged(grid) {
-        let text = "the table looks log-transformed: its values are small, and the largest is barely above those of the common genes";
+        let text = "the table looks log-transformed: its values are small, and lie as close together as logarithms do";
         if options.needs_abundances {
             return Err(Error::unsuitable(format!(
                 "{text}. Give the values from before the logarithm"
@@ -65,10 +68,13 @@ fn looks_logged(grid: &Grid) -> bool {
             grid.row(row)[..judged].iter().any(|&v| test(v)) && !id::is_excluded(&grid.ids[row])
         })
     };
-    if any(|v| v > LARGEST_LOG) || !any(|v| v > LEAST_COMMON && v.fract() > 0.0) {
+    if any(|v| v > LARGEST_LOG) || !any(|v| v > 1.0 && v.fract() > 0.0) {
         return false;
     }
     let rows = rows().filter(|&row| !id::is_excluded(&grid.ids[row])).collect_vec();
+    if are_of_counts(rows.iter().flat_map(|&row| &grid.row(row)[..judged]).copied()) {
+        return true;
+    }
     let known: FxHashSet<String> =
         markers::universal().into_iter().map(String::from).chain(markers::cogs()).collect();
     let markers = rows
@@ -87,7 +93,8 @@ fn looks_logged(grid: &Grid) -> bool {
         let (all, marked) = (positive(&rows, sample), positive(&markers, sample));
         let largest = *all.last()?;
         // The common genes are the markers, or else those at the upper decile.
-        let (common, mut gaps) = if marked.len() >= LEAST_MARKERS && grid.genes.is_none() {
+        let has_markers = marked.len() >= LEAST_MARKERS && grid.genes.is_none();
+        let (common, mut gaps) = if has_markers {
             let middle = marked[marked.len() / 2];
             (middle, marked.iter().map(|value| (value - middle).abs()).collect_vec())
         } else if all.len() >= LEAST_FEATURES && judged > 1 {
@@ -105,7 +112,9 @@ fn looks_logged(grid: &Grid) -> bool {
         let gap = median(&mut gaps);
         let differ =
             all[0] < LOWEST * common || (largest - common).max(common - all[0]) > FAR * gap;
-        let is_flat = common >= LEAST_COMMON && largest < TAIL * common && gap < SPREAD * common;
+        // Markers differ by their lengths too, so their own spread tells nothing.
+        let is_close = has_markers || gap < SPREAD * common;
+        let is_flat = common >= LEAST_COMMON && largest < TAIL * common && is_close;
         (all.len() > marked.len()).then_some((is_flat && differ).then_some((sample, common)))
     };
     let verdicts = (0..judged).filter_map(is_logged).collect_vec();
@@ -113,6 +122,17 @@ fn looks_logged(grid: &Grid) -> bool {
         verdicts.iter().flatten().copied().sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
     2 * logged.len() > verdicts.len()
         && !is_scaled(grid, &rows, logged[0], logged[logged.len() - 1])
+}
+
+/// Whether the smallest values above zero are the logarithms of 2, 3, 4 and so on, and no others.
+/// That shows logarithms of counts however shallow the samples are.
+fn are_of_counts(values: impl Iterator<Item = f64> + Clone) -> bool {
+    [2.0, std::f64::consts::E, 10.0].into_iter().any(|base| {
+        let logs = (2..=LAST_COUNT).map(|n| libm::log(n.into()) / libm::log(base)).collect_vec();
+        let small = values.clone().filter(|&v| v > 0.0 && v < logs[logs.len() - 1] + ROUNDING);
+        let counts = small.map(|v| logs.iter().position(|log| (v - log).abs() < ROUNDING));
+        counts.collect::<Option<FxHashSet<_>>>().is_some_and(|seen| 2 * seen.len() > logs.len())
+    })
 }
 
 /// Whether one sample is clearly the other times a factor. Depth adds to logarithms instead. Each

@@ -1,8 +1,12 @@
 //! Pivots a long table, which has one row for each sample and feature.
 
+mod samples;
+
 use itertools::{Either, Itertools};
 use ndarray::{Array2, Axis};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+
+pub(super) use samples::{MOST_NUMBER_COLUMNS, Samples, unclear_values};
 
 use super::{Grid, grid::retain, id, words::TOTALS};
 use crate::{
@@ -10,54 +14,14 @@ use crate::{
     table::{Options, Reading, limits, name_some, plain},
 };
 
-/// A column of text that may hold each row's sample. Each text is stored once.
-#[derive(Default)]
-pub(super) struct Samples {
-    pub column: String,
-    /// Whether the column's name says that it does.
-    pub is_named: bool,
-    codes: Vec<u32>,
-    levels: FxHashMap<String, u32>,
-}
-
-impl Samples {
-    pub fn new(column: &str, is_named: bool) -> Self {
-        Self { column: column.to_owned(), is_named, ..Self::default() }
-    }
-
-    pub fn push(&mut self, text: &str) {
-        let next = self.levels.len() as u32;
-        let known = self.levels.get(text).copied();
-        self.codes
-            .push(known.unwrap_or_else(|| *self.levels.entry(text.to_owned()).or_insert(next)));
-    }
-}
-
-/// Pivots `grid`, which has one column of values, if one of `candidates` holds its samples.
-/// Returns that column's name.
+/// Pivots `grid` if one of `candidates`, or of its own columns, holds its samples. Returns that
+/// column's name.
 pub(super) fn pivot(
     grid: &mut Grid,
     candidates: Vec<Samples>,
     options: &Options,
 ) -> Result<Option<String>> {
-    if candidates.is_empty() {
-        return Ok(None);
-    }
-    let (rows, firsts) = wide_rows(grid);
-    // A column of another name must tell apart the rows of each feature, which must differ.
-    let varies = rows
-        .iter()
-        .zip(&grid.values)
-        .any(|(&row, value)| *value != grid.values[firsts[row]] && !value.is_nan());
-    let fits = |samples: &Samples| {
-        let mut seen = FxHashSet::default();
-        let is_grouping = varies && 2 * samples.levels.len() <= rows.len();
-        samples.is_named
-            || (is_grouping && rows.iter().zip(&samples.codes).all(|cell| seen.insert(cell)))
-    };
-    let Some(samples) =
-        candidates.into_iter().rev().filter(fits).max_by_key(|s| (s.levels.len(), s.is_named))
-    else {
+    let Some((samples, rows, firsts)) = samples::find(grid, candidates, options)? else {
         return Ok(None);
     };
     let Samples { column, codes, levels, .. } = samples;
@@ -167,17 +131,4 @@ fn check_names(names: &[String], values: &[f64]) -> Result<Option<Note>> {
     let text =
         format!("samples that have only one row, and may be misspelled: {}", name_some(&lone));
     Ok((1..names.len()).contains(&lone.len()).then(|| Note::new(Topic::Doubt, text)))
-}
-
-/// Each row's place in the wide table, and the first row of each place.
-fn wide_rows(grid: &Grid) -> (Vec<usize>, Vec<usize>) {
-    let (mut places, mut firsts) = (FxHashMap::default(), Vec::new());
-    let rows = grid.ids.iter().enumerate().map(|(row, id)| {
-        let others = [&grid.genes, &grid.taxa].map(|texts| texts.as_ref().map(|texts| &texts[row]));
-        *places.entry((id, others)).or_insert_with(|| {
-            firsts.push(row);
-            firsts.len() - 1
-        })
-    });
-    (rows.collect(), firsts)
 }

@@ -29,9 +29,11 @@ const MEASURES: [(Kind, &[&str]); 5] = [
     (Kind::Unstated, &["taxonfunctionabun", "countcontributedbyotu", "abundance", "relativeabundance",
         "cpm", "value", "freq"]),
     (Kind::Length, &["effectivelength", "efflength", "length", "genelength", "lengthbp", "genelengthbp",
-        "lengthnt"]),
+        "lengthnt", "ntlength", "orflength", "cdslength", "seqlength", "sequencelength", "featurelength",
+        "genelen", "orflen", "cdslen", "seqlen", "len", "genesize", "size"]),
     (Kind::Other, &["variance", "var", "percent", "pct", "coveredfraction", "coveredbases", "covbases", "rawbasecount",
-        "bases", "anir", "meanbaseq", "meanmapq", "lengthaa"]),
+        "bases", "anir", "meanbaseq", "meanmapq", "lengthaa", "aalength", "proteinlength", "contiglength",
+        "coveredpercent", "plusreads", "minusreads", "refgc", "readgc", "medianfold", "stddev"]),
 ];
 /// The most words in a measure's name.
 const MOST_WORDS: usize = 3;

@@ -56,15 +56,18 @@ fn find<K: Hash + Eq>(
     is_stated: bool,
 ) -> Option<FxHashSet<usize>> {
     let (mut firsts, mut listed, mut cells) = (FxHashMap::default(), FxHashSet::default(), 0);
+    let is_expected = grid.has_sets || is_stated;
     for (key, &Entry { source, .. }) in keys.zip(entries) {
         let (first, row) = (*firsts.entry(key).or_insert(source), grid.row(source));
         if first == source {
         } else if grid.row(first).iter().zip(row).all(|(a, b)| a.total_cmp(b).is_eq()) {
-            cells += row.iter().filter(|&&value| value > 0.0).count();
+            // Ones mark presence, which genes have in common without being listed twice.
+            let tells = |&&value: &&f64| value > 0.0 && (value != 1.0 || is_expected);
+            cells += row.iter().filter(tells).count();
             listed.insert(source);
         } else if !is_stated {
             return None;
         }
     }
-    (cells >= if grid.has_sets || is_stated { 1 } else { LEAST_CELLS }).then_some(listed)
+    (cells >= if is_expected { 1 } else { LEAST_CELLS }).then_some(listed)
 }

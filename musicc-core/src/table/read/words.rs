@@ -8,20 +8,22 @@ pub(super) const DESCRIPTIONS: [&str; 16] = [
 ];
 /// Columns of numbers that describe a row. None is short enough to be a sample's initials.
 #[rustfmt::skip]
-pub(super) const STATISTICS: [&str; 23] = [
+pub(super) const STATISTICS: [&str; 29] = [
     "mean", "average", "median", "variance", "stdev", "pvalue", "qvalue", "padj", "logfc",
     "log2foldchange", "basemean", "evalue", "score", "bitscore", "identity", "taxid", "taxonomyid",
-    "ncbitaxid", "gcperc", "gccontent", "lengthaa", "contiglen", "totalavgdepth",
+    "ncbitaxid", "gcperc", "gcpercent", "gccontent", "lengthaa", "contiglen", "totalavgdepth",
+    "prevalence", "ngenes", "numgenes", "entrez", "entrezid",
 ];
 pub(super) const KOS: [&str; 9] =
     ["ko", "kos", "koid", "konumber", "kegg", "keggid", "keggko", "keggkos", "keggorthology"];
 #[rustfmt::skip]
-pub(super) const GENES: [&str; 19] = [
+pub(super) const GENES: [&str; 20] = [
     "gene", "geneid", "genecallersid", "orf", "orfid", "cds", "cdsid", "locustag", "protein",
     "proteinid", "query", "unigene", "transcript", "transcriptid", "targetid", "seqid", "id",
-    "contig", "contigid",
+    "contig", "contigid", "geneoid",
 ];
-pub(super) const TAXA: [&str; 6] = ["taxa", "taxon", "species", "genus", "sequence", "otu"];
+pub(super) const TAXA: [&str; 8] =
+    ["taxa", "taxon", "species", "genus", "phylum", "organism", "sequence", "otu"];
 /// Columns that divide a sample as taxa do, in a table that has a column of samples.
 pub(super) const GENOMES: [&str; 3] = ["genome", "bin", "mag"];
 /// Columns of places in a genome, as featureCounts writes them. They come two or more together.
@@ -31,9 +33,13 @@ pub(super) const TOTALS: [&str; 4] = ["total", "sum", "grandtotal", "rowsums"];
 
 /// Whether a column of this name holds the names of samples.
 pub(super) fn names_samples(name: &str) -> bool {
-    let stem = ["id", "name", "accession", "s"].iter().find_map(|end| name.strip_suffix(end));
-    ["sample", "biosample", "run", "library", "metagenome", "station", "site", "subject", "file"]
-        .contains(&stem.unwrap_or(name))
+    #[rustfmt::skip]
+    const STEMS: [&str; 15] = [
+        "sample", "biosample", "run", "library", "metagenome", "station", "site", "subject", "file",
+        "specimen", "patient", "participant", "individual", "animal", "mouse",
+    ];
+    let ends = ["id", "name", "accession", "label", "code", "s"];
+    STEMS.contains(&ends.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name))
 }
 
 /// Whether a column of this name holds pathways or other sets of features.

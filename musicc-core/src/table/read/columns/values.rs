@@ -9,6 +9,7 @@ use crate::{
     table::{
         Options, Reading, name_some,
         read::{
+            long::{MOST_NUMBER_COLUMNS, unclear_values},
             measures::{self, Kind, Measure},
             words::{DESCRIPTIONS, GENES, STATISTICS, names_sets},
         },
@@ -106,7 +107,11 @@ impl<'a> Columns<'a> {
             !share_of(column).is_some_and(|name| header.contains(name.trim_end_matches([' ', '_'])))
         });
         let is_text = |column: usize| self.census[column].is_text();
-        let is_statistic = |column: usize| STATISTICS.contains(&&*self.names[column]);
+        // Beside a length, GC is not a sample's initials.
+        let has_length = self.names.iter().any(|name| name.ends_with("length"));
+        let is_statistic = |column: usize| {
+            STATISTICS.contains(&&*self.names[column]) || (has_length && self.names[column] == "gc")
+        };
         if all.iter().any(|&(column, _)| !is_statistic(column) && !is_text(column)) {
             all.retain(|&(column, _)| !is_statistic(column));
         }
@@ -140,18 +145,18 @@ impl<'a> Columns<'a> {
     fn mark_samples(&mut self, values: usize, options: &Options) -> Result<()> {
         let named = self.with(Role::Sample).collect_vec();
         if values > 1 {
-            // Genes may each name the sample that they were assembled from.
+            // Features may each name the sample that they were first found in.
             let rows = self.with(Role::Gene).next().unwrap_or(self.id);
-            let is_wide = !self.census[rows].has_repeats() && GENES.contains(&&*self.names[rows]);
-            if let Some(&column) = named.first().filter(|_| !is_wide) {
-                return Err(Error::unsuitable(format!(
-                    "this is a long table, with its samples in the column {}, but several columns could hold its values: {}",
-                    self.header[column],
-                    name_some(&self.samples)
-                )).remedy(Remedy::ValueColumns));
+            let is_wide = |&column: &usize| {
+                !self.census[rows].has_repeats()
+                    && (GENES.contains(&&*self.names[rows]) || self.census[column].distinct > 1)
+            };
+            if let Some(&column) = named.first().filter(|column| !is_wide(column)) {
+                return Err(unclear_values(&self.header[column], &self.samples));
             }
             named.into_iter().for_each(|column| self.roles[column] = Role::Annotation);
-        } else if !options.has(Reading::SamplesInColumns) {
+        }
+        if values <= MOST_NUMBER_COLUMNS && !options.has(Reading::SamplesInColumns) {
             for column in self.with(Role::Annotation).collect_vec() {
                 let name = &*self.names[column];
                 // R's pivot_longer calls the column of samples `name`.

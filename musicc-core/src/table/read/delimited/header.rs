@@ -26,6 +26,9 @@ const MIN_PROBE_ROWS: usize = 20;
 /// The most rows of sample properties below a header.
 const MOST_LABEL_ROWS: usize = 10;
 
+/// Words that end the name of a column of ids, as in `OTU_ID`.
+const HEADINGS: [&str; 5] = ["id", "name", "clade", "ortholog", "orthology"];
+
 /// Whether a first row is no header, but an id and its value, as htseq-count writes them.
 pub(super) fn is_one_sample(cells: &[String], options: &Options) -> bool {
     let [id, value] = cells else { return false };
@@ -34,6 +37,7 @@ pub(super) fn is_one_sample(cells: &[String], options: &Options) -> bool {
         && !id.is_empty()
         && !id.starts_with('#')
         && !known.contains(&&*plain(id))
+        && !id::words(id).last().is_some_and(|(_, word)| HEADINGS.contains(&&*plain(word)))
         && options.value_columns.is_empty()
 }
 
@@ -101,8 +105,11 @@ pub(super) fn probe<'a>(
         .clone()
         .take(probed(header))
         .map(|line| block.cells(line).take(header.len()).collect());
-    let columns = Columns::new(header, &first.collect_vec(), options)?;
-    check_names(&columns, options).map_err(|fault| Error::new(Cause::Malformed, fault))?;
+    let first = first.collect_vec();
+    let columns = Columns::new(header, &first, options)?;
+    let next_id = first.first().and_then(|row: &Vec<_>| row.get(columns.id));
+    check_names(&columns, next_id.map_or("", |id| id), options)
+        .map_err(|fault| Error::new(Cause::Malformed, fault))?;
     let decimal = if options.has(Reading::DecimalPoint) {
         Decimal::Point
     } else if options.has(Reading::DecimalComma) {
@@ -115,14 +122,19 @@ pub(super) fn probe<'a>(
     Ok((columns, decimal))
 }
 
-/// What is wrong with the names of the columns of values, if anything.
-fn check_names(columns: &Columns<'_>, options: &Options) -> Result<(), String> {
+/// What is wrong with the names of the columns of values, if anything. `next_id` is the first id
+/// below the header.
+fn check_names(columns: &Columns<'_>, next_id: &str, options: &Options) -> Result<(), String> {
     let (names, corner) = (&columns.samples, &columns.header[columns.id]);
     if names.is_empty() {
         return Err("found no column of numbers beside the ids; separate the columns with tabs, commas or semicolons".into());
     }
+    // `gene_1` above `gene_2` is no heading.
+    let stem = |id: &str| id.contains(char::is_numeric).then(|| id.replace(char::is_numeric, ""));
+    let is_like_next = stem(corner).is_some_and(|own| Some(own) == stem(next_id));
     let is_data = names.iter().all(|name| is_numeric(name))
-        && (id::is_ortholog(corner)
+        && (is_like_next
+            || id::is_ortholog(corner)
             || (!corner.is_empty() && id::is_excluded(corner))
             || options.ko_map.as_ref().is_some_and(|labels| labels.get(corner).is_some())
             || names.iter().all(|name| name.contains('.')) && !names.iter().all_unique());

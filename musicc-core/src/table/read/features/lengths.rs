@@ -40,18 +40,16 @@ pub(super) fn of_sums(
     features: usize,
 ) -> Array2<f64> {
     let width = if terms.len() == features { own.ncols() } else { grid.samples.len() };
-    let length = |source: usize, sample: usize| {
-        Some(own[[source, sample.min(own.ncols() - 1)]])
-            .filter(|&bases| bases > 0.0)
-            .unwrap_or(f64::NAN)
-    };
     // A cell without reads has the length of any of its genes.
     let mut lengths = Array2::from_elem((features, width), f64::NAN);
     let mut sums = Array2::zeros((features, width));
     for &&Term { source, row, .. } in terms {
         for (sample, &value) in grid.row(source)[..width].iter().enumerate() {
-            let (sum, joint, own): (&mut f64, _, _) =
-                (&mut sums[[row, sample]], &mut lengths[[row, sample]], length(source, sample));
+            let (sum, joint, own): (&mut f64, _, _) = (
+                &mut sums[[row, sample]],
+                &mut lengths[[row, sample]],
+                length(own, source, sample),
+            );
             if *sum > 0.0 && value > 0.0 {
                 *joint = (*sum + value) / (*sum / *joint + value / own);
             } else if value > 0.0 || (*sum == 0.0 && joint.is_nan()) {
@@ -61,4 +59,18 @@ pub(super) fn of_sums(
         }
     }
     lengths
+}
+
+/// The values of a row of the grid, divided by its `own` lengths.
+pub(super) fn per_base(own: &Array2<f64>, grid: &Grid, source: usize) -> Vec<f64> {
+    let values = grid.row(source).iter().enumerate();
+    values
+        .map(|(s, &value)| if value == 0.0 { 0.0 } else { value / length(own, source, s) })
+        .collect()
+}
+
+fn length(own: &Array2<f64>, source: usize, sample: usize) -> f64 {
+    Some(own[[source, sample.min(own.ncols() - 1)]])
+        .filter(|&bases| bases > 0.0)
+        .unwrap_or(f64::NAN)
 }
