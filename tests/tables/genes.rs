@@ -205,11 +205,11 @@ fn logarithms_are_refused_or_undone() {
     scratch.ok(&["normalize", "shallow.csv", "--method", "inter"]);
 
     // Counts grow with length, and shallow ones have a tail even as logarithms.
-    for (depth, most) in [(100.0, 4.0), (4.0, 90.0)] {
+    for (depth, most) in [(100.0, 4.0), (4.0, 90.0), (5e4, 1.0)] {
         let line = |(at, (ko, copies)): (usize, &(String, f64))| {
             let copies = if *copies > 2.0 { most } else { *copies };
             let log = |depth: f64| {
-                ((depth * copies * 0.25 * (1.04f64).powi(at as i32)).round() + 1.0).log2()
+                ((depth * copies * 0.25 * (1.04f64).powi(at as i32 % 76)).round() + 1.0).log2()
             };
             format!("\n{ko},{:.3},{:.3}", log(depth), log(2.0 * depth))
         };

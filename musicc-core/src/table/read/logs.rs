@@ -21,11 +21,11 @@ const LEAST_COMMON: f64 = 1.5;
 const TAIL: f64 = 1.8;
 /// Logarithms of a gene in two samples differ by less than this share.
 const SPREAD: f64 = 0.15;
-/// Some gene is below this share of the common ones, or this many of their median deviations away,
-/// which is five standard deviations.
-const LOWEST: f64 = 0.75;
+/// Some gene of some sample is below this share of the common ones, or this many of their median
+/// deviations away, which is five standard deviations.
+const LOWEST: f64 = 0.85;
 const FAR: f64 = 7.5;
-/// How many times better a factor must fit than a shift, for noise not to be the reason.
+/// How many times better a factor must fit than a shift, or the reverse, for noise not to be the reason.
 const CLEARLY: f64 = 3.0;
 /// The fewest markers, or else features, by which a sample is judged.
 const LEAST_MARKERS: usize = 20;
@@ -115,13 +115,19 @@ fn looks_logged(grid: &Grid) -> bool {
         // Markers differ by their lengths too, so their own spread tells nothing.
         let is_close = has_markers || gap < SPREAD * common;
         let is_flat = common >= LEAST_COMMON && largest < TAIL * common && is_close;
-        (all.len() > marked.len()).then_some((is_flat && differ).then_some((sample, common)))
+        (all.len() > marked.len()).then_some(is_flat.then_some((sample, common, differ)))
     };
     let verdicts = (0..judged).filter_map(is_logged).collect_vec();
     let logged =
         verdicts.iter().flatten().copied().sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
+    let [(a, low, _), .., (b, high, _)] = logged[..] else {
+        return verdicts.len() == 1 && logged.iter().any(|sample| sample.2);
+    };
+    let (scaled, shifted) = misfits(grid, &rows, (a, low), (b, high));
+    let is_scaled = CLEARLY * scaled < shifted;
     2 * logged.len() > verdicts.len()
-        && !is_scaled(grid, &rows, logged[0], logged[logged.len() - 1])
+        && !is_scaled
+        && (CLEARLY * shifted < scaled || logged.iter().any(|sample| sample.2))
 }
 
 /// Whether the smallest values above zero are the logarithms of 2, 3, 4 and so on, and no others.
@@ -135,12 +141,17 @@ fn are_of_counts(values: impl Iterator<Item = f64> + Clone) -> bool {
     })
 }
 
-/// Whether one sample is clearly the other times a factor. Depth adds to logarithms instead. Each
-/// sample comes with the value of its common genes.
-fn is_scaled(grid: &Grid, rows: &[usize], (a, low): (usize, f64), (b, high): (usize, f64)) -> bool {
+/// How far one sample is from the other times a factor, as depth makes abundances, and from the other
+/// plus a shift, as it makes logarithms. Each sample comes with the value of its common genes.
+fn misfits(
+    grid: &Grid,
+    rows: &[usize],
+    (a, low): (usize, f64),
+    (b, high): (usize, f64),
+) -> (f64, f64) {
     let pairs = rows.iter().map(|&row| (grid.row(row)[a], grid.row(row)[b]));
     let telling = pairs.filter(|&(a, b)| a > 0.0 && b > 0.0 && (a - low).abs() > SPREAD * low);
     let misses = telling.map(|(a, b)| ((b - a * high / low).abs(), (b - a - high + low).abs()));
     let (mut scaled, mut shifted): (Vec<_>, Vec<_>) = misses.unzip();
-    !scaled.is_empty() && CLEARLY * median(&mut scaled) < median(&mut shifted)
+    if scaled.is_empty() { (0.0, 0.0) } else { (median(&mut scaled), median(&mut shifted)) }
 }
