@@ -21,7 +21,7 @@ pub(super) fn pivot(
     candidates: Vec<Samples>,
     options: &Options,
 ) -> Result<Option<String>> {
-    let Some((samples, rows, firsts)) = samples::find(grid, candidates, options)? else {
+    let Some((samples, (rows, firsts))) = samples::find(grid, candidates, options)? else {
         return Ok(None);
     };
     let Samples { column, codes, levels, .. } = samples;

@@ -17,6 +17,9 @@ const LEAST_ROWS_PER_NUMBER: usize = 10;
 /// A sample holds one feature in this many or more. A contig holds fewer.
 const ONE_FEATURE_IN: usize = 20;
 
+/// The group of each row, and the first row of each group.
+type Groups = (Vec<usize>, Vec<usize>);
+
 /// A column that may hold each row's sample. Each text is stored once.
 #[derive(Default)]
 pub struct Samples {
@@ -46,7 +49,7 @@ pub(super) fn find(
     grid: &mut Grid,
     mut candidates: Vec<Samples>,
     options: &Options,
-) -> Result<Option<(Samples, Vec<usize>, Vec<usize>)>> {
+) -> Result<Option<(Samples, Groups)>> {
     let may_have_labels = (2..=MOST_NUMBER_COLUMNS).contains(&grid.samples.len())
         && options.value_columns.is_empty()
         && !options.has(Reading::SamplesInColumns)
@@ -88,7 +91,7 @@ pub(super) fn find(
     let best =
         candidates.into_iter().rev().filter(fits).max_by_key(|s| (s.levels.len(), s.is_named));
     match best {
-        Some(samples) if grid.samples.len() == 1 => Ok(Some((samples, rows, firsts))),
+        Some(samples) if grid.samples.len() == 1 => Ok(Some((samples, (rows, firsts)))),
         Some(samples) => Err(unclear_values(&samples.column, &grid.samples)),
         None if tells_apart(&cells, &cell_firsts) && has_many_repeats(&rows, &firsts) => {
             Err(Error::unsuitable(format!(
@@ -152,13 +155,13 @@ fn has_many_repeats(rows: &[usize], firsts: &[usize]) -> bool {
 }
 
 /// The [`groups`] of the `rows` that also agree in all `columns`.
-fn refined(rows: &[usize], columns: &[Samples]) -> (Vec<usize>, Vec<usize>) {
+fn refined(rows: &[usize], columns: &[Samples]) -> Groups {
     let start = groups(rows.iter());
     columns.iter().fold(start, |(cells, _), column| groups(cells.iter().zip(&column.codes)))
 }
 
-/// The number of each key, in the order in which they first occur, and where each first does.
-fn groups<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, Vec<usize>) {
+/// Numbers the keys in the order in which they first occur.
+fn groups<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> Groups {
     let (mut places, mut firsts) = (FxHashMap::default(), Vec::new());
     let places = keys.enumerate().map(|(row, key)| {
         *places.entry(key).or_insert_with(|| {
