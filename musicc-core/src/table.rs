@@ -11,7 +11,7 @@ mod unit;
 mod write;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use loaded::Loaded;
 pub use options::{Options, Reading};
@@ -52,7 +52,8 @@ impl Table {
             )));
         }
         for (kind, names) in [("feature", &features), ("sample", &samples)] {
-            if let Some(name) = itertools::Itertools::duplicates(names.iter()).next() {
+            let mut seen = FxHashSet::with_capacity_and_hasher(names.len(), FxBuildHasher);
+            if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
                 return Err(Error::invalid(format!(
                     "the {kind} {name:?} occurs twice; give each its own name"
                 )));

@@ -53,7 +53,8 @@ pub(super) fn of<'a>(
     let of_orthologs = grid.genes.is_some() || 2 * found.iter().flatten().count() > found.len();
     let bars = Bars::new(if is_literal { &[] } else { &grid.ids }, &found);
     let taxa = grid.taxa.as_ref().filter(|_| !grid.ids.iter().all_unique());
-    let (mut entries, mut left_out, mut unlabelled) = (Vec::new(), Vec::new(), Vec::new());
+    let mut entries = Vec::with_capacity(grid.ids.len());
+    let (mut left_out, mut unlabelled) = (Vec::new(), Vec::new());
     for (source, (id, found)) in grid.ids.iter().zip(found).enumerate() {
         let gene = grid.genes.as_ref().map(|genes| &*genes[source]);
         let mut entry = Entry {

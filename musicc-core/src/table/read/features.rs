@@ -4,7 +4,7 @@ mod lengths;
 
 use itertools::Itertools;
 use ndarray::{Array2, Zip};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Grid, entries, repeats};
 use crate::{
@@ -34,10 +34,11 @@ pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
     let firsts = entries.iter().map(|entry| (entry, &entry.features[0]));
     let further =
         entries.iter().flat_map(|e| e.features[1..].iter().map(move |feature| (e, feature)));
-    let (mut rows, mut features) = (FxHashMap::default(), Vec::new());
-    let term = |(entry, feature): (&entries::Entry<'_>, &std::borrow::Cow<'_, str>)| {
-        let row = *rows.entry(feature.to_string()).or_insert_with_key(|name| {
-            features.push(name.clone());
+    let mut rows = FxHashMap::with_capacity_and_hasher(entries.len(), FxBuildHasher);
+    let mut features = Vec::new();
+    let terms = firsts.chain(further).map(|(entry, feature)| {
+        let row = *rows.entry(&**feature).or_insert_with(|| {
+            features.push(feature.to_string());
             features.len() - 1
         });
         Term {
@@ -46,8 +47,9 @@ pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
             taxon: entry.taxon.as_deref().map(str::to_owned),
             per_base: Vec::new(),
         }
-    };
-    let mut terms = firsts.chain(further).map(term).collect_vec();
+    });
+    let mut terms = terms.collect_vec();
+    drop(rows);
     let mut wholes = vec![0; features.len()];
     terms.iter().for_each(|term| wholes[term.row] += usize::from(term.taxon.is_none()));
     notes.extend(remarks(&entries, &features, &wholes));

@@ -5,7 +5,7 @@
 use std::hash::Hash;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Grid, entries::Entry};
 use crate::{
@@ -55,7 +55,8 @@ fn find<K: Hash + Eq>(
     grid: &Grid,
     is_stated: bool,
 ) -> Option<FxHashSet<usize>> {
-    let (mut firsts, mut listed, mut cells) = (FxHashMap::default(), FxHashSet::default(), 0);
+    let mut firsts = FxHashMap::with_capacity_and_hasher(entries.len(), FxBuildHasher);
+    let (mut listed, mut cells) = (FxHashSet::default(), 0);
     let is_expected = grid.has_sets || is_stated;
     for (key, &Entry { source, .. }) in keys.zip(entries) {
         let (first, row) = (*firsts.entry(key).or_insert(source), grid.row(source));
