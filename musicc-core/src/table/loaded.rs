@@ -26,19 +26,6 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// A table with nothing besides the name of its feature column.
-    pub fn new(table: Table, corner: &str) -> Self {
-        let strata = Strata::default();
-        Self {
-            table,
-            notes: Vec::new(),
-            corner: corner.to_owned(),
-            lengths: None,
-            has_given_lengths: false,
-            strata,
-        }
-    }
-
     /// Writes the table as it is now, each feature followed by its strata, which keep their share
     /// of it. Log ratios have no shares, so they are written without strata.
     ///

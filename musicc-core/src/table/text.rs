@@ -98,7 +98,13 @@ impl<'a> Text<'a> {
 
 /// The letters and digits of `name` in lower case, by which spellings of a name are compared.
 pub(crate) fn plain(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    if !name.is_ascii() {
+        return name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+    }
+    // Every id of a table comes through here, and this is several times as fast.
+    let mut plain = name.to_ascii_lowercase();
+    plain.retain(|c| c.is_ascii_alphanumeric());
+    plain
 }
 
 /// Runs another crate's decoder of a binary format, for which a panic means a damaged file.

@@ -28,28 +28,13 @@ pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
         let what = if width == 0 { "samples" } else { "features" };
         return Err(Error::new(Cause::Malformed, format!("the table has no {what}")));
     }
-    notes.extend(repeats::drop(&mut entries, &grid, options));
-
-    // A row's further features come last, from copies of the row.
-    let firsts = entries.iter().map(|entry| (entry, &entry.features[0]));
-    let further =
-        entries.iter().flat_map(|e| e.features[1..].iter().map(move |feature| (e, feature)));
-    let mut rows = FxHashMap::with_capacity_and_hasher(entries.len(), FxBuildHasher);
-    let mut features = Vec::new();
-    let terms = firsts.chain(further).map(|(entry, feature)| {
-        let row = *rows.entry(&**feature).or_insert_with(|| {
-            features.push(feature.to_string());
-            features.len() - 1
-        });
-        Term {
-            source: entry.source,
-            row,
-            taxon: entry.taxon.as_deref().map(str::to_owned),
-            per_base: Vec::new(),
-        }
-    });
-    let mut terms = terms.collect_vec();
-    drop(rows);
+    let (mut terms, mut features) = number(&entries);
+    if terms.len() > features.len()
+        && let Some(note) = repeats::drop(&mut entries, &grid, options)
+    {
+        notes.push(note);
+        (terms, features) = number(&entries);
+    }
     let mut wholes = vec![0; features.len()];
     terms.iter().for_each(|term| wholes[term.row] += usize::from(term.taxon.is_none()));
     notes.extend(remarks(&entries, &features, &wholes));
@@ -80,6 +65,29 @@ pub(super) fn assemble(mut grid: Grid, options: &Options) -> Result<Loaded> {
     notes.extend(check_sums(&table)?.map(|text| Note::new(Topic::Doubt, text)));
     let corner = if options.ko_map.is_some() { "KO".to_owned() } else { corner };
     Ok(Loaded { table, notes, corner, lengths, has_given_lengths, strata })
+}
+
+/// The terms of the entries, and the features in the order in which they first occur.
+fn number(entries: &[entries::Entry<'_>]) -> (Vec<Term>, Vec<String>) {
+    // A row's further features come last, from copies of the row.
+    let firsts = entries.iter().map(|entry| (entry, &entry.features[0]));
+    let further =
+        entries.iter().flat_map(|e| e.features[1..].iter().map(move |feature| (e, feature)));
+    let mut rows = FxHashMap::with_capacity_and_hasher(entries.len(), FxBuildHasher);
+    let mut features = Vec::new();
+    let terms = firsts.chain(further).map(|(entry, feature)| {
+        let row = *rows.entry(&**feature).or_insert_with(|| {
+            features.push(feature.to_string());
+            features.len() - 1
+        });
+        Term {
+            source: entry.source,
+            row,
+            taxon: entry.taxon.as_deref().map(str::to_owned),
+            per_base: Vec::new(),
+        }
+    });
+    (terms.collect_vec(), features)
 }
 
 /// The sums of the whole rows of each feature, and the rows that are parts.

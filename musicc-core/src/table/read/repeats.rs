@@ -23,8 +23,9 @@ pub(super) fn drop(entries: &mut Vec<Entry<'_>>, grid: &Grid, options: &Options)
     }
     let is_stated = options.has(Reading::RepeatsOnce);
     let are_genes = entries.iter().all(|entry| entry.is_gene);
-    let have_own_names =
-        are_genes && entries.iter().map(|entry| (entry.name, &entry.taxon)).all_unique();
+    let have_own_names = are_genes
+        && entries.iter().map(|entry| (entry.name, &entry.taxon)).collect::<FxHashSet<_>>().len()
+            == entries.len();
     let by_feature =
         entries.iter().map(|e| (&e.features, e.taxon.as_ref().filter(|_| !e.is_prefixed)));
     let by_gene = entries.iter().map(|e| (&e.features, e.name, &e.taxon));
