@@ -30,19 +30,24 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
 }
 
 
-def introduction() -> str:
-    cpu = Path("/proc/cpuinfo").read_text()
-    model = re.findall(r"model name\s*: (.*)", cpu)[0]
-    vectors = "AVX-512" if "avx512vbmi" in cpu else "AVX2" if "avx2" in cpu else "no AVX2"
-    diamond = subprocess.check_output(["diamond", "version"], text=True).split()[-1]
-    return f"""# Benchmarks
+INTRODUCTION = f"""# Benchmarks
 
 `bench/run.py` writes this page; `bench/run.py --help` lists what it needs. Times are of whole
 processes, with {THREADS} threads where a program takes them and files in the page cache. Trust the
-ratios, which come from one run, over the times. The machine has {os.cpu_count()} cores of an {model}
-({vectors}); DIAMOND is version {diamond}.
+ratios, which come from one run, over the times. Each part ends with its release and machine.
 
 """
+
+
+def conditions(musicc: Path, with_diamond: bool) -> str:
+    cpu = Path("/proc/cpuinfo").read_text()
+    model = re.findall(r"model name\s*: (.*)", cpu)[0]
+    vectors = "AVX-512" if "avx512vbmi" in cpu else "AVX2" if "avx2" in cpu else "no AVX2"
+    programs = subprocess.check_output([musicc, "--version"], text=True).strip()
+    if with_diamond:
+        version = subprocess.check_output(["diamond", "version"], text=True).split()[-1]
+        programs += f" and DIAMOND {version}"
+    return f"Measured with {programs}, on {os.cpu_count()} cores of an {model} ({vectors})."
 
 
 def main() -> None:
@@ -69,11 +74,12 @@ def main() -> None:
     for name in args.parts or PARTS:
         print(f"measuring {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as work:
-            sections[name] = PARTS[name](musicc, args.data.resolve(), Path(work))
+            text = PARTS[name](musicc, args.data.resolve(), Path(work)).strip()
+        sections[name] = f"{text}\n\n{conditions(musicc, 'diamond' in text)}"
         body = [
             f"<!-- {part} -->\n{sections[part].strip()}\n" for part in PARTS if part in sections
         ]
-        PAGE.write_text(introduction() + "\n".join(body))
+        PAGE.write_text(INTRODUCTION + "\n".join(body))
 
 
 if __name__ == "__main__":

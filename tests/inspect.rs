@@ -110,6 +110,9 @@ fn raw_counts_are_corrected_and_a_table_that_cannot_be_has_no_copy_numbers() {
     let dir = Scratch::new();
     dir.write("t.tsv", changed(&kos(), |id, _, value| Some(value * markers::mean_length(id)?)));
     assert!(inspect(&dir, &["t.tsv"]).contains("built-in gene lengths are used"));
+    assert!(
+        dir.read("out/report.html").contains("after its division here, the table is corrected")
+    );
     assert_eq!(dir.tsv("out/summary.tsv").texts("copy_numbers"), ["musicc"]);
     dir.write("t.tsv", changed(&kos(), |id, _, value| Some(value / markers::mean_length(id)?)));
     assert!(inspect(&dir, &["t.tsv"]).contains("divided by gene length twice"));

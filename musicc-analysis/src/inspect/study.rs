@@ -4,7 +4,7 @@ use itertools::Itertools;
 use musicc_core::{
     Note, Result, Table,
     markers::{LengthCheck, Located, Verdict},
-    method::{Evidence, Input, marker::Diagnosis, registry},
+    method::{Evidence, Input, Prepared, marker::Diagnosis, registry},
     stats::summary::{median, quantile},
 };
 use ndarray::Axis;
@@ -22,6 +22,8 @@ pub struct Study {
     pub name: String,
     /// Each value ÷ its sample's sum, after any division by gene length.
     pub relative: Table,
+    /// Whether there was such a division.
+    pub is_divided: bool,
     /// The markers of `relative`.
     pub markers: Located,
     /// The gene-length check of `relative`.
@@ -63,6 +65,7 @@ impl Study {
             Err(_) => input.normalize(table.clone(), shares, seed),
         }?
         .table;
+        let is_divided = ready.as_ref().map_or(input.lengths.divides(), Prepared::divides);
         let (mut diagnosis, mut notes) = (None, Vec::new());
         let copy_numbers = match ready {
             Ok(ready) => {
@@ -79,7 +82,17 @@ impl Study {
         let lengths = input.in_file.as_ref().filter(|_| !input.lengths.divides());
         let length_check = lengths.unwrap_or(&input.lengths).check(&relative, &markers, settings);
         let samples = measure(&relative, &markers, &length_check);
-        Ok(Self { name, relative, markers, length_check, copy_numbers, diagnosis, samples, notes })
+        Ok(Self {
+            name,
+            relative,
+            is_divided,
+            markers,
+            length_check,
+            copy_numbers,
+            diagnosis,
+            samples,
+            notes,
+        })
     }
 
     /// The ids of the markers.

@@ -164,6 +164,11 @@ impl Input {
 }
 
 impl Prepared<'_> {
+    /// Whether the table is divided by gene length.
+    pub fn divides(&self) -> bool {
+        self.kilobases.is_some()
+    }
+
     /// The same for these samples of the table.
     pub fn select(&self, samples: &[usize]) -> Self {
         let select = |all: &Array2<f64>| {

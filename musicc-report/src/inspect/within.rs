@@ -16,7 +16,12 @@ const MOST_PROPERTIES: usize = 35;
 /// The gene-length check of each table.
 pub fn lengths(page: &mut Page, inspection: &Inspection) {
     let findings = inspection.studies.iter().map(|study| {
-        format!("In {}, {}.", study.name, study.length_check.describe(study.relative.samples()))
+        let after = if study.is_divided { " after its division here," } else { "" };
+        format!(
+            "In {},{after} {}.",
+            study.name,
+            study.length_check.describe(study.relative.samples())
+        )
     });
     let panels = inspection.studies.iter().map(|study| {
         Panel::new(Axis::log("Gene length (bases)"), Axis::log("Marker ÷ median marker"))
