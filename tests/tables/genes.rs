@@ -81,6 +81,37 @@ fn each_gene_is_divided_by_its_own_length() {
 }
 
 #[test]
+fn lengths_are_found_in_any_unit_or_from_a_genes_ends() {
+    let scratch = Scratch::new();
+    scratch.write("labels.tsv", LABELS);
+    scratch.write("sets.tsv", "p\tK00001\n");
+    for (header, [x, y, z]) in [
+        ("gene,bp", ["x,600", "y,2400", "z,1200"]),
+        ("gene,nt", ["x,600", "y,2400", "z,1200"]),
+        ("gene,Length (kb)", ["x,0.6", "y,2.4", "z,1.2"]),
+        ("gene,protein_length", ["x,200", "y,800", "z,400"]),
+        ("gene,length_aa,width", ["x,1,600", "y,1,2400", "z,1,1200"]),
+        ("gene,start,end,strand", ["x,1,600,+", "y,3000,601,-", "z,11,1210,+"]),
+        ("contig,start_position,end_position,name", ["c,1,600,x", "c,601,3000,y", "d,11,1210,z"]),
+    ] {
+        scratch.write("genes.csv", format!("{header},a,b\n{x},6,0\n{y},24,72\n{z},12,36"));
+        let args = ["pathways", "genes.csv", "--ko-map", "labels.tsv", "--sets", "sets.tsv"];
+        let result = Tsv::parse(&scratch.ok(&args).stdout);
+        assert_eq!(result.header[1..], ["a", "b"], "{header}");
+        assert!((result.number("p", "a") - 20.0).abs() < 1e-9, "{header}");
+    }
+    scratch.write(
+        "a.csv",
+        "gene,length,mapped,unmapped\nx,500,5,1\ny,2000,20,0\nz,1000,10,2\n*,0,0,90",
+    );
+    scratch.write(
+        "b.csv",
+        "gene,length,mapped,unmapped\nx,500,0,1\ny,2000,60,0\nz,1000,30,2\n*,0,0,90",
+    );
+    assert_shares(&scratch, &["a.csv", "b.csv", "--ko-map", "labels.tsv"]);
+}
+
+#[test]
 fn files_of_one_sample_are_joined_and_named() {
     let scratch = Scratch::new();
     scratch.write("labels.tsv", LABELS);

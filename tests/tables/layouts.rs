@@ -12,6 +12,12 @@ fn columns_that_are_no_samples_are_left_out() {
     for text in [
         "gene,a,b,KO,symbol2,about,tax,realm\nx,10,20,K00001,adh,enzyme,562,Bacteria\ny,3,0,K00002,akr,enzyme,1280,Bacteria",
         "KO,a,b,Mean,pvalue\nK00001,10,20,15,0.1\nK00002,3,0,1.5,0.2",
+        "KO,a,b,Mean a,Fold change\nK00001,10,20,15,2\nK00002,3,0,1.5,0",
+        "KO,a,b,Mean,SD\nK00001,10,20,15,7\nK00002,3,0,1.5,2",
+        "KO,logCPM,LR,stat,PValue,a,b\nK00001,9,4,-2,0.1,10,20\nK00002,7,1,1,0.2,3,0",
+        "KO,motif_count,a,b\nK00001,1,10,20\nK00002,0,3,0",
+        ",Unnamed: 0,KO,a,b\n0,4,K00001,10,20\n1,9,K00002,3,0",
+        ",X.1,X,KO,a,b\n1,2,4,K00001,10,20\n2,3,9,K00002,3,0",
         "#NAME,a,b\n#CLASS,ill,well\nK00001,10,20\nK00002,3,0",
         "KO,a,b\ngroup,ill,ill\nK00001,10,20\nK00002,3,0",
         "class,ill,ill\nsubject,a,b\nK00001,10,20\nK00002,3,0",
@@ -32,6 +38,7 @@ fn long_tables_are_pivoted_or_refused() {
         "ko,reads,Run ID\nK00001,10,a\nK00001,20,b\nK00002,3,a\nK00002,0,b",
         "KO,variable,value\nK00001,a,10\nK00002,a,3\nK00001,b,20\nK00002,b,0",
         "lake,season,KO,n\na,dry,K00001,10\na,dry,K00002,3\nb,dry,K00001,20\nb,dry,K00002,0",
+        "OTU,Sample,Abundance,depth\nK00001,a,10,5\nK00001,b,20,70\nK00002,a,3,5\nK00002,b,0,70",
         "sample,age,KO,count\na,31,K00001,10\na,31,K00002,3\nb,45,K00001,20",
         "sample,gene,KO,tpm\na,x,K00001,4\na,y,K00001,6\na,z,K00002,3\nb,w,K00001,20",
         "sample,pathway,KO,tpm\na,p,K00001,10\na,q,K00001,10\na,q,K00002,3\nb,p,K00001,20",
@@ -99,6 +106,7 @@ fn a_row_counts_whole_for_each_of_its_kos() {
         "K00002+K00001",
         "K00001|K00002",
         "K00001 K00002",
+        "K00001 and K00002",
         "K00001: adh; ko:K00002: akr",
     ] {
         assert_eq!(shown(read(format!("KO,a,b\nK00001,7,20\n{list},3,0"))), CLEAN, "{list}");
@@ -134,6 +142,7 @@ fn unassigned_rows_stay_out_and_are_named() {
     assert_mentions(&itertools::join(read(text).unwrap().notes, ""), &["-1, Others"]);
     assert_eq!(read_as(text, &[AllRows]).unwrap().table.features().len(), 4);
     assert_eq!(shown(read("KO,a,b\nK00001,10,20\nK00002,3,0\nNot in KEGG,9,9")), CLEAN);
+    assert_eq!(shown(read("Row Labels,a,b\nK00001,10,20\nK00002,3,0\n(blank),9,9")), CLEAN);
     assert_eq!(shown(read("id,a\nNO reductase,1\nurease,2")), "a / NO reductase 1 / urease 2");
 }
 
@@ -181,6 +190,7 @@ fn long(header: &str, line: impl Fn(String, u32, u32) -> String) -> String {
 fn long_tables_are_not_pooled_whatever_names_their_samples() {
     for text in [
         long("KO,day,tpm", |ko, s, v| format!("{ko},{s},{v}")),
+        long("KO,lake,abundance,depth", |ko, s, v| format!("{ko},L{s},{v},{}", 5 + s)),
         long("lake,pH,KO,n", |ko, s, v| format!("L{s},{},{ko},{v}", 6 + s / 2)),
         long("pathway,KO,lake,n", |ko, s, v| format!("p,{ko},L{s},{v}\nq,{ko},L{s},{v}")),
         long("KO,lake,phylum,n", |ko, s, v| format!("{ko},L{s},A,1\n{ko},L{s},B,{}", v - 1)),
@@ -219,6 +229,8 @@ fn fillers_in_a_column_of_kos_are_no_features() {
 fn what_only_resembles_a_layout_is_read_as_it_stands() {
     for (text, expected) in [
         ("id,Start,End\nx,5,2\ny,1,4", "Start End / x 5 2 / y 1 4"),
+        ("id,NT,SD,X\nx,5,2,1", "NT SD X / x 5 2 1"),
+        ("id,a_count,b_count,c\nx,5,2,1", "a_count b_count c / x 5 2 1"),
         ("OTU_ID,101\nx,5\ny,1", "101 / x 5 / y 1"),
         ("taxon,site,a,b\nx,gut,1,2\ny,gut,1,3\nz,skin,4,5", "a b / x 1 2 / y 1 3 / z 4 5"),
         ("KO,a,b\nK00001,1,1\nK00001,1,1\nK00002,0,1", "a b / K00001 2 2 / K00002 0 1"),

@@ -9,7 +9,10 @@ use itertools::Itertools;
 use super::{
     census::Census,
     id,
-    words::{COORDINATES, DESCRIPTIONS, GENES, GENOMES, KOS, TAXA, names_samples, names_sets},
+    words::{
+        DESCRIPTIONS, GENES, GENOMES, KOS, TAXA, names_places, names_row_numbers, names_samples,
+        names_sets,
+    },
 };
 use crate::{
     Error, Note, Remedy, Result, Topic, markers,
@@ -45,10 +48,19 @@ pub(super) enum Role {
     Sample,
     /// Text that the whole table may yet show to be that.
     MaybeSample,
-    /// Gene lengths.
+    /// Gene lengths, or one of the two ends of each gene.
     Length,
     /// Nothing, not even a name.
     Empty,
+}
+
+/// How the columns of [`Role::Length`] give lengths.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Ruler {
+    /// In units of this many bases.
+    Units(f64),
+    /// As a gene's first and last base.
+    Ends,
 }
 
 /// The roles of a table's columns.
@@ -61,6 +73,7 @@ pub(super) struct Columns<'a> {
     pub is_transposed: bool,
     /// The name of each column of values; empty for an only sample that has none.
     pub samples: Vec<&'a str>,
+    pub ruler: Ruler,
     pub notes: Vec<Note>,
     /// The header as [`plain`] spells it.
     names: Vec<String>,
@@ -81,6 +94,7 @@ impl<'a> Columns<'a> {
             id: 0,
             is_transposed: false,
             samples: Vec::new(),
+            ruler: Ruler::Units(1.0),
             notes: Vec::new(),
             names: header.iter().map(|name| plain(name)).collect(),
             census: (0..header.len()).map(|column| Census::of(cells(column))).collect(),
@@ -94,7 +108,15 @@ impl<'a> Columns<'a> {
         let mut gene = None;
         columns.id = match (&options.id_column, orthologs.filter(|_| !columns.is_transposed)) {
             (Some(name), _) => columns.named(name)?,
-            (None, None) => columns.first_ids(),
+            (None, None) => {
+                let is_labelled = |&column: &usize| {
+                    let labels = options.ko_map.as_ref();
+                    labels.is_some_and(|labels| cells(column).any(|id| labels.get(id).is_some()))
+                };
+                let ids = columns.first_ids();
+                let texts = columns.all().filter(|&column| columns.census[column].is_text());
+                [ids].into_iter().chain(texts).find(is_labelled).unwrap_or(ids)
+            }
             (None, Some(orthologs)) => {
                 gene = columns.gene_column(orthologs);
                 gene.take_if(|_| options.ko_map.is_some()).unwrap_or(orthologs)
@@ -104,22 +126,19 @@ impl<'a> Columns<'a> {
             let text = format!("took the features from the column {}", header[columns.id]);
             columns.notes.push(Note::new(Topic::Guessed, text).remedy(Remedy::IdColumn));
         }
-        let has_coordinates = match columns
-            .all()
-            .filter(|&c| COORDINATES.contains(&&*columns.names[c]))
-            .collect_vec()[..]
-        {
-            // The start and the end of an experiment are samples.
-            [start, end] if gene.is_none() => {
-                cells(start).zip(cells(end)).all(|(start, end)| {
-                    start.parse().ok().zip(end.parse().ok()).map_or(
-                        !is_numeric(start) || !is_numeric(end),
-                        |(start, end): (u64, u64)| start < end,
-                    )
-                })
-            }
-            ref all => all.len() > 1,
-        };
+        let has_coordinates =
+            match columns.all().filter(|&c| names_places(&columns.names[c])).collect_vec()[..] {
+                // The start and the end of an experiment are samples.
+                [start, end] if gene.is_none() => {
+                    cells(start).zip(cells(end)).all(|(start, end)| {
+                        start.parse().ok().zip(end.parse().ok()).map_or(
+                            !is_numeric(start) || !is_numeric(end),
+                            |(start, end): (u64, u64)| start < end,
+                        )
+                    })
+                }
+                ref all => all.len() > 1,
+            };
         let is_long = columns.all().any(|column| columns.holds_samples(column))
             && !options.has(Reading::SamplesInColumns);
         let first = columns.first();
@@ -144,8 +163,8 @@ impl<'a> Columns<'a> {
             {
                 Role::Taxon
             } else if (column < columns.id
-                && (name.is_empty() || (column == first && cells.is_row_numbers())))
-                || (has_coordinates && COORDINATES.contains(&name))
+                && (names_row_numbers(name) || (column == first && cells.is_row_numbers())))
+                || (has_coordinates && names_places(name))
                 || ((DESCRIPTIONS.contains(&name) || KOS.contains(&name))
                     && 2 * cells.numbers <= cells.filled)
             {
@@ -158,7 +177,7 @@ impl<'a> Columns<'a> {
         if columns.is_transposed {
             columns.samples = columns.with(Role::Values).map(|column| &*header[column]).collect();
         } else {
-            columns.choose_values(options)?;
+            columns.choose_values(rows, options)?;
         }
         Ok(columns)
     }

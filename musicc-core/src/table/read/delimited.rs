@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Grid, blanks,
-    columns::{Columns, Role},
+    columns::{Columns, Role, Ruler},
     grid::retain,
     long::{self, Samples},
     row::{Label, RowParser},
@@ -130,7 +130,10 @@ impl<'a> Rows<'a> {
         self.grid.genes.iter_mut().for_each(|genes| genes.push(label.gene.to_string()));
         self.grid.taxa.iter_mut().for_each(|taxa| taxa.push(label.taxon.to_string()));
         self.samples.iter_mut().zip(&label.samples).for_each(|(column, text)| column.push(text));
-        self.lengths.extend(label.lengths);
+        match self.columns.ruler {
+            Ruler::Units(bases) => self.lengths.extend(label.lengths.iter().map(|l| l * bases)),
+            Ruler::Ends => self.lengths.push((label.lengths[1] - label.lengths[0]).abs() + 1.0),
+        }
         self.missing += label.missing;
         self.empty += label.empty;
     }
@@ -148,7 +151,7 @@ impl<'a> Rows<'a> {
                 remarks.binary_search_by_key(&(index / width), |r| r.0).is_err()
             });
         }
-        let shape = (grid.ids.len(), columns.with(Role::Length).count());
+        let shape = (grid.ids.len(), self.lengths.len() / grid.ids.len().max(1));
         grid.lengths = Array2::from_shape_vec(shape, self.lengths).ok().filter(|_| shape.1 > 0);
         blanks::settle(&mut grid, self.missing, self.empty, options);
         let used = match columns.is_transposed {

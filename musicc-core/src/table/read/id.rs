@@ -27,8 +27,9 @@ const PREFIXES: [&str; 3] = ["ko", "kegg", "cog"];
 
 /// Whether the row of this id must stay out of every sum.
 pub(super) fn is_excluded(id: &str) -> bool {
-    // HTSeq marks its rows of uncounted reads with two underscores, and MOCAT and NGLess write -1.
-    id.starts_with("__") || id == "-1" || NOT_FEATURES.contains(&&*plain(id))
+    // HTSeq marks its rows of uncounted reads with two underscores, MOCAT and NGLess write -1, and
+    // Excel's pivot tables write `(blank)`.
+    id.starts_with("__") || id == "-1" || id == "(blank)" || NOT_FEATURES.contains(&&*plain(id))
 }
 
 /// Whether an id that has no ortholog, in a table of orthologs, says that it lacks one.
@@ -60,6 +61,7 @@ impl Found {
 pub(super) fn find(id: &str) -> Option<Found> {
     let mut words = unprefixed(id);
     let (rank, (start, first)) = words.find_position(|(_, word)| is_one(word))?;
+    let words = words.filter(|(_, word)| !["and", "or"].contains(word));
     let more = words.take_while(|(_, word)| is_one(word) && word.len() == first.len());
     let all = [(start, first)].into_iter().chain(more).collect_vec();
     let end = all[all.len() - 1].0 + first.len();

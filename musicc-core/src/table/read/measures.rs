@@ -23,16 +23,18 @@ pub(super) enum Kind {
 #[rustfmt::skip]
 const MEASURES: [(Kind, &[&str]); 5] = [
     (Kind::Count, &["readcount", "readcounts", "rawreadcount", "rawcount", "rawcounts", "numreads",
-        "estcounts", "expectedcount", "mappedreads", "count", "counts", "reads"]),
+        "estcounts", "expectedcount", "mappedreads", "count", "counts", "reads", "mapped"]),
     (Kind::Corrected, &["tpm", "rpkm", "fpkm", "rpk", "rpks", "readsperbase", "trimmedmean", "meandepth",
         "meancoverage", "avgfold", "mean", "depth", "coverage"]),
     (Kind::Unstated, &["taxonfunctionabun", "countcontributedbyotu", "abundance", "relativeabundance",
         "cpm", "value", "freq"]),
     (Kind::Length, &["effectivelength", "efflength", "length", "genelength", "lengthbp", "genelengthbp",
         "lengthnt", "ntlength", "orflength", "cdslength", "seqlength", "sequencelength", "featurelength",
-        "genelen", "orflen", "cdslen", "seqlen", "len", "genesize", "size"]),
+        "genelen", "orflen", "cdslen", "seqlen", "len", "transcriptlength", "kolength",
+        "meanlength", "avglength", "averagelength", "medianlength", "genesize", "sizebp", "size", "width",
+        "lengthkb", "genelengthkb", "lengthaa", "genelengthaa", "aalength", "proteinlength"]),
     (Kind::Other, &["variance", "var", "percent", "pct", "coveredfraction", "coveredbases", "covbases", "rawbasecount",
-        "bases", "anir", "meanbaseq", "meanmapq", "lengthaa", "aalength", "proteinlength", "contiglength",
+        "bases", "anir", "meanbaseq", "meanmapq", "contiglength", "unmapped", "unmappedreads",
         "coveredpercent", "plusreads", "minusreads", "refgc", "readgc", "medianfold", "stddev"]),
 ];
 /// The most words in a measure's name.
@@ -52,6 +54,8 @@ pub(super) struct Measure<'a> {
 impl<'a> Measure<'a> {
     /// The longest measure with which a column's name ends or starts.
     pub fn of(column: &'a str) -> Option<Self> {
+        // In capitals, or beside other words, these units may be a sample's initials.
+        let column = if ["bp", "nt"].contains(&column) { "length" } else { column };
         let starts = id::words(column).map(|(start, _)| start).collect_vec();
         let known = |name: &str, sample: &'a str| {
             let name = plain(name);
@@ -87,6 +91,15 @@ pub(super) fn best<'a>(
 /// The measure to take as the lengths.
 pub(super) fn best_length<'a>(measures: impl Iterator<Item = Measure<'a>>) -> Option<&'static str> {
     best_of(Kind::Length, measures)
+}
+
+/// The bases in one unit of the measure of length that has this name.
+pub(super) fn bases(length: &str) -> f64 {
+    match length {
+        "lengthkb" | "genelengthkb" => 1000.0,
+        "lengthaa" | "genelengthaa" | "aalength" | "proteinlength" => 3.0,
+        _ => 1.0,
+    }
 }
 
 fn best_of<'a>(kind: Kind, measures: impl Iterator<Item = Measure<'a>>) -> Option<&'static str> {

@@ -1,17 +1,20 @@
 //! Tells the samples from the other columns of numbers.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Columns, Role};
+use super::{Columns, Role, Ruler};
 use crate::{
     Error, Note, Remedy, Result, Topic,
     table::{
         Options, Reading, name_some,
         read::{
+            id,
             long::{MOST_NUMBER_COLUMNS, unclear_values},
             measures::{self, Kind, Measure},
-            words::{DESCRIPTIONS, GENES, STATISTICS, names_sets},
+            words::{DESCRIPTIONS, ENDS, GENES, STARTS, STATISTICS, SUMMARIES, names_sets},
         },
         text::plain,
     },
@@ -22,10 +25,16 @@ type Candidate<'a> = (usize, Option<Measure<'a>>);
 
 impl<'a> Columns<'a> {
     /// Narrows [`Role::Values`] down to the samples, names them, and finds their lengths.
-    pub(super) fn choose_values(&mut self, options: &Options) -> Result<()> {
+    pub(super) fn choose_values(
+        &mut self,
+        rows: &[Vec<Cow<'_, str>>],
+        options: &Options,
+    ) -> Result<()> {
         let header = self.header;
         let all = self.with(Role::Values).map(|c| (c, Measure::of(&header[c]))).collect_vec();
-        let numeric = all.iter().copied().filter(|&(c, _)| !self.census[c].is_text()).collect_vec();
+        let mut numeric =
+            all.iter().copied().filter(|&(c, _)| !self.census[c].is_text()).collect_vec();
+        self.unname_properties(&mut numeric, rows);
         let measures = || numeric.iter().filter_map(|&(_, measure)| measure);
         let is_long = self.with(Role::Sample).next().is_some();
 
@@ -68,9 +77,56 @@ impl<'a> Columns<'a> {
             }
             let lengths = if fit { &each[..] } else { &shared[..1] };
             lengths.iter().for_each(|&(column, _)| self.roles[column] = Role::Length);
+            self.ruler = Ruler::Units(measures::bases(length));
+        } else if !is_corrected && (options.ko_map.is_some() || self.roles.contains(&Role::Gene)) {
+            self.take_ends(&chosen);
         }
         chosen.iter().for_each(|&(column, _)| self.roles[column] = Role::Values);
         self.mark_samples(chosen.len(), options)
+    }
+
+    /// Takes its measure from a column that only describes the samples of a long table, as their
+    /// `depth` or their `reads` do. It shows in that its numbers follow from a column of text.
+    fn unname_properties(&self, numeric: &mut [Candidate<'a>], rows: &[Vec<Cow<'_, str>>]) {
+        let is_key = |&key: &usize| {
+            let cells = &self.census[key];
+            key != self.id
+                && (cells.is_text() || self.roles[key] == Role::Sample)
+                && 2 * cells.distinct <= cells.rows
+        };
+        let keys = self.all().filter(is_key).collect_vec();
+        let follows = |column: usize| {
+            keys.iter().any(|&key| {
+                let pairs = rows.iter().map(|row| (row.get(key), row.get(column)));
+                pairs.unique().count() <= self.census[key].distinct
+            })
+        };
+        // Where nothing varies, the first rows are too few to tell.
+        let varies = |&(c, m): &Candidate<'_>| m.is_none_or(|m| m.is_abundance()) && !follows(c);
+        let is_bare = |m: &Measure<'_>| m.sample.is_empty() && m.is_abundance();
+        if numeric.iter().any(|c| c.1.as_ref().is_some_and(is_bare)) && numeric.iter().any(varies) {
+            for (column, measure) in numeric {
+                measure.take_if(|m| is_bare(m) && follows(*column));
+            }
+        }
+    }
+
+    /// Takes the genes' lengths from their start and end, if the table has both.
+    fn take_ends(&mut self, chosen: &[Candidate<'a>]) {
+        let find = |names: &[&str]| {
+            let column = self.with(Role::Annotation).find(|&c| names.contains(&&*self.names[c]))?;
+            let cells = &self.census[column];
+            (cells.numbers == cells.rows && chosen.iter().all(|c| c.0 != column)).then_some(column)
+        };
+        if let Some((start, end)) = find(&STARTS).zip(find(&ENDS)) {
+            (self.roles[start], self.roles[end], self.ruler) =
+                (Role::Length, Role::Length, Ruler::Ends);
+            let text = format!(
+                "took gene lengths from the columns {} and {}",
+                self.header[start], self.header[end]
+            );
+            self.notes.push(Note::new(Topic::Guessed, text).remedy(Remedy::OwnLengths));
+        }
     }
 
     /// The columns that the caller named, and whether by their measure.
@@ -114,6 +170,20 @@ impl<'a> Columns<'a> {
         };
         if all.iter().any(|&(column, _)| !is_statistic(column) && !is_text(column)) {
             all.retain(|&(column, _)| !is_statistic(column));
+        }
+
+        // Such words mark the samples themselves if half of the columns have them.
+        let has_statistics =
+            self.names.iter().any(|name| name.contains("mean") || name == "pvalue");
+        let is_summary = |column: usize| {
+            let words = id::words(&self.header[column]).map(|(_, word)| plain(word)).collect_vec();
+            let mut ends = words.first().into_iter().chain(words.last());
+            ends.any(|word| SUMMARIES.contains(&&**word))
+                || (has_statistics && ["sd", "sem", "lr"].contains(&&*self.names[column]))
+        };
+        let numeric = || all.iter().map(|c| c.0).filter(|&column| !is_text(column));
+        if 2 * numeric().filter(|&column| is_summary(column)).count() < numeric().count() {
+            all.retain(|&(column, _)| is_text(column) || !is_summary(column));
         }
 
         // A few numbers among columns of text are annotations too.

@@ -140,7 +140,7 @@ fn check_names(columns: &Columns<'_>, next_id: &str, options: &Options) -> Resul
             || names.iter().all(|name| name.contains('.')) && !names.iter().all_unique());
     if is_data {
         return Err(format!(
-            "the first row holds the values of {corner}; add a header that names the samples"
+            "the first row holds the values of {corner}; add a header that names the samples, and any other column, such as length or unmapped"
         ));
     }
     let mut seen = FxHashMap::default();
