@@ -175,15 +175,16 @@ impl<'a> Columns<'a> {
         // Such words mark the samples themselves if half of the columns have them.
         let has_statistics =
             self.names.iter().any(|name| name.contains("mean") || name == "pvalue");
-        let is_summary = |column: usize| {
-            let words = id::words(&self.header[column]).map(|(_, word)| plain(word)).collect_vec();
-            let mut ends = words.first().into_iter().chain(words.last());
-            ends.any(|word| SUMMARIES.contains(&&**word))
+        let is_summary = |&column: &usize| {
+            let words = || id::words(&self.header[column]).map(|(_, word)| word);
+            let mut ends = words().next().into_iter().chain(words().last());
+            ends.any(|word| SUMMARIES.iter().any(|known| word.eq_ignore_ascii_case(known)))
                 || (has_statistics && ["sd", "sem", "lr"].contains(&&*self.names[column]))
         };
         let numeric = || all.iter().map(|c| c.0).filter(|&column| !is_text(column));
-        if 2 * numeric().filter(|&column| is_summary(column)).count() < numeric().count() {
-            all.retain(|&(column, _)| is_text(column) || !is_summary(column));
+        let summaries = numeric().filter(is_summary).collect_vec();
+        if 2 * summaries.len() < numeric().count() {
+            all.retain(|(column, _)| summaries.binary_search(column).is_err());
         }
 
         // A few numbers among columns of text are annotations too.
