@@ -20,17 +20,17 @@ by_edger <- function(...) {
   scaled(function(y) colSums(y) * edgeR::calcNormFactors(y, ...))
 }
 css <- function(y) {
-  experiment <- newMRexperiment(y)
-  share <- suppressMessages(cumNormStatFast(experiment))
+  experiment <- metagenomeSeq::newMRexperiment(y)
+  share <- suppressMessages(metagenomeSeq::cumNormStatFast(experiment))
   metagenomeSeq::calcNormFactors(experiment, p = share)[, 1]
 }
 rcss <- function(y) colSums(y * (y >= rep(colMedians(y), each = nrow(y))))
 quantiles <- function(y) {
   sorted <- apply(y, 2, sort)
-  low <- rowOrderStats(sorted, which = 10)
-  high <- rowOrderStats(sorted, which = 11)
+  low <- matrixStats::rowOrderStats(sorted, which = 10)
+  high <- matrixStats::rowOrderStats(sorted, which = 11)
   reference <- sort(ifelse(runif(nrow(y)) < 0.5, low, high))
-  ranks <- colRanks(y, ties.method = "random", preserveShape = TRUE)
+  ranks <- matrixStats::colRanks(y, ties.method = "random", preserveShape = TRUE)
   matrix(reference[ranks], nrow(y))
 }
 # One hypergeometric draw a cell, which is far faster than sampling reads.
