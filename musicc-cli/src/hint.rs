@@ -20,7 +20,7 @@ fn hint(remedy: Remedy) -> &'static str {
             "--ko-map FILE gives the KOs of genes, --markers names the markers, and --method the method"
         }
         Remedy::IdColumn => "--id-column names the column of ids",
-        Remedy::ValueColumns => "--value-columns names those to read",
+        Remedy::ValueColumns => "--value-columns names the columns to read",
         Remedy::Worksheet => "--worksheet names another",
         Remedy::Orientation => "--read-as samples-in-rows or samples-in-columns settles it",
         Remedy::Scale => {

@@ -72,6 +72,23 @@ fn counts_of_reads_or_of_gene_fragments_get_built_in_lengths_unasked() {
 }
 
 #[test]
+fn counts_of_rna_do_not_pass_for_corrected() {
+    let dir = Scratch::new();
+    let table = |power: f64, factor: f64| {
+        let row = |ko: String| {
+            let level = if ("K02863"..="K02996").contains(&&*ko) { factor } else { 1.0 };
+            format!("\n{ko},{}", (500.0 * level * mean_length(&ko).unwrap().powf(power)).round())
+        };
+        let markers = musicc_core::markers::universal().into_iter().map(String::from);
+        dir.write("t.csv", format!("KO,a{}", markers.map(row).collect::<String>()));
+    };
+    table(1.0, 5.0);
+    dir.fails(&["normalize", "t.csv"], &["read counts of RNA", "count method"]);
+    table(0.0, 1.3);
+    dir.ok(&["normalize", "t.csv", "--method", "inter"]);
+}
+
+#[test]
 fn the_share_that_rests_on_estimated_lengths_is_stated() {
     let dir = Scratch::new();
     let ids = (1..).map(|number| format!("K{number:05}"));

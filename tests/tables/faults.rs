@@ -5,7 +5,7 @@ use std::{
     io::{Cursor, Write},
 };
 
-use musicc_core::{Cause, random};
+use musicc_core::{Cause, Remedy, random};
 use rand::RngExt;
 
 use super::{assert_mentions, read};
@@ -21,6 +21,8 @@ fn faults_in_text_are_named_with_their_place() {
         ("K00001,1,2\nK00002,3,4\n", &["kos.txt:1:", "add a header"]),
         ("KO,a,b,a\nK00001,1,2,3\n", &["kos.txt:1:", "duplicate sample \"a\"", "columns 2 and 4"]),
         ("id,K00001,K00002\na,1,2\na,3,4\n", &["kos.txt:3:", "duplicate sample", "lines 2 and 3"]),
+        (",tpm,tpm\nrun,1,2\nKO,,\nK00001,1,2\n", &["named \"tpm\"", "several rows"]),
+        (",x,x,y,y\nrun,a,b,a,b\nKO,,,,\nK00001,1,2,3,4\n", &["duplicate", "several rows"]),
         ("KO,a,,c\nK00001,1,2,3\n", &["column 3 has no name"]),
         ("KO,a,b\nK00001,1,2,3\nK00002,1,2,3\n", &["column 4 has no name"]),
         ("KO,a,b\nK00001,1,2\n\nK00002,1,-2\n", &["kos.txt:4:", "\"-2\" in sample b is negative"]),
@@ -41,6 +43,12 @@ fn faults_in_text_are_named_with_their_place() {
     for (text, words) in cases {
         assert_mentions(&read(text).expect_err(text).to_string(), words);
     }
+}
+
+#[test]
+fn text_among_the_samples_points_to_the_choice_of_columns() {
+    let error = read("KO,a,lineage,b\nK00001,1,Bacteria,2").unwrap_err();
+    assert_eq!(error.remedy, Some(Remedy::ValueColumns));
 }
 
 #[test]

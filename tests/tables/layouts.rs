@@ -21,6 +21,8 @@ fn columns_that_are_no_samples_are_left_out() {
         "#NAME,a,b\n#CLASS,ill,well\nK00001,10,20\nK00002,3,0",
         "KO,a,b\ngroup,ill,ill\nK00001,10,20\nK00002,3,0",
         "class,ill,ill\nsubject,a,b\nK00001,10,20\nK00002,3,0",
+        ",tpm,tpm\nsample,a,b\nKO,,\nK00001,10,20\nK00002,3,0",
+        "sample,a,b\ngroup,ill,ill\nKO,,\nK00001,10,20\nK00002,3,0",
         "KO,a,b,a %,b %\nK00001,10,20,76.9,100\nK00002,3,0,23.1,0",
         "KO,a,a-var,b,b-var\nK00001,10,1,20,2\nK00002,3,4,0,0",
         "KO,TPM a,TPM b,Raw read count a,Raw read count b\nK00001,10,20,1,2\nK00002,3,0,4,0",
@@ -28,6 +30,24 @@ fn columns_that_are_no_samples_are_left_out() {
     ] {
         assert_eq!(shown(read(text)), CLEAN, "{text}");
     }
+}
+
+#[test]
+fn a_length_may_be_followed_by_its_unit() {
+    for name in ["Gene length (nt)", "ORF_len_bp", "size (bases)", "length_bp"] {
+        let loaded = read(format!("gene,{name},a,b\nx,300,1,2\ny,900,3,4")).unwrap();
+        assert_eq!(loaded.lengths, Some(ndarray::array![[300.0], [900.0]]), "{name}");
+    }
+}
+
+#[test]
+fn a_column_that_is_unlike_the_samples_is_named() {
+    let notes = |first: fn(usize) -> usize| {
+        let rows = (1..200).map(|n| format!("\nK{n:05},{},{n},{}", first(n), 2 * n + n % 9));
+        read(format!("KO,copies,a,b{}", rows.collect::<String>())).unwrap().notes
+    };
+    assert!(notes(|n| 1 + n % 4)[0].text.ends_with("may describe the rows: copies"));
+    assert_eq!(notes(|n| n / 50 + n % 2), []);
 }
 
 #[test]
@@ -65,6 +85,7 @@ fn long_tables_are_pivoted_or_refused() {
 fn a_ko_is_found_wherever_it_stands() {
     for text in [
         "id,a,b\nalcohol dehydrogenase (K00001),10,20\nreductase [K00002],3,0",
+        "gene,a,b,Orthology\nx,10,20,K00001(adh)\ny,3,0,K00002[akr]\nz,5,5,--",
         "id,a,b\nK00001_adh,10,20\nKO_K00002,3,0",
         "id,a,b\nx_K00001,4,20\ny_K00001,6,0\nz_K00002,3,0",
         "id,a,b\nVibrio|K00001,7,5\nDelftia|K00001,3,15\nVibrio|K00002,3,0\nVibrio|Unassigned,9,9",

@@ -4,6 +4,8 @@
 //! log abundance on log length is therefore near 1 before the correction, near 0 after it, and near
 //! −1 after a second one.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 use ndarray::Array2;
 
@@ -32,6 +34,8 @@ const CLEAR_OF: [f64; 2] = [0.2, 0.15];
 const SUSPECT: f64 = 0.35;
 /// A standard error this large takes markers that differ about fourfold from their median.
 const SCATTERED: f64 = 0.25;
+/// The KOs of ribosomal proteins among the published markers.
+const RIBOSOMAL: RangeInclusive<&str> = "K02863"..="K02996";
 /// With fewer, one odd marker decides the slope.
 const FEWEST_MARKERS: usize = 5;
 
@@ -58,6 +62,9 @@ pub enum Verdict {
     Unclear,
     /// The slope is below −0.75, or below −0.45 with slope + 2 SE below −0.2.
     DividedTwice,
+    /// It would pass for corrected, but holds whole numbers, and slope − 2 SE is above 0.5 once
+    /// ribosomal markers have a level of their own.
+    RnaCounts,
     /// These samples are of another kind than the rest.
     Mixed(Vec<usize>),
 }
@@ -116,6 +123,7 @@ impl LengthCheck {
             {
                 Verdict::Partly
             }
+            _ if high < HALFWAY && are_rna_counts(table, markers, &profile) => Verdict::RnaCounts,
             _ if high < HALFWAY => Verdict::Corrected,
             _ if low > HALFWAY => Verdict::Uncorrected,
             _ => Verdict::Unclear,
@@ -142,6 +150,11 @@ impl LengthCheck {
                         few markers have a known length, or their lengths are all the same"
                     .to_owned();
             }
+            Verdict::RnaCounts => {
+                return "the table looks like read counts of RNA: its markers grow with gene \
+                        length, but the short ribosomal ones abound"
+                    .to_owned();
+            }
             Verdict::Corrected => "the table is corrected for gene length",
             Verdict::Uncorrected => "the table is not corrected for gene length",
             Verdict::Unclear => "it is unclear whether the table is corrected for gene length",
@@ -161,6 +174,22 @@ impl LengthCheck {
              {error:.2}; 0 means corrected, 1 not corrected, -1 divided twice){scatter}"
         )
     }
+}
+
+/// Whether abundant ribosomal markers hide a slope of 1. Some corrected tables of DNA have that
+/// pattern too, but not in whole numbers.
+fn are_rna_counts(table: &Table, markers: &Located, profile: &[(f64, f64)]) -> bool {
+    let centred = |is_ribosomal: bool| {
+        let is_of_kind = |row: usize| RIBOSOMAL.contains(&&*table.features()[row]) == is_ribosomal;
+        let kind = markers.rows.iter().zip(profile).filter(|&(&row, _)| is_of_kind(row));
+        let logs = kind.map(|(_, &(length, abundance))| (libm::log(length), libm::log(abundance)));
+        let (x, y): (Vec<_>, Vec<_>) = logs.filter(|(x, y)| (x + y).is_finite()).unzip();
+        let (x_mean, y_mean) = (mean(&x), mean(&y));
+        x.into_iter().zip(y).map(move |(x, y)| (x - x_mean, y - y_mean))
+    };
+    let line = Line::fit(centred(true).chain(centred(false)), FEWEST_MARKERS);
+    line.slope - 2.0 * line.error > HALFWAY
+        && markers.values.iter().all(|value| value.is_nan() || value.fract() == 0.0)
 }
 
 /// The samples whose slope is more than half a correction from the typical one.

@@ -20,6 +20,7 @@ mod long;
 mod measures;
 mod repeats;
 mod row;
+mod unlike;
 mod words;
 
 use std::path::Path;
@@ -73,6 +74,7 @@ fn read_one(path: &Path, name: &str, options: &Options) -> Result<Loaded> {
         }
     };
     logs::settle(&mut grid, options)?;
+    grid.notes.extend(unlike::note(&grid, options));
     features::assemble(grid, options)
 }
 

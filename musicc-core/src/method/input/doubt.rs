@@ -57,6 +57,11 @@ pub(super) fn find(
             any_lengths,
             true,
         ),
+        (Verdict::RnaCounts, Lengths::Unstated) => doubt(
+            format!("{finding}. For RNA, choose relative abundance or a count method"),
+            Remedy::AsIs,
+            true,
+        ),
         (Verdict::DividedTwice, Lengths::Unstated) => doubt(
             format!(
                 "{finding}. For RNA, choose relative abundance or a count method. If a TPM or RPK \

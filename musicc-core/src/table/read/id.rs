@@ -66,7 +66,7 @@ pub(super) fn find(id: &str) -> Option<Found> {
     let all = [(start, first)].into_iter().chain(more).collect_vec();
     let end = all[all.len() - 1].0 + first.len();
     let is_set_off =
-        id[end..].chars().next().is_none_or(|c| c.is_whitespace() || ":;,|*".contains(c));
+        id[end..].chars().next().is_none_or(|c| c.is_whitespace() || ":;,|*([".contains(c));
     let mut orthologs = all.iter().map(|(_, word)| word.to_ascii_uppercase()).collect_vec();
     let items =
         id[end..].split([';', ',']).skip(1).filter(|_| is_set_off && !id[end..].contains('|'));

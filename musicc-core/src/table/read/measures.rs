@@ -28,15 +28,17 @@ const MEASURES: [(Kind, &[&str]); 5] = [
         "meancoverage", "avgfold", "mean", "depth", "coverage"]),
     (Kind::Unstated, &["taxonfunctionabun", "countcontributedbyotu", "abundance", "relativeabundance",
         "cpm", "value", "freq"]),
-    (Kind::Length, &["effectivelength", "efflength", "length", "genelength", "lengthbp", "genelengthbp",
-        "lengthnt", "ntlength", "orflength", "cdslength", "seqlength", "sequencelength", "featurelength",
+    (Kind::Length, &["effectivelength", "efflength", "length", "genelength",
+        "ntlength", "orflength", "cdslength", "seqlength", "sequencelength", "featurelength",
         "genelen", "orflen", "cdslen", "seqlen", "len", "transcriptlength", "kolength",
-        "meanlength", "avglength", "averagelength", "medianlength", "genesize", "sizebp", "size", "width",
+        "meanlength", "avglength", "averagelength", "medianlength", "genesize", "size", "width",
         "lengthkb", "genelengthkb", "lengthaa", "genelengthaa", "aalength", "proteinlength"]),
     (Kind::Other, &["variance", "var", "percent", "pct", "coveredfraction", "coveredbases", "covbases", "rawbasecount",
         "bases", "anir", "meanbaseq", "meanmapq", "contiglength", "unmapped", "unmappedreads",
         "coveredpercent", "plusreads", "minusreads", "refgc", "readgc", "medianfold", "stddev"]),
 ];
+/// Units that may follow any name of a length.
+const BASES: [&str; 3] = ["bp", "nt", "bases"];
 /// The most words in a measure's name.
 const MOST_WORDS: usize = 3;
 
@@ -59,7 +61,9 @@ impl<'a> Measure<'a> {
         let starts = id::words(column).map(|(start, _)| start).collect_vec();
         let known = |name: &str, sample: &'a str| {
             let name = plain(name);
+            let unitless = BASES.iter().find_map(|unit| name.strip_suffix(unit));
             MEASURES.iter().find_map(|&(kind, names)| {
+                let name = unitless.filter(|_| kind == Kind::Length).unwrap_or(&name);
                 let rank = names.iter().position(|known| *known == name)?;
                 let sample = sample.trim_matches([' ', '_', '.', '-', ':', '(', ')', '[', ']']);
                 Some(Self { kind, name: names[rank], sample, rank })

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     NEGATIVE,
+    census::is_word,
     columns::{Columns, Role},
     id,
 };
@@ -115,6 +116,9 @@ impl<'a> RowParser<'a> {
             Ok(value) if value < 0.0 && !self.is_signed => (NEGATIVE, Some(Remedy::Scale)),
             // Adding 0 turns -0 into 0.
             Ok(value) => return Ok(value + 0.0),
+            Err(fault) if !is_numeric(cell) && is_word(cell) && !self.columns.is_transposed => {
+                (fault, Some(Remedy::ValueColumns))
+            }
             Err(fault) => (
                 fault,
                 (is_numeric(cell) && cell.contains(['.', ','])).then_some(Remedy::DecimalMark),

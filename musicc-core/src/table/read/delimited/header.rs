@@ -26,6 +26,8 @@ const MIN_PROBE_ROWS: usize = 20;
 /// The most rows of sample properties below a header.
 const MOST_LABEL_ROWS: usize = 10;
 
+const ONE_HEADER: &str = "if the header has several rows, make them one that names each sample";
+
 /// Words that end the name of a column of ids, as in `OTU_ID`.
 const HEADINGS: [&str; 5] = ["id", "name", "clade", "ortholog", "orthology"];
 
@@ -62,6 +64,11 @@ pub(super) fn complete(
     };
     let mut labels =
         block.lines.iter().take(MOST_LABEL_ROWS).map(cells).take_while(is_labels).collect_vec();
+    // Below a header of several rows, pandas gives the name of the ids a row of its own.
+    let is_corner =
+        |row: &Vec<String>| !id::is_ortholog(&row[0]) && row[1..].iter().all(String::is_empty);
+    let corner = labels.last().and(block.lines.get(labels.len())).map(cells).filter(is_corner);
+    labels.extend(corner);
     if !block
         .lines
         .get(labels.len())
@@ -127,6 +134,9 @@ pub(super) fn probe<'a>(
 fn check_names(columns: &Columns<'_>, next_id: &str, options: &Options) -> Result<(), String> {
     let (names, corner) = (&columns.samples, &columns.header[columns.id]);
     if names.is_empty() {
+        if let Some(name) = columns.header.iter().filter(|n| !n.is_empty()).duplicates().next() {
+            return Err(format!("several columns are named {name:?}; {ONE_HEADER}"));
+        }
         return Err("found no column of numbers beside the ids; separate the columns with tabs, commas or semicolons".into());
     }
     // `gene_1` above `gene_2` is no heading.
@@ -148,7 +158,8 @@ fn check_names(columns: &Columns<'_>, next_id: &str, options: &Options) -> Resul
         if name.is_empty() && names.len() > 1 {
             return Err(format!("column {} has no name; give each sample one", column + 1));
         } else if let Some(earlier) = seen.insert(name, column) {
-            return Err(duplicate(name, format!("columns {} and {}", earlier + 1, column + 1)));
+            let places = format!("columns {} and {}", earlier + 1, column + 1);
+            return Err(format!("{}; {ONE_HEADER}", duplicate(name, places)));
         }
     }
     Ok(())
