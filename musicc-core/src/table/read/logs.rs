@@ -21,7 +21,7 @@ const LEAST_COMMON: f64 = 1.5;
 const TAIL: f64 = 1.8;
 /// Logarithms of a gene in two samples differ by less than this share.
 const SPREAD: f64 = 0.15;
-/// Some gene of some sample is below this share of the common ones, or this many of their median
+/// Some gene is below this share of the common ones, or this many of their median
 /// deviations away, which is five standard deviations.
 const LOWEST: f64 = 0.85;
 const FAR: f64 = 7.5;
@@ -110,8 +110,12 @@ fn looks_logged(grid: &Grid) -> bool {
         };
         // Genes that are all alike have no tail on any scale.
         let gap = median(&mut gaps);
-        let differ =
-            all[0] < LOWEST * common || (largest - common).max(common - all[0]) > FAR * gap;
+        // One low value may be noise, so the gene must be low in the next sample too.
+        let is_low = |row: &[f64]| {
+            row[sample] > 0.0 && row[sample].max(row[(sample + 1) % judged]) < LOWEST * common
+        };
+        let differ = rows.iter().any(|&row| is_low(grid.row(row)))
+            || (largest - common).max(common - all[0]) > FAR * gap;
         // Markers differ by their lengths too, so their own spread tells nothing.
         let is_close = has_markers || gap < SPREAD * common;
         let is_flat = common >= LEAST_COMMON && largest < TAIL * common && is_close;
