@@ -110,12 +110,13 @@ fn looks_logged(grid: &Grid) -> bool {
         };
         // Genes that are all alike have no tail on any scale.
         let gap = median(&mut gaps);
-        // One low value may be noise, so the gene must be low in the next sample too.
-        let is_low = |row: &[f64]| {
-            row[sample] > 0.0 && row[sample].max(row[(sample + 1) % judged]) < LOWEST * common
+        // One odd value may be noise, so the gene must stand out in the next sample too.
+        let stands_out = |row: &[f64]| {
+            let (here, next) = (row[sample], row[(sample + 1) % judged]);
+            let (low, high) = (here.min(next), here.max(next));
+            here > 0.0 && (high < LOWEST * common || (low - common).max(common - high) > FAR * gap)
         };
-        let differ = rows.iter().any(|&row| is_low(grid.row(row)))
-            || (largest - common).max(common - all[0]) > FAR * gap;
+        let differ = rows.iter().any(|&row| stands_out(grid.row(row)));
         // Markers differ by their lengths too, so their own spread tells nothing.
         let is_close = has_markers || gap < SPREAD * common;
         let is_flat = common >= LEAST_COMMON && largest < TAIL * common && is_close;
