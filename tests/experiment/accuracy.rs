@@ -9,7 +9,7 @@ use crate::support::{Scratch, shared};
 fn real_genomes_give_the_results_of_the_paper() {
     let scratch = Scratch::new();
     let genomes = shared("genomes/flagellated");
-    let design = ["--genomes", &genomes, "--no-comparison", "--methods", "inter,relative"];
+    let design = ["--genomes", &genomes, "--no-comparison", "--methods", "inter,relative,gaas"];
     scratch.ok(&[&["experiment", "-o", "out"], &design[..]].concat());
     assert!(scratch.read("out/report.html").contains("from 21 genomes"));
 
