@@ -34,7 +34,7 @@ def read(path: Path) -> list[dict[str, str]]:
 
 def measure(options: list[str], seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as out:
-        design = ["--seed", str(seed), "--methods", ",".join(METHODS), "--no-comparison"]
+        design = ["--seed", str(seed), "--methods", ",".join([*METHODS, "gaas"]), "--no-comparison"]
         command = ["musicc", "experiment", *design, *options, "-o", out]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         scores, sizes = read(Path(out, "scores.tsv")), read(Path(out, "genome_sizes.tsv"))

@@ -138,6 +138,7 @@ impl Index {
     }
 
     /// A protein's length in residues.
+    #[inline(always)]
     pub fn protein_length(&self, protein: u32) -> u32 {
         self.start_of(protein + 1) - self.start_of(protein) - 1
     }
@@ -154,7 +155,7 @@ impl Index {
     }
 
     /// A protein's KOs, as positions in [`kos`](Self::kos).
-    #[inline]
+    #[inline(always)]
     pub fn kos_of(&self, protein: u32) -> &[u32] {
         &self.catalog.labels[self.entries()[protein as usize].label as usize]
     }
@@ -165,7 +166,7 @@ impl Index {
         self.section(Section::Residues)
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_of(&self, protein: u32) -> u32 {
         self.entries()[protein as usize].start
     }
@@ -197,12 +198,12 @@ impl Index {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn entries(&self) -> &[Entry] {
         self.section(Section::Proteins)
     }
 
-    #[inline]
+    #[inline(always)]
     fn section<T: Pod>(&self, section: Section) -> &[T] {
         self.sections[section as usize].get()
     }

@@ -41,7 +41,7 @@ enum Target {
 
 /// A large file goes to the disk in steps of this size as it is written, which leaves little to wait
 /// for at its end.
-const SYNC_BYTES: usize = 8 << 20;
+const SYNC_BYTES: usize = 4 << 20;
 
 /// A name for something that is open already, and must not be replaced or written from its start.
 #[derive(Debug, PartialEq, Eq)]
@@ -171,7 +171,8 @@ impl Write for Target {
                     behind.wait(0).and_then(|()| behind.start(move || same.sync_data()))?;
                     *unsynced = 0;
                 }
-                file.write(bytes).inspect(|written| *unsynced += written)
+                file.write(&bytes[..bytes.len().min(SYNC_BYTES)])
+                    .inspect(|written| *unsynced += written)
             }
             Self::Direct(file) => file.write(bytes),
             Self::Output => unless_closed(io::stdout().write(bytes), bytes.len()),

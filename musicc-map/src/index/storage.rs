@@ -43,7 +43,8 @@ impl Array {
         anonymous(bytes.max(1)).map(|memory| Self::Own(memory, bytes))
     }
 
-    #[inline]
+    // Calls in the loops over hits would keep their cache misses from overlapping.
+    #[inline(always)]
     pub fn get<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(match self {
             Self::Own(memory, bytes) => &memory[..*bytes],
