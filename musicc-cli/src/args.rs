@@ -12,6 +12,7 @@ use musicc_core::{
         Access, AtomicFile, OutDir, Output, Run, check_outputs, checksum, checksum_file,
         strip_compression_suffix,
     },
+    table::MapFolder,
 };
 use musicc_map::folder::Destination;
 use serde::Serialize;
@@ -125,6 +126,9 @@ pub fn identify(inputs: &[PathBuf], table: &Table) -> Result<Vec<String>> {
     let identify = |path: &PathBuf| {
         if path.is_file() {
             return checksum_file(path);
+        } else if let Some(folder) = MapFolder::open(path)? {
+            let sums: Result<Vec<_>> = folder.files().iter().map(|f| checksum_file(f)).collect();
+            return Ok(checksum(sums?.concat().as_bytes()));
         }
         let values: Vec<u8> = table.values().iter().flat_map(|value| value.to_le_bytes()).collect();
         Ok(format!("{} with {}", path.display(), checksum(&values)))

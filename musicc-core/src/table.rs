@@ -2,6 +2,7 @@
 
 mod limits;
 mod loaded;
+mod map_folder;
 mod options;
 mod read;
 mod sheet;
@@ -14,6 +15,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use loaded::Loaded;
+pub use map_folder::{MapFolder, MappedSample};
 pub use options::{Options, Reading};
 pub use read::{feature_id, read, read_all};
 pub use sheet::{Row, Sheet};

@@ -146,6 +146,7 @@ impl Input {
         let check = |lengths: &Lengths| Some(lengths.check(table, markers?, &self.settings));
         let is_corrected = |check: LengthCheck| check.verdict == Verdict::Corrected;
         let (lengths, reason) = match &self.in_file {
+            Some(own) if table.unit() == Unit::Counts => return own,
             Some(own) if check(own).is_some_and(is_corrected) => return &self.lengths,
             Some(own) => (own, "values are divided by the table's Length column".to_owned()),
             // Relative abundance is the baseline that users compute from any table as it is.

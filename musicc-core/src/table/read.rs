@@ -29,7 +29,7 @@ use grid::Grid;
 pub use id::feature_id;
 
 use super::{
-    Loaded, Options, Reading,
+    Loaded, MapFolder, Options, Reading,
     text::{Content, Text},
 };
 use crate::{Error, Result};
@@ -37,7 +37,9 @@ use crate::{Error, Result};
 /// Reads a table from a file, or from standard input for `-`.
 ///
 /// The format is recognized by content: delimited text, xlsx, BIOM 1 or BIOM 2, each also
-/// compressed. Values are finite and not negative, or NaN where missing. KOs are spelled `K00001`.
+/// compressed. A [`MapFolder`] gives its counts, with their lengths.
+///
+/// Values are finite and not negative, or NaN where missing. KOs are spelled `K00001`.
 pub fn read(path: &Path) -> Result<Loaded> {
     // A caller without options has no use for the remedies, which are options.
     let read = read_all(&[path], &Options::default());
@@ -64,6 +66,9 @@ pub fn read_all(paths: &[impl AsRef<Path>], options: &Options) -> Result<Loaded>
 
 /// Reads a file, whose sample is called `name` if it has no name of its own.
 fn read_one(path: &Path, name: &str, options: &Options) -> Result<Loaded> {
+    if let Some(folder) = MapFolder::open(path)? {
+        return folder.read_counts();
+    }
     let turned =
         |grid: Grid| if options.has(Reading::SamplesInRows) { grid.turn() } else { Ok(grid) };
     let mut grid = match Content::open(path)? {
