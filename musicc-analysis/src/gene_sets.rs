@@ -1,15 +1,19 @@
 //! Pathways and other sets of features.
 
+mod heading;
 mod layout;
+mod names;
 
 use std::path::Path;
 
+pub(crate) use heading::Heading;
 use itertools::Itertools;
 use layout::Layout;
 use musicc_core::{
     Error, Result, Table,
     table::{Sheet, feature_id, name_some},
 };
+pub use names::Names;
 use rustc_hash::FxHashMap;
 
 /// One pathway, module or other set.
@@ -70,52 +74,24 @@ impl GeneSets {
         Ok(Self { sets })
     }
 
-    /// Gives each set the name that `names` has for it, if any.
+    /// Gives each set the name that `names` has for it. A built-in name gives way to the set's own.
     pub fn name(&mut self, names: &Names) {
         for set in &mut self.sets {
-            if let Some(name) = names.get(&set.id) {
+            let name = if set.name.is_empty() { names.get(&set.id) } else { names.given(&set.id) };
+            if let Some(name) = name {
                 name.clone_into(&mut set.name);
             }
         }
     }
 }
 
-/// Names in words, for the ids of sets and features.
-#[derive(Debug, Clone, Default)]
-pub struct Names(FxHashMap<String, String>);
-
-impl Names {
-    /// Reads files of an id and a name per line, such as KEGG's `list` output.
-    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        let mut names = FxHashMap::default();
-        for path in paths.iter().map(AsRef::as_ref) {
-            let rows = Sheet::read_ragged(path)?;
-            if rows.iter().all(|row| row.cells.len() < 2) {
-                return Err(Error::in_file(
-                    path,
-                    "no line has an id and a name; put a tab between",
-                ));
-            }
-            for (id, name) in rows.into_iter().filter_map(|row| row.cells.into_iter().next_tuple())
-            {
-                names.entry(key(&id)).or_insert(name);
-            }
-        }
-        Ok(Self(names))
-    }
-
-    /// The name of a set or feature.
-    pub fn get(&self, id: &str) -> Option<&str> {
-        self.0.get(&key(id)).map(String::as_str)
-    }
-
-    /// Whether there are no names.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
+/// Whether `id` is that of a KEGG module.
+pub(crate) fn is_module_id(id: &str) -> bool {
+    let number = without_database(id).strip_prefix('M');
+    number.is_some_and(|number| number.len() == 5 && number.bytes().all(|b| b.is_ascii_digit()))
 }
 
-fn without_database(id: &str) -> &str {
+pub(crate) fn without_database(id: &str) -> &str {
     ["path:", "md:", "br:"].iter().find_map(|prefix| id.strip_prefix(prefix)).unwrap_or(id)
 }
 

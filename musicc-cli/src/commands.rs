@@ -12,6 +12,7 @@ mod inspect;
 mod map;
 mod markers;
 mod merge;
+mod modules;
 mod normalize;
 mod pathways;
 mod resample;
@@ -54,6 +55,7 @@ enum Command {
     Classic(Box<classic::Args>),
     Score(Box<score::Args>),
     Pathways(Box<pathways::Args>),
+    Modules(Box<modules::Args>),
     Diff(Box<diff::Args>),
     Resample(Box<resample::Args>),
     Inspect(Box<inspect::Args>),
@@ -80,6 +82,7 @@ impl Cli {
             Command::Classic(args) => classic::run(&args),
             Command::Score(args) => score::run(&args),
             Command::Pathways(args) => pathways::run(&args),
+            Command::Modules(args) => modules::run(&args),
             Command::Diff(args) => diff::run(&args),
             Command::Resample(args) => resample::run(&args),
             Command::Inspect(args) => inspect::run(&args),

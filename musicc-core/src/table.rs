@@ -18,11 +18,10 @@ pub use loaded::Loaded;
 pub use map_folder::{MapFolder, MappedSample};
 pub use options::{Options, Reading};
 pub use read::{feature_id, read, read_all};
-pub use sheet::{Row, Sheet};
+pub use sheet::{Ragged, Row, Sheet};
 pub use strata::Strata;
-pub(crate) use text::plain;
 pub(crate) use text::split_cells_with;
-pub use text::{is_missing, separator_of, split_cells};
+pub use text::{is_missing, plain, separator_of, split_cells};
 pub use unit::Unit;
 pub use write::{Cell, Columns, Format, Records, number};
 

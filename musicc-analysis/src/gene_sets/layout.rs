@@ -7,7 +7,7 @@ use musicc_core::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{pathway_number, without_database};
+use super::{is_module_id, pathway_number, without_database};
 
 /// The layout is judged from this many lines, spread over the file.
 const LINES_JUDGED: usize = 2000;
@@ -92,6 +92,5 @@ fn kos(cell: &str) -> Vec<Ko> {
 
 fn is_kegg_set(cell: &str) -> bool {
     let id = without_database(cell.split([',', ';']).next().unwrap_or(cell));
-    let is_module = |number: &str| number.len() == 5 && number.bytes().all(|b| b.is_ascii_digit());
-    pathway_number(id).is_some() || id.strip_prefix('M').is_some_and(is_module)
+    pathway_number(id).is_some() || is_module_id(id)
 }

@@ -1,13 +1,13 @@
 //! The options of every command that reads a table.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use musicc_core::{
     Result, Table,
     genome::Labels,
     method::{Input, Lengths},
-    table::{Options, Reading},
+    table::{self, Loaded, MapFolder, Options, Reading},
 };
 
 use crate::args::identify;
@@ -74,6 +74,20 @@ impl TableOptions {
             readings: self.read_as.clone(),
             needs_abundances: true,
         })
+    }
+
+    /// Reads a table. A folder of `map` gives its copy numbers, unless its counts are wanted or
+    /// `input` has lengths to divide by.
+    pub fn read_normalized(
+        &self,
+        path: &Path,
+        input: &Input,
+        wants_counts: bool,
+    ) -> Result<Loaded> {
+        match MapFolder::open(path)?.filter(|_| !wants_counts && !input.lengths.divides()) {
+            Some(folder) => folder.read_copy_numbers(),
+            None => table::read_all(&[path], &self.read(input)?),
+        }
     }
 
     /// What identifies a run's `inputs` in its manifest, and how they were read.

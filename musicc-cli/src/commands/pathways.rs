@@ -10,7 +10,7 @@ use musicc_core::{
     Result, Table,
     io::{AtomicFile, Output},
     method::{Input, Lengths},
-    table::{self, Format},
+    table::Format,
 };
 
 use super::input::TableOptions;
@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let input =
         Input { lengths: Lengths::from_option(args.lengths.as_deref())?, ..Input::default() };
-    let loaded = table::read_all(&[&args.table], &args.reading.read(&input)?)?;
+    let loaded = args.reading.read_normalized(&args.table, &input, false)?;
     console::notes(&loaded.notes);
     let (table, notes) = input.abundance(loaded)?;
     console::notes(&notes);

@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    io::Cursor,
     path::{Path, PathBuf},
 };
 
@@ -9,7 +10,7 @@ use super::{
     limits::{self, MAX_COLUMNS},
     text::{Block, Content, Decimal, Text, plain},
 };
-use crate::{Cause, Error, Note, Result};
+use crate::{Cause, Error, Note, Result, io::read_limited};
 
 /// The most memory that a sheet's cells may take.
 const MAX_BYTES: usize = 512 << 20;
@@ -35,6 +36,15 @@ pub struct Row {
     pub line: u64,
     /// The cells, unquoted and trimmed.
     pub cells: Vec<String>,
+}
+
+/// A file that holds either cells or a format of its own.
+#[derive(Debug, Clone)]
+pub enum Ragged {
+    /// Rows that may differ in length.
+    Rows(Vec<Row>),
+    /// The whole text.
+    Text(String),
 }
 
 impl Sheet {
@@ -84,8 +94,21 @@ impl Sheet {
     /// Reads a file whose rows differ in length, such as GMT. No row is taken for a title or a
     /// header, and each ends at its last filled cell.
     pub fn read_ragged(path: &Path) -> Result<Vec<Row>> {
-        let mut rows = Vec::new();
-        read_rows(path, &mut Text::new(path, Content::open(path)?, None)?, &mut rows).map(|_| rows)
+        ragged_rows(path, Content::open(path)?)
+    }
+
+    /// Like [`read_ragged`](Self::read_ragged), but a text that `is_other` is given whole.
+    pub fn read_ragged_unless(path: &Path, is_other: impl Fn(&str) -> bool) -> Result<Ragged> {
+        let (source, again): (_, fn(_) -> _) = match Content::open(path)? {
+            Content::Text(source) => (source, Content::Text),
+            Content::Json(source) => (source, Content::Json),
+            binary => return ragged_rows(path, binary).map(Ragged::Rows),
+        };
+        let bytes = read_limited(source, path, MAX_BYTES as u64)?;
+        match String::from_utf8_lossy(&bytes) {
+            text if is_other(&text) => Ok(Ragged::Text(text.into_owned())),
+            _ => ragged_rows(path, again(Box::new(Cursor::new(bytes)))).map(Ragged::Rows),
+        }
     }
 
     /// The column that the first row calls by the first of `names` that it has.
@@ -126,6 +149,11 @@ impl Row {
         cells.shrink_to_fit();
         Self { line, cells }
     }
+}
+
+fn ragged_rows(path: &Path, content: Content) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    read_rows(path, &mut Text::new(path, content, None)?, &mut rows).map(|_| rows)
 }
 
 /// Adds the rest of `text` to `rows`, drops the empty ones, and returns the separator.

@@ -97,7 +97,7 @@ impl<'a> Text<'a> {
 }
 
 /// The letters and digits of `name` in lower case, by which spellings of a name are compared.
-pub(crate) fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     if !name.is_ascii() {
         return name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
     }

@@ -1,0 +1,94 @@
+//! Brings a user's table to copies per genome, in which modules are measured.
+
+use itertools::Itertools;
+use musicc_core::{
+    Cause, Error, Note, Remedy, Result, Table, Topic, Unit,
+    markers::Located,
+    method::{Input, Method, registry},
+    stats::summary::{known, median},
+    table::Loaded,
+};
+
+/// The median marker of copy numbers is within this factor of 1, whatever the marker method.
+const MARKER_SPREAD: f64 = 1.25;
+/// Fewer marker rows than this say nothing about a table's scale.
+const FEWEST_MARKERS: usize = 5;
+/// Where the largest of some copy numbers lies. Shares of a whole table stay below it, and counts
+/// or parts per million go above it.
+const LARGEST_COPIES: std::ops::RangeInclusive<f64> = 0.1..=100.0;
+
+/// The table of a file in copies per genome, with notes on how it got there.
+///
+/// Without a `method`, copy numbers are taken as they are, and other values are normalized by
+/// `musicc`. The method `none` states that they are copy numbers.
+pub fn copy_numbers(
+    loaded: Loaded,
+    input: Input,
+    method: Option<&Method>,
+    seed: u64,
+) -> Result<(Table, Vec<Note>)> {
+    super::require_kos(&loaded.table)?;
+    let as_it_is = |table: Table, notes| Ok((table.with_unit(Unit::CopyNumber), notes));
+    let mut notes = Vec::new();
+    let method = match method {
+        Some(method) if method.name() == "none" => return as_it_is(loaded.table, notes),
+        Some(method) if method.unit == Unit::CopyNumber => method,
+        Some(method) => {
+            let message =
+                format!("{} gives no copies per genome; choose a marker method", method.name);
+            return Err(Error::new(Cause::Unit(method.unit), message).remedy(Remedy::Method));
+        }
+        None if loaded.table.unit() == Unit::CopyNumber => return as_it_is(loaded.table, notes),
+        None => {
+            if let Some(note) = sign_of_copies(&loaded.table, &input) {
+                return as_it_is(loaded.table, vec![note.remedy(Remedy::Method)]);
+            }
+            let text = "the values are not copies per genome, so they are normalized by musicc";
+            notes.push(Note::new(Topic::Guessed, text).remedy(Remedy::Method));
+            registry::find("musicc")?
+        }
+    };
+    let (loaded, _) = input.normalize_file(loaded, method, seed).map_err(|error| {
+        if error.cause != Cause::TooFewMarkers {
+            return error;
+        }
+        let message = "modules are measured in copies per genome, and this table has too few marker \
+                       genes to be normalized. Give the whole, unfiltered KO table, name other \
+                       markers, or choose the method none if these are copy numbers";
+        Error { message: message.into(), remedy: Some(Remedy::Markers), ..error }
+    })?;
+    Ok((loaded.table, [notes, loaded.notes].concat()))
+}
+
+/// What shows that the values are copy numbers, if anything does.
+fn sign_of_copies(table: &Table, input: &Input) -> Option<Note> {
+    if table.unit() != Unit::Unknown || input.lengths.divides() {
+        return None;
+    }
+    let markers = Located::survey(table, input.settings.markers.as_deref());
+    if markers.rows.len() < FEWEST_MARKERS {
+        let largest = table.values().fold(0.0, |largest: f64, &value| largest.max(value));
+        let text = "the table lacks the marker genes; its values could be copies per genome, and \
+                    are taken as such";
+        let is_plausible = LARGEST_COPIES.contains(&largest) && !holds_shares(table);
+        return is_plausible.then(|| Note::new(Topic::Doubt, text));
+    }
+    // Zeros are left out, since an incomplete genome lacks some markers.
+    let above_zero = markers
+        .values
+        .columns()
+        .into_iter()
+        .map(|sample| sample.iter().copied().filter(|&value| value > 0.0).collect_vec());
+    let medians = above_zero.filter(|values| !values.is_empty()).map(|mut v| median(&mut v));
+    let is_one = |median: f64| median.max(1.0 / median) <= MARKER_SPREAD;
+    let text = "the marker genes are at 1, so the values are taken as copies per genome";
+    (medians.map(is_one).all_equal_value() == Ok(true)).then(|| Note::new(Topic::Guessed, text))
+}
+
+/// Whether every sample adds up to 1 or to 100, which a few rows of copy numbers may do by chance.
+fn holds_shares(table: &Table) -> bool {
+    let values = table.values();
+    let sums = || values.columns().into_iter().map(|sample| known(sample).iter().sum::<f64>());
+    values.nrows() >= 20
+        && [1.0, 100.0].iter().any(|all| sums().all(|s| (s / all - 1.0).abs() < 0.01))
+}

@@ -1,0 +1,167 @@
+//! The files that hold module definitions: tables, KEGG's flat files, and lines of `ID:DEFINITION`.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use musicc_core::{
+    Error, Ko, Result,
+    table::{Ragged, Row, Sheet, is_missing},
+};
+
+use crate::gene_sets::{Heading, is_module_id, without_database};
+
+/// One module as it is written.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Entry {
+    pub id: String,
+    pub name: String,
+    pub class: String,
+    pub definition: String,
+    /// The line on which the definition starts.
+    pub line: u64,
+}
+
+/// The built-in modules; NOTICE names their source.
+pub(super) fn builtin() -> impl Iterator<Item = Entry> {
+    include_str!("../../data/modules.tsv").lines().zip(1..).skip(1).filter_map(|(text, line)| {
+        let [id, definition, name, class] = text.split('\t').map(String::from).collect_array()?;
+        Some(Entry { id, name, class, definition, line })
+    })
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
+    let is_flat = |text: &str| text.lines().any(|line| line.starts_with("ENTRY "));
+    let is_list = |text: &str| !text.contains('\t') && lines(text).any(|l| listed(l.0).is_some());
+    let mut entries = match Sheet::read_ragged_unless(path, |text| is_flat(text) || is_list(text))?
+    {
+        Ragged::Rows(rows) => from_table(path, &rows)?,
+        Ragged::Text(text) if is_flat(&text) => from_flat_file(&text),
+        Ragged::Text(text) => from_list(path, &text)?,
+    };
+    if entries.is_empty() {
+        let message = "no module is defined here; give an id and a definition such as \
+                       `(K00001,K00002) K00003` on each line, or KEGG's flat-file entries";
+        return Err(Error::in_file(path, message));
+    }
+    for entry in &mut entries {
+        entry.id = without_database(&entry.id).to_owned();
+        if entry.id.is_empty() || is_missing(entry.definition.trim()) {
+            let message = "a module needs both an id and a definition; complete or remove this one";
+            return Err(Error::at_line(path, entry.line, message));
+        }
+    }
+    Ok(entries)
+}
+
+/// The numbered lines that are neither blank nor comments.
+fn lines(text: &str) -> impl Iterator<Item = (&str, u64)> {
+    text.lines()
+        .map(str::trim)
+        .zip(1..)
+        .filter(|(text, _)| !matches!(text.get(..1), Some("#")) && !text.is_empty())
+}
+
+fn is_id(word: &str) -> bool {
+    Ko::parse(word).is_some() || is_module_id(word)
+}
+
+/// How many KOs and modules a text names.
+fn count_ids(text: &str) -> usize {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| is_id(word)).count()
+}
+
+/// The id and the definition of a line that has only a colon or spaces between them.
+fn listed(line: &str) -> Option<(&str, &str)> {
+    let (id, definition) = without_database(line).split_once([':', ' '])?;
+    let start = definition.trim_start_matches([' ', '(', '-']).trim_start_matches("ko:");
+    (!id.contains([',', ';', '"']) && start.get(..6).is_some_and(is_id)).then_some((id, definition))
+}
+
+fn from_list(path: &Path, text: &str) -> Result<Vec<Entry>> {
+    let entry = |(text, line): (&str, u64)| {
+        let (id, definition) = without_database(text).split_once([':', ' ']).ok_or_else(|| {
+            Error::at_line(path, line, "there is no colon or space between an id and a definition")
+        })?;
+        Ok(Entry { id: id.into(), definition: definition.trim().into(), line, ..Entry::default() })
+    };
+    lines(text).skip_while(|(text, _)| is_title(text)).map(entry).collect()
+}
+
+/// Whether a line or cell above the first definition is none itself, not even a mistyped one.
+fn is_title(text: &str) -> bool {
+    let is_like_id = |(a, b): (char, char)| matches!(a, 'K' | 'k' | 'M') && b.is_ascii_digit();
+    !text.chars().tuple_windows().any(is_like_id)
+}
+
+/// A field's name stands at the start of a line, and indented lines continue it.
+fn from_flat_file(text: &str) -> Vec<Entry> {
+    let (mut entries, mut field) = (Vec::<Entry>::new(), "");
+    for (text, line) in text.lines().zip(1..) {
+        let (name, value) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let value = value.trim();
+        if !name.is_empty() {
+            field = name;
+        }
+        if name == "ENTRY" {
+            let id = value.split_whitespace().next().unwrap_or_default().into();
+            entries.push(Entry { id, line, ..Entry::default() });
+        }
+        let Some(entry) = entries.last_mut() else { continue };
+        let (text, between) = match field {
+            "NAME" => (&mut entry.name, ' '),
+            "CLASS" => (&mut entry.class, ' '),
+            "DEFINITION" => (&mut entry.definition, '\n'),
+            _ => continue,
+        };
+        if !text.is_empty() {
+            text.push(between);
+        } else if field == "DEFINITION" {
+            entry.line = line;
+        }
+        text.push_str(value);
+    }
+    entries
+}
+
+/// The header names the columns. Without one, the definitions are where most KOs are.
+fn from_table(path: &Path, rows: &[Row]) -> Result<Vec<Entry>> {
+    let titles = rows.iter().take_while(|row| row.cells.iter().all(|cell| is_title(cell))).count();
+    let header =
+        rows[..titles].iter().rfind(|row| row.cells.len() > 1).map_or(&[][..], |r| &r.cells);
+    let body = rows[titles..].iter().filter(|row| !row.cells[0].starts_with('#')).collect_vec();
+    let headed = |kind| header.iter().position(|cell| Heading::of(cell) == Some(kind));
+    let cells = || body.iter().flat_map(|row| row.cells.iter().enumerate());
+    let ids = cells().map(|(at, cell)| (at, count_ids(cell) - usize::from(is_module_id(cell))));
+    let richest = ids.into_grouping_map().sum().into_iter().max_by_key(|&(at, ids)| (ids, at));
+    let Some(definition) = headed(Heading::Definition).or(richest.map(|(at, _)| at)) else {
+        return Ok(Vec::new());
+    };
+    let of_modules = cells().find(|&(at, cell)| at != definition && is_module_id(cell));
+    let filled = cells().find(|&(at, cell)| at != definition && !cell.is_empty());
+    let id = headed(Heading::Set).or(of_modules.or(filled).map(|(at, _)| at));
+    let other = (id.unwrap_or(0)..).find(|&at| at != definition && Some(at) != id);
+    let name = headed(Heading::Name).or(other.filter(|_| header.is_empty()));
+
+    let entry = |row: &&Row| {
+        let mut unnamed = row.cells.iter().enumerate().skip(header.len());
+        let is_piece = |cell: &str| {
+            Ko::parse(
+                cell.trim_matches(['(', ')', '-'])
+                    .split([' ', '+', '-', ')'])
+                    .next()
+                    .unwrap_or(cell),
+            )
+            .is_some()
+        };
+        if unnamed.any(|(at, cell)| at != definition && Some(at) != id && is_piece(cell)) {
+            let message = "KOs stand in several cells; give the definition in one, and in a CSV \
+                           file put quotes around it";
+            return Err(Error::at_line(path, row.line, message));
+        }
+        let cell = |at: Option<usize>| at.and_then(|at| row.cells.get(at)).cloned();
+        let [id, name, class, definition] = [id, name, headed(Heading::Class), Some(definition)]
+            .map(|at| cell(at).unwrap_or_default());
+        Ok(Entry { id, name, class, definition, line: row.line })
+    };
+    body.iter().map(entry).collect()
+}
