@@ -3,7 +3,7 @@
 use askama::Template;
 use musicc_core::{Result, io::OutDir};
 
-use super::{Figure, Grid, grid::strings};
+use super::{Figure, Grid, grid::strings, plot::Data};
 
 /// A report under construction. It displays as HTML that needs no other file.
 #[derive(Debug, Template)]
@@ -21,7 +21,7 @@ enum Block {
     Text(String),
     List(Vec<String>),
     Table(Grid),
-    Figure { number: usize, name: String, caption: String, svg: String },
+    Figure { number: usize, name: String, caption: String, svg: String, data: Data },
 }
 
 impl Page {
@@ -70,16 +70,17 @@ impl Page {
     /// Draws a figure and adds it, numbered.
     pub fn figure(&mut self, figure: Figure) -> &mut Self {
         let number = 1 + self.blocks.iter().filter(|b| matches!(b, Block::Figure { .. })).count();
-        let svg = figure.svg();
-        self.push(Block::Figure { number, name: figure.name, caption: figure.caption, svg })
+        let (svg, data) = figure.draw();
+        self.push(Block::Figure { number, name: figure.name, caption: figure.caption, svg, data })
     }
 
-    /// Writes `report.html`, and each figure as `figures/NAME.svg`.
+    /// Writes `report.html`, and each figure as `figures/NAME.svg` with its data in `NAME.tsv`.
     pub fn write(&self, out: &OutDir) -> Result<()> {
         for block in &self.blocks {
-            if let Block::Figure { name, svg, .. } = block {
-                let file = format!("{}/{name}.svg", Self::FIGURE_FOLDER);
-                out.write(&file, |w| w.write_all(svg.as_bytes()))?;
+            if let Block::Figure { name, svg, data, .. } = block {
+                let file = |suffix: &str| format!("{}/{name}.{suffix}", Self::FIGURE_FOLDER);
+                out.write(&file("svg"), |w| w.write_all(svg.as_bytes()))?;
+                out.write(&file("tsv"), |w| data.write(w))?;
             }
         }
         out.write(Self::FILE_NAME, |w| self.write_into(w))

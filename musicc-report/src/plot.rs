@@ -5,6 +5,7 @@
 mod axis;
 mod canvas;
 mod colour;
+mod data;
 mod figure;
 mod layer;
 mod panel;
@@ -12,6 +13,7 @@ mod thin;
 
 pub use axis::Axis;
 pub use colour::Colour;
+pub(crate) use data::Data;
 pub use figure::Figure;
 pub use layer::Layer;
 pub use panel::Panel;

@@ -47,7 +47,7 @@ pub fn abundance(page: &mut Page, inspection: &Inspection) {
     });
     let names =
         shown.iter().map(|&sample| &samples[sample].0.relative.samples()[samples[sample].1]);
-    let panel = Panel::new(Axis::categories("", names), Axis::linear(ABUNDANCE).include(0.0));
+    let panel = Panel::new(Axis::categories("Sample", names), Axis::linear(ABUNDANCE).include(0.0));
     let caption = format!(
         "The median and quartiles of the markers in {} of {} usable samples.",
         shown.len(),
@@ -65,7 +65,7 @@ fn by_group(comparison: &GroupComparison) -> Panel {
         Layer::boxplot(group as f64, 0.6, values).horizontal().colour(Colour::series(group))
     });
     let (fold, p) = (fixed(comparison.fold(), 2), significant(test.p, 2));
-    Panel::new(Axis::linear(ABUNDANCE), Axis::categories("", names))
+    Panel::new(Axis::linear(ABUNDANCE), Axis::categories("Group", names))
         .title(&grouping.name)
         .note(format!("medians differ {fold}-fold; p = {p}"))
         .layers(boxes)

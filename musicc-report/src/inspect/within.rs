@@ -43,7 +43,7 @@ pub fn bias(page: &mut Page, study: &Study, number: usize) {
     let usable = study.markers.usable().collect_vec();
     let samples = spaced(&usable, MOST_CELLS);
     let sample_axis =
-        || Axis::categories("", samples.iter().map(|&s| &study.relative.samples()[s]));
+        || Axis::categories("Sample", samples.iter().map(|&s| &study.relative.samples()[s]));
 
     let (ids, scaled) = (study.marker_ids().collect_vec(), study.markers.scaled());
     let typical = (0..ids.len())
@@ -95,6 +95,9 @@ fn weights(diagnosis: &Diagnosis, samples: &[usize], sample_axis: Axis) -> Panel
         diagnosis.weights[[shown[p], samples[s]]]
     });
     let limit = values.fold(0.01, |most, weight| weight.abs().max(most));
-    Panel::new(sample_axis, Axis::categories("", shown.iter().map(|&p| &diagnosis.properties[p])))
-        .layer(Layer::heat(values.view(), (-limit, limit)).label("Weight"))
+    Panel::new(
+        sample_axis,
+        Axis::categories("Gene property", shown.iter().map(|&p| &diagnosis.properties[p])),
+    )
+    .layer(Layer::heat(values.view(), (-limit, limit)).label("Weight"))
 }

@@ -40,7 +40,7 @@ impl Axis {
         title: impl Into<String>,
         names: impl IntoIterator<Item = impl ToString>,
     ) -> Self {
-        let names = names.into_iter().map(|n| shorten(&n.to_string(), MAX_LABEL_WIDTH)).collect();
+        let names = names.into_iter().map(|name| name.to_string()).collect();
         Self { kind: Kind::Categories(names), ..Self::linear(title) }
     }
 
@@ -57,6 +57,12 @@ impl Axis {
 
     pub(super) fn categories_count(&self) -> Option<usize> {
         if let Kind::Categories(names) = &self.kind { Some(names.len()) } else { None }
+    }
+
+    /// The category at `value`, if the axis has categories.
+    pub(super) fn category(&self, value: f64) -> Option<&str> {
+        let Kind::Categories(names) = &self.kind else { return None };
+        names.get(value.round() as usize).filter(|_| value > -0.5).map(String::as_str)
     }
 
     /// The value in the axis's own even units; NaN if it has no place.
@@ -112,7 +118,10 @@ impl Scale<'_> {
         let [low, high] = self.ends();
         let decades = self.high - self.low;
         let values: Vec<f64> = match &self.axis.kind {
-            Kind::Categories(names) => return (0..).map(f64::from).zip(names.clone()).collect(),
+            Kind::Categories(names) => {
+                let labels = names.iter().map(|name| shorten(name, MAX_LABEL_WIDTH));
+                return (0..).map(f64::from).zip(labels).collect();
+            }
             Kind::Log if decades > 0.8 => {
                 let multiples: &[f64] = match count / decades {
                     3.2.. => &[1.0, 2.0, 5.0],

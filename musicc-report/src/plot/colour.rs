@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+mod methods;
+
 /// A colour of marks or text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Colour([u8; 3]);

@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::{
     Colour, Layer, Panel, Point,
     canvas::{Anchor, Canvas, shorten, text_width},
-    layer::Shape,
+    data::Data,
+    layer::{Ramp, Shape},
     panel::{Frame, LINE, Margins},
 };
 use crate::significant;
@@ -66,6 +67,11 @@ impl Figure {
 
     /// The figure as an SVG document.
     pub fn svg(&self) -> String {
+        self.draw().0
+    }
+
+    /// The SVG document, and the values that it shows.
+    pub(crate) fn draw(&self) -> (String, Data) {
         let cell = WIDTH / self.columns as f64;
         let width = cell * self.columns.min(self.panels.len()).max(1) as f64;
         let mut frames: Vec<_> = self.panels.iter().map(|panel| self.frame(panel, cell)).collect();
@@ -88,10 +94,14 @@ impl Figure {
             }
             top += room.top + height + room.bottom;
         }
-        Canvas::svg((width.round(), top.max(LINE).round()), |canvas| {
+        let mut data = Data::default();
+        let svg = Canvas::svg((width.round(), top.max(LINE).round()), |canvas| {
             legend.iter().for_each(|(layer, label, at)| draw_key(canvas, layer, label, *at));
-            frames.iter().zip(margins).for_each(|(frame, room)| frame.draw(canvas, room));
-        })
+            for (frame, room) in frames.iter().zip(margins) {
+                data.add(frame.panel, frame.draw(canvas, room));
+            }
+        });
+        (svg, data)
     }
 
     fn frame<'a>(&'a self, panel: &'a Panel, cell: f64) -> Frame<'a> {
@@ -134,13 +144,13 @@ impl Figure {
 }
 
 fn draw_key(canvas: &mut Canvas, layer: &Layer, label: &str, (x, y): Point) {
-    if let Some((low, high)) = layer.ramp {
+    if let Some(Ramp { ends: (low, high), colour }) = layer.ramp {
         let heading = format!("{label}: {}", significant(low, 2));
         let start = x + text_width(&heading);
         canvas.text(&heading, (start - 4.0, y), Anchor::End, Colour::INK);
         for step in (0..32).map(f64::from) {
             let [from, to] = [step, step + 1.0].map(|at| start + at / 32.0 * COLOUR_BAR_WIDTH);
-            canvas.rectangle((from, y - 5.0), (to, y + 5.0), Colour::heat(step / 31.0));
+            canvas.rectangle((from, y - 5.0), (to, y + 5.0), colour(step / 31.0));
         }
         let end = (start + COLOUR_BAR_WIDTH + 4.0, y);
         return canvas.text(&significant(high, 2), end, Anchor::Start, Colour::INK);

@@ -4,7 +4,8 @@ use super::{
     Axis, Colour, Layer, Point,
     axis::Scale,
     canvas::{Anchor, Canvas, FONT_SIZE, shorten, text_width},
-    layer::{Mark, Shape},
+    data::Datum,
+    layer::{Mark, POINT, Shape},
     thin::thin,
 };
 
@@ -21,7 +22,7 @@ pub struct Panel {
     pub(super) x: Axis,
     pub(super) y: Axis,
     pub(super) layers: Vec<Layer>,
-    title: String,
+    pub(super) title: String,
     note: String,
 }
 
@@ -89,23 +90,29 @@ impl Frame<'_> {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, margins: Margins) {
+    /// Draws the panel, and gives the values that each layer shows.
+    pub fn draw(&self, canvas: &mut Canvas, margins: Margins) -> Vec<Vec<Datum>> {
         self.draw_axes(canvas, margins);
         let layers = &self.panel.layers;
-        let marks = || layers.iter().flat_map(|l| l.marks.iter().map(move |mark| (l, mark)));
-        let mut scatters: Vec<Vec<Point>> = marks()
+        let marks =
+            || (0..layers.len()).flat_map(|at| layers[at].marks.iter().map(move |mark| (at, mark)));
+        let mut scatters: Vec<Vec<_>> = marks()
             .map(|(_, mark)| match mark {
                 (Shape::Dots, points) => self.visible(points).collect(),
                 _ => Vec::new(),
             })
             .collect();
         thin(&mut scatters, ((self.size.0 * self.size.1 / AREA_PER_POINT) as usize).min(3000));
-        for ((layer, mark), dots) in marks().zip(scatters) {
-            for dot in dots {
-                canvas.dot(dot, layer.radius, layer.colour, layer.opacity);
+        let mut shown: Vec<_> = layers.iter().map(|layer| layer.data.clone()).collect();
+        for ((at, mark), dots) in marks().zip(scatters) {
+            let layer = &layers[at];
+            for (pixel, point) in dots {
+                canvas.dot(pixel, layer.radius, layer.colour, layer.opacity);
+                shown[at].extend((layer.kind == POINT).then(|| Datum::at(point)));
             }
             self.draw_mark(canvas, layer, mark);
         }
+        shown
     }
 
     fn draw_mark(&self, canvas: &mut Canvas, layer: &Layer, (shape, points): &Mark) {
@@ -201,10 +208,11 @@ impl Frame<'_> {
         (self.origin.0 + x * self.size.0, self.origin.1 + down * self.size.1)
     }
 
-    /// The pixels of the points that lie within the axes.
-    fn visible(&self, points: &[Point]) -> impl Iterator<Item = Point> {
-        let shares = points.iter().map(|&point| self.shares(point));
-        shares.filter(|(x, y)| INSIDE.contains(x) && INSIDE.contains(y)).map(|at| self.pixel(at))
+    /// The points that lie within the axes, each after its pixel.
+    fn visible(&self, points: &[Point]) -> impl Iterator<Item = (Point, Point)> {
+        let shares = points.iter().map(|&point| (self.shares(point), point));
+        let inside = shares.filter(|((x, y), _)| INSIDE.contains(x) && INSIDE.contains(y));
+        inside.map(|(shares, point)| (self.pixel(shares), point))
     }
 
     /// The pixels of a filled shape, pressed into the axes. On a log axis, zero is the low end.

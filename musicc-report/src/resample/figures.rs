@@ -16,12 +16,12 @@ fn title(setting: &Setting) -> String {
 pub fn boxes(benchmark: &Benchmark, settings: &[usize], measure: Measure) -> Figure {
     let (axis, rule, caption) = match measure {
         Measure::Tpr => (
-            "TPR",
+            "True positive rate",
             None,
             "The true positive rate at a false positive rate of 0.01; higher is better (the paper's Figures 1, 2 and 3a).",
         ),
         Measure::Fpr => (
-            "FPR",
+            "False positive rate",
             None,
             "The false positive rate at a true positive rate of 0.5; lower is better (the paper's Figure 3b).",
         ),
@@ -37,14 +37,14 @@ pub fn boxes(benchmark: &Benchmark, settings: &[usize], measure: Measure) -> Fig
         ),
     };
     let panel = |&at: &usize| {
-        let names = benchmark.results.iter().map(|result| result.method.name());
+        let names = benchmark.results.iter().map(|result| result.method.name()).collect_vec();
         let boxes = benchmark.results.iter().enumerate().map(|(place, result)| {
             Layer::boxplot(place as f64, 0.7, result.values(at, measure))
                 .horizontal()
                 .size(0.5)
-                .colour(Colour::series(place))
+                .colour(Colour::of_method(names[place], &names))
         });
-        Panel::new(Axis::linear(axis).include(0.0), Axis::categories("", names))
+        Panel::new(Axis::linear(axis).include(0.0), Axis::categories("Method", &names))
             .title(title(&benchmark.settings[at]))
             .layers(rule.map(Layer::vertical_rule))
             .layers(boxes)
@@ -75,9 +75,12 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
             let uniform = || QQ_POINTS.into_iter().enumerate();
             let band = Layer::band(uniform().map(|(i, x)| (x, point(i, 0.05), point(i, 0.95))));
             let line = Layer::line(uniform().map(|(i, x)| (x, point(i, 0.5))));
-            [band, line.label(title(&settings[at]))].map(|l| l.colour(Colour::series(series)))
+            let (band, line) = (band.name(title(&settings[at])), line.label(title(&settings[at])));
+            let colour = [Colour::INK, Colour::ACCENT][series];
+            [band, line].map(|layer| layer.colour(colour))
         });
-        let panel = Panel::new(axis("Uniform"), axis("Observed p")).title(result.method.name());
+        let panel =
+            Panel::new(axis("Uniform quantile"), axis("Observed p")).title(result.method.name());
         panel.layers(layers).layer(Layer::diagonal())
     };
     let caption = "The unchanged genes' p-values against the uniform distribution: the median draw, and a \
@@ -88,10 +91,13 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
 /// The mean correlation between genes, before and after each method.
 pub fn gene_correlation(raw: &Diagnostics, fitted: &[(&str, &Diagnostics)]) -> Figure {
     let bars = || [("raw counts", raw)].into_iter().chain(fitted.iter().copied());
-    let heights = bars().enumerate().map(|(at, (_, d))| (at as f64, d.gene_correlation));
-    let y = Axis::categories("", bars().map(|(name, _)| name));
-    let panel = Panel::new(Axis::linear("Mean correlation between genes"), y)
-        .layer(Layer::bars(heights).horizontal());
+    let methods = fitted.iter().map(|(name, _)| *name).collect_vec();
+    let layers = bars().enumerate().map(|(at, (name, diagnostics))| {
+        let colour = if at == 0 { Colour::GREY } else { Colour::of_method(name, &methods) };
+        Layer::bars([(at as f64, diagnostics.gene_correlation)]).horizontal().colour(colour)
+    });
+    let y = Axis::categories("Method", bars().map(|(name, _)| name));
+    let panel = Panel::new(Axis::linear("Mean correlation between genes"), y).layers(layers);
     let caption = "The mean Pearson correlation over all pairs of genes. Depth that a method leaves in, or \
                    noise that it adds to a whole sample, raises it (the paper's Figure S3).";
     Figure::new("gene_correlation", caption, [panel]).columns(2)
