@@ -1,6 +1,8 @@
 //! `musicc experiment` and `musicc score`.
 
 mod accuracy;
+mod agreement;
+mod counts;
 #[cfg(unix)]
 mod external;
 mod repeat;

@@ -6,11 +6,12 @@
 
 mod binomial;
 mod hypergeometric;
+mod multinomial;
 
 use rand::{RngExt, SeedableRng};
 use sha2::{Digest, Sha256};
 
-pub use self::{binomial::binomial, hypergeometric::hypergeometric};
+pub use self::{binomial::binomial, hypergeometric::hypergeometric, multinomial::multinomial};
 
 /// The generator behind every stream.
 pub type Stream = rand_chacha::ChaCha8Rng;

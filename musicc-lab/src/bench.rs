@@ -9,7 +9,7 @@ use musicc_core::{
     method::registry,
 };
 use musicc_map::{calibrate, dna, index::Index};
-use musicc_sim::{Panel, PanelDesign, Synthetic, SyntheticDesign};
+use musicc_sim::{Panel, PanelDesign, Simulation, Synthetic, SyntheticDesign};
 use rayon::prelude::*;
 
 use crate::{Runner, Spec, inputs::Inputs, runner::Stage, spec::Setting};
@@ -27,6 +27,7 @@ pub(crate) struct Bench<'a> {
     /// Jobs store an index for each other. It is large and quick to make, so no other run does.
     shares_indexes: bool,
     panel: Latest<Panel>,
+    simulation: Latest<Simulation>,
     genomes: Latest<Genomes>,
     index: Latest<Index>,
     dna_index: Latest<dna::Index>,
@@ -61,6 +62,7 @@ impl<'a> Bench<'a> {
             inputs: Inputs::new(spec)?,
             shares_indexes: stage.is_job(),
             panel: Latest::new(),
+            simulation: Latest::new(),
             genomes: Latest::new(),
             index: Latest::new(),
             dna_index: Latest::new(),
@@ -122,6 +124,20 @@ impl<'a> Bench<'a> {
     pub fn panel(&self, spec: &Spec) -> Result<Arc<Panel>> {
         self.panel
             .get(&self.panel_key(spec), || Panel::load(&spec.panel, &spec.community, spec.seed))
+    }
+
+    /// The samples of a setting. The `key` stands for all that decides them.
+    pub fn simulation(&self, key: &Key, spec: &Spec, setting: Setting) -> Result<Arc<Simulation>> {
+        self.simulation.get(key, || setting.simulation(spec, &*self.panel(spec)?))
+    }
+
+    /// Frees the genomes and the indexes. They are made again if they are needed.
+    pub fn clear(&self) {
+        self.panel.0.take();
+        self.simulation.0.take();
+        self.genomes.0.take();
+        self.index.0.take();
+        self.dna_index.0.take();
     }
 
     /// The reference's genomes. It must not be an index.

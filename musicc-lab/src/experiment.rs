@@ -2,27 +2,28 @@
 //!
 //! A sample's tally is stored as soon as it is known, under all that decides it, and merging reads
 //! only what is stored. So one process, a resumed one and many separate jobs give the same bytes, and
-//! an edited spec computes only what is new.
+//! an edited spec computes only what is new. The count engine stores a profile of each genome instead.
 
+mod counts;
 mod evaluation;
 mod plan;
+mod profiles;
 mod reference;
 mod sample;
 mod saved;
 mod session;
 mod tables;
+mod work;
 
 use std::path::Path;
 
-use musicc_core::{Cause, Note, Result};
-
-use self::sample::Tallies;
+use musicc_core::{Cause, Note, Result, Topic};
 
 pub use evaluation::{Evaluation, GenomeSizes};
 pub use plan::Samples;
 pub use saved::Saved;
 
-use self::{plan::Plan, reference::Reference};
+use self::{plan::Plan, reference::Reference, work::Work};
 use crate::{
     Runner, Spec, Unfinished,
     bench::{Bench, STORE},
@@ -89,9 +90,7 @@ pub(crate) fn run_on(
             &plan,
             (0..plan.samples.communities.len()).filter(|_| !Reference::is_stored(&plan)),
         )?;
-        each_setting(&plan, |plan, reference| {
-            Tallies::all(plan, reference)?.iter().try_for_each(Tallies::check)
-        })?;
+        each_setting(&plan, |plan, reference| Work::new(plan, reference)?.check())?;
     }
     let own = bench.runner.methods.iter().map(|method| method.name().to_owned());
     let tables = tables::entries(spec.method_names().chain(own));
@@ -100,13 +99,22 @@ pub(crate) fn run_on(
     let out = bench.runner.claim(spec, &bench.inputs, &Claim { dir, results, stores, stage })?;
 
     let mut evaluations = Vec::new();
-    let notes = each_setting(&plan, |plan, reference| {
-        sample::map(plan, reference, wanted.clone())?;
-        evaluations
-            .extend((!stage.is_job()).then(|| Evaluation::new(plan, reference)).transpose()?);
+    let mut notes = each_setting(&plan, |plan, reference| {
+        plan.save()?;
+        let work = Work::new(plan, reference)?;
+        work.map(wanted.clone())?;
+        if !stage.is_job() {
+            evaluations.push(Evaluation::new(plan, reference, &work)?);
+        }
         Ok(())
     })?;
-    for (place, evaluation) in evaluations.iter().enumerate() {
+    for (place, evaluation) in evaluations.iter_mut().enumerate() {
+        match counts::error_note(spec, &evaluation.profile_errors) {
+            Some(note) if note.topic == Topic::Doubt => {
+                notes.push(if place == 0 { note } else { note.of("the opposite setting") });
+            }
+            note => evaluation.notes.extend(note),
+        }
         tables::write(evaluation, &out, place == 0)?;
     }
     Ok(Unfinished { results: Experiment { spec: spec.clone(), evaluations, notes }, out })
@@ -128,7 +136,7 @@ fn each_setting(
     notes.extend(reference.notes.iter().map(|note| note.of("reference")));
     work(plan, &reference)?;
     let opposite = reference.opposite(plan).map(|setting| {
-        let plan = plan.in_setting(setting)?;
+        let plan = Plan::new(plan.spec, plan.bench, setting)?;
         Reference::new(&plan).map(|reference| (plan, reference))
     });
     match opposite {

@@ -1,5 +1,6 @@
 //! `spec.toml`: everything that decides an experiment's results.
 
+mod engine;
 mod lab;
 mod mapper;
 mod paths;
@@ -21,6 +22,7 @@ use musicc_core::{
 use musicc_sim::{CommunityDesign, DEFAULT_DIVERGENCE, MAX_DIVERGENCE, PanelDesign, Sequencing};
 use serde::{Deserialize, Serialize};
 
+pub use engine::Engine;
 pub use lab::{Analysis, Combine, Design};
 pub use mapper::ExternalMapper;
 pub(crate) use paths::{PATH_KEYS, recorded};
@@ -39,6 +41,12 @@ pub struct Spec {
     pub seed: u64,
     /// The built-in methods to score; all of them if empty.
     pub methods: Vec<String>,
+    /// How samples come by their counts.
+    #[serde(skip_serializing_if = "Engine::is_default")]
+    pub engine: Engine,
+    /// How many times the count engine's reads cover each genome.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile_coverage: Option<f64>,
     /// The folder that external commands run in. By default it is the spec's own.
     pub working_folder: Option<PathBuf>,
     /// The genomes that samples are drawn from.
@@ -89,6 +97,8 @@ impl Default for Spec {
             format_version: Self::FORMAT_VERSION,
             seed: 1,
             methods: Vec::new(),
+            engine: Engine::default(),
+            profile_coverage: None,
             panel: PanelDesign::default(),
             community: CommunityDesign::default(),
             sequencing: Sequencing::default(),
@@ -176,17 +186,22 @@ impl Spec {
         }
         self.external.iter().try_for_each(External::check)?;
         self.external_mapper.iter().try_for_each(ExternalMapper::check)?;
+        self.check_engine()?;
         registry::check_names(self.own_names())?;
         spec.settle_working_folder();
         spec.with_paths(|path| fs::canonicalize(path).map_err(|e| Error::io(path, "open", e)))?;
         spec.methods = match &self.methods[..] {
-            [] => registry::all().map(|method| method.name().to_owned()).collect(),
+            [] => (registry::all().filter(|method| self.engine.serves(method)))
+                .map(|method| method.name().to_owned())
+                .collect(),
             names => registered(names)?,
         };
         for mapper in &mut spec.external_mapper {
             mapper.methods = registered(&mapper.methods)?;
         }
         spec.lab = self.lab.as_ref().map(|lab| lab.resolve(&spec)).transpose()?;
+        spec.profile_coverage =
+            (self.engine == Engine::Counts).then(|| self.coverage()).or(self.profile_coverage);
         spec.reference.compare &= spec.lab.is_none();
         Ok(spec)
     }

@@ -3,6 +3,7 @@
 //! Each thread in turn takes a batch from the source and then searches it, so reading overlaps the
 //! other threads' searches, and memory does not grow with the reads.
 
+mod census;
 mod per_read;
 mod worker;
 

@@ -3,9 +3,11 @@
 //! All sums are integers, so the order in which threads or jobs add to them never shows.
 
 mod catalog;
+mod fates;
 mod file;
 mod profile;
 mod summary;
+mod sums;
 mod tables;
 mod weight;
 
@@ -13,18 +15,17 @@ use musicc_core::{Error, Result};
 
 pub use catalog::Catalog;
 pub(crate) use catalog::gene_bases;
+pub(crate) use fates::Census;
+pub use fates::{Fates, Variances, Vote};
 pub use profile::Profile;
 pub use summary::Summary;
+pub(crate) use sums::{Credit, Totals};
 pub use tables::Tables;
 pub use weight::Weight;
 
+use self::sums::{KoSums, add_words};
 pub use crate::calibrate::Aligner;
-use crate::{
-    calibrate::{IDENTITY_BINS, identity_bin},
-    index::Index,
-    kernels::prefetch,
-    search::Miss,
-};
+use crate::{calibrate::IDENTITY_BINS, index::Index, kernels::prefetch, search::Miss};
 
 /// A protein that a read hit.
 #[derive(Debug, Clone, Copy)]
@@ -47,31 +48,6 @@ pub struct Tally {
     kos: Vec<KoSums>,
 }
 
-/// Where the reads went. The weights from `assigned` on add up to `fragments`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Totals {
-    reads: u64,
-    bases: u64,
-    /// The reads and windows that were searched, and the bases of them that the search looked at.
-    searches: u64,
-    searched_bases: u64,
-    fragments: Weight,
-    assigned: Weight,
-    unlabelled: Weight,
-    no_hit: Weight,
-    too_short: Weight,
-    low_complexity: Weight,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct KoSums {
-    count: Weight,
-    /// Fragments per kilobase, by the identity of the hit.
-    abundance: [Weight; IDENTITY_BINS],
-}
-
 impl Tally {
     /// An empty tally.
     pub fn new(catalog: &Catalog, aligner: Aligner) -> Self {
@@ -88,9 +64,7 @@ impl Tally {
 
     /// Counts a read of `bases` bases. Its `weight` must then go to hits or misses.
     pub fn add_read(&mut self, weight: Weight, bases: usize) {
-        self.totals.reads += 1;
-        self.totals.bases += bases as u64;
-        self.totals.fragments += weight;
+        self.totals.add_read(weight, bases);
     }
 
     /// Notes that some of another aligner's hits came without an identity.
@@ -98,10 +72,9 @@ impl Tally {
         self.aligner = Aligner::OtherWithoutIdentity;
     }
 
-    /// Notes the length of what one search looked at, on which its sensitivity depends.
-    pub(crate) fn add_search(&mut self, bases: usize) {
-        self.totals.searches += 1;
-        self.totals.searched_bases += bases as u64;
+    /// The totals, and what adds a credit to its KO.
+    pub(crate) fn parts(&mut self) -> (&mut Totals, impl FnMut(Credit)) {
+        (&mut self.totals, |credit: Credit| credit.add_to(&mut self.kos))
     }
 
     /// Starts loading the sums that these hits will add to, so that their cache misses overlap.
@@ -111,34 +84,13 @@ impl Tally {
 
     /// Splits `weight` evenly between tied best hits. A protein's part goes whole to each of its KOs.
     pub fn add_hits<'a>(&mut self, weight: Weight, hits: impl ExactSizeIterator<Item = Match<'a>>) {
-        let tied = hits.len();
-        if tied == 0 {
-            return self.add_miss(weight, Miss::NoHit);
-        }
-        let share = weight.split(tied);
-        let mut labelled = 0;
-        for hit in hits.filter(|hit| !hit.kos.is_empty()) {
-            labelled += 1;
-            let abundance = share.scaled(1000.0 / hit.effective_length);
-            let bin = identity_bin(hit.identity);
-            for &ko in hit.kos {
-                let sums = &mut self.kos[ko as usize];
-                sums.count += share;
-                sums.abundance[bin] += abundance;
-            }
-        }
-        let assigned = weight.part(0..labelled, tied);
-        self.totals.assigned += assigned;
-        self.totals.unlabelled += weight - assigned;
+        let (totals, mut credit) = self.parts();
+        totals.add_hits(weight, hits, &mut credit);
     }
 
     /// Accounts for `weight` that hit nothing.
     pub fn add_miss(&mut self, weight: Weight, miss: Miss) {
-        *match miss {
-            Miss::NoHit => &mut self.totals.no_hit,
-            Miss::TooShort => &mut self.totals.too_short,
-            Miss::LowComplexity => &mut self.totals.low_complexity,
-        } += weight;
+        self.totals.add_miss(weight, miss);
     }
 
     /// Adds the sums of more reads, which were mapped in the same way to the same reference.
@@ -153,13 +105,8 @@ impl Tally {
     }
 
     pub(crate) fn absorb(&mut self, other: &Self) {
-        fn add<T: bytemuck::Pod>(sums: &mut [T], more: &[T]) {
-            let (sums, more): (&mut [u64], &[u64]) =
-                (bytemuck::cast_slice_mut(sums), bytemuck::cast_slice(more));
-            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum = sum.saturating_add(*more));
-        }
-        add(std::slice::from_mut(&mut self.totals), &[other.totals]);
-        add(&mut self.kos, &other.kos);
+        self.totals.add(&other.totals, 1);
+        add_words(&mut self.kos, &other.kos, 1);
     }
 }
 

@@ -5,6 +5,7 @@ mod count;
 mod errors;
 mod placement;
 mod quality;
+mod tiling;
 
 use musicc_core::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ pub use chunk::{Chunk, Origin};
 pub use count::parse_count;
 pub(crate) use errors::Sequencer;
 pub(crate) use placement::Template;
+pub use tiling::{Stratum, Tile, Tiling};
 
 use crate::limits::within;
 

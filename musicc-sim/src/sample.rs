@@ -88,8 +88,21 @@ impl<'a> Sample<'a> {
         self.simulation.sequencer.read(&fragments, place, &mut self.stream("read errors", chunk))
     }
 
+    /// Its members and then the host, as indexes of [`Simulation::sources`].
+    pub fn source_indexes(&self) -> impl Iterator<Item = usize> {
+        self.sources.iter().map(|source| source.index)
+    }
+
+    /// How many fragments each source gives to a sample that has no reads. It is one draw from the
+    /// law of [`fragment_counts`](Self::fragment_counts), and takes no longer at any depth.
+    pub fn drawn_counts(&self) -> Vec<u64> {
+        let shares: Vec<_> = self.sources.iter().map(|source| source.read_share).collect();
+        let reads = self.simulation.sequencing().reads;
+        random::multinomial(&mut self.stream("source counts", 0), reads, &shares)
+    }
+
     /// How many fragments each source gives, without making them.
-    pub(crate) fn fragment_counts(&self) -> Vec<u64> {
+    pub fn fragment_counts(&self) -> Vec<u64> {
         let zeros = || vec![0; self.sources.len()];
         let count = |mut counts: Vec<u64>, chunk| {
             self.draw_sources(chunk).for_each(|source| counts[source] += 1);

@@ -6,7 +6,7 @@ use musicc_core::{Result, genome::Genome};
 use rayon::prelude::*;
 
 use crate::{
-    Change, Community, CommunityDesign, Sample, Sequencing, host,
+    Change, Community, CommunityDesign, Sample, Sequencing, Tiling, host,
     reads::{Sequencer, Template},
 };
 
@@ -79,8 +79,19 @@ impl Simulation {
     }
 
     /// Every genome that reads can come from.
-    pub(crate) fn sources(&self) -> impl Iterator<Item = &Genome> {
+    pub fn sources(&self) -> impl Iterator<Item = &Genome> {
         self.panel.iter().chain(&self.extra)
+    }
+
+    /// Reads that cover one of the [`sources`](Self::sources) evenly, `coverage` times over.
+    pub fn tiling(&self, source: usize, coverage: f64) -> Tiling<'_> {
+        let (genome, template) = self.source(source);
+        Tiling::new(genome, template, self.sequencing(), coverage)
+    }
+
+    /// The panel genome of which one of the [`sources`](Self::sources) is an altered copy, if any.
+    pub fn original_of(&self, source: usize) -> Option<usize> {
+        source.checked_sub(self.panel.len()).filter(|_| Some(source) != self.host_source())
     }
 
     /// The index in [`sources`](Self::sources) of a panel genome as `community` holds it.

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A genome of contigs with these (length, GC content).
-fn genome(name: &str, contigs: &[(usize, f64)]) -> Genome {
+pub(crate) fn genome(name: &str, contigs: &[(usize, f64)]) -> Genome {
     let stream = &mut random::stream(1, name, &[]);
     let contig = |&(length, gc)| Contig {
         name: format!("{length}"),
@@ -26,7 +26,7 @@ fn genome(name: &str, contigs: &[(usize, f64)]) -> Genome {
     Genome { name: name.into(), contigs: contigs.iter().map(contig).collect(), genes: Vec::new() }
 }
 
-fn simulate(panel: Vec<Genome>, sequencing: &Sequencing) -> Simulation {
+pub(crate) fn simulate(panel: Vec<Genome>, sequencing: &Sequencing) -> Simulation {
     Simulation::new(panel.into(), &CommunityDesign::default(), sequencing, 1).unwrap()
 }
 
@@ -42,7 +42,7 @@ fn template(origin: &Origin<'_>) -> Vec<u8> {
 
 /// Checks a count against its binomial law, to five standard deviations.
 #[track_caller]
-fn assert_binomial(count: usize, trials: usize, chance: f64) {
+pub(crate) fn assert_binomial(count: usize, trials: usize, chance: f64) {
     let expected = trials as f64 * chance;
     assert!(
         (count as f64 - expected).abs() <= 5.0 * (expected * (1.0 - chance)).sqrt(),

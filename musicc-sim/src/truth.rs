@@ -8,7 +8,7 @@ use std::{
 use musicc_core::{Ko, Table, Unit, genome::Genome, table::Columns};
 use ndarray::Array2;
 
-use crate::Simulation;
+use crate::{Sample, Simulation};
 
 impl Simulation {
     /// The average copy number, Σ cell share × copies, of every KO of the panel in every sample.
@@ -39,9 +39,18 @@ impl Simulation {
     /// Writes `community.tsv`: each genome's share of the cells, its expected share of the reads,
     /// the reads (or pairs) that it gives, and its length.
     pub fn write_community(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_community_with(out, |sample| sample.fragment_counts())
+    }
+
+    /// The same, with these `counts` of the reads that each genome gives.
+    pub fn write_community_with(
+        &self,
+        out: &mut dyn Write,
+        counts: fn(&Sample<'_>) -> Vec<u64>,
+    ) -> io::Result<()> {
         let samples = (0..self.communities().len()).map(|sample| self.sample(sample));
         let rows = samples.flat_map(|sample| {
-            let (name, counts) = (sample.name(), sample.fragment_counts());
+            let (name, counts) = (sample.name(), counts(&sample));
             sample.sources.into_iter().zip(counts).map(move |(source, reads)| (name, source, reads))
         });
         Columns::of(rows)

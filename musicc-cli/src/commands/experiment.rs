@@ -8,7 +8,7 @@ use musicc_lab::{
     Runner, Unfinished,
     experiment::{self, Experiment},
     lab::Lab,
-    spec::Spec,
+    spec::{Engine, Spec},
 };
 use musicc_report as report;
 use musicc_report::Page;
@@ -65,6 +65,12 @@ struct Mapping {
     /// Use the slower search that finds more distant homologs
     #[arg(long)]
     sensitive: bool,
+    /// Map every sample's reads, or map each genome once and draw the counts [default: reads]
+    #[arg(long, value_name = "reads|counts")]
+    engine: Option<Engine>,
+    /// How many times the count engine's reads cover each genome [default: 16]
+    #[arg(long, value_name = "TIMES")]
+    profile_coverage: Option<f64>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -90,13 +96,16 @@ impl Args {
         if !self.methods.is_empty() {
             spec.methods.clone_from(&self.methods);
         }
-        let Mapping { reference, held_out, divergence, no_comparison, sensitive } = &self.mapping;
+        let Mapping { reference, held_out, divergence, no_comparison, sensitive, .. } =
+            &self.mapping;
         if reference.is_some() || *held_out {
             (spec.reference.path, spec.reference.held_out) = (reference.clone(), *held_out);
         }
         spec.reference.divergence = divergence.unwrap_or(spec.reference.divergence);
         spec.reference.compare &= !no_comparison;
         spec.mapper.sensitive |= sensitive;
+        spec.engine = self.mapping.engine.unwrap_or(spec.engine);
+        spec.profile_coverage = self.mapping.profile_coverage.or(spec.profile_coverage);
         Ok(spec)
     }
 }

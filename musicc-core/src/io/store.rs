@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// With 80 bits, two of a million keys agree by chance once in 10¹² stores.
 const KEY_DIGITS: usize = 20;
 /// How stored files end. A copy that the user made, such as `….tally.bak`, is not one of them.
-const SUFFIXES: [&str; 5] = [".tally", ".tally.gz", ".json", ".json.gz", ".idx"];
+const SUFFIXES: [&str; 6] = [".tally", ".tally.gz", ".profile.gz", ".json", ".json.gz", ".idx"];
 /// Ten times what a thousand samples of all KOs take.
 const MAX_JSON_BYTES: u64 = 4 << 30;
 

@@ -14,9 +14,14 @@ use rayon::prelude::*;
 use super::{
     Plan, Reference, Samples,
     plan::Sheets,
-    sample::{Tallies, aligned_genome_sizes},
+    sample::aligned_genome_sizes,
+    work::{Merged, Work},
 };
-use crate::spec::Setting;
+use crate::spec::{Engine, Setting};
+
+/// Tables that take more than this in all get the memory of the genomes and the index. Making those
+/// again for a lab's next run then takes little time beside scoring.
+const LARGE_TABLES_BYTES: usize = 512 << 20;
 
 /// The results of one setting.
 #[derive(Debug)]
@@ -39,6 +44,8 @@ pub struct Evaluation {
     pub scores: Vec<Scored>,
     /// Each estimate of the samples' average genome sizes.
     pub genome_sizes: Vec<GenomeSizes>,
+    /// With the count engine, the error of each sample's profiles in units of its counting noise.
+    pub profile_errors: Vec<f64>,
     /// What the mapper and the methods had to say.
     pub notes: Vec<Note>,
     pub(super) sheets: Sheets,
@@ -57,11 +64,8 @@ pub struct GenomeSizes {
 
 impl Evaluation {
     /// Evaluates the stored samples.
-    pub(super) fn new(plan: &Plan<'_>, reference: &Reference) -> Result<Self> {
+    pub(super) fn new(plan: &Plan<'_>, reference: &Reference, work: &Work<'_>) -> Result<Self> {
         let Plan { spec, bench, setting, .. } = *plan;
-        let mut of_mappers: Vec<_> =
-            Tallies::all(plan, reference)?.iter().map(Tallies::merge).try_collect()?;
-        let tables = of_mappers.remove(0)?;
         let external = spec.external.iter().map(|m| m.clone().method(spec.working_folder.clone()));
         let own = external.chain(bench.runner.methods.iter().cloned()).collect_vec();
         let mut methods =
@@ -74,9 +78,16 @@ impl Evaluation {
             }
         }
 
-        let aligns = setting.index_file(spec).is_none()
+        let aligns = spec.engine == Engine::Reads
+            && setting.index_file(spec).is_none()
             && methods.iter().any(|(method, _)| method.needs.contains(&Need::AlignedGenomeSize));
         let aligned = aligns.then(|| aligned_genome_sizes(plan)).transpose()?;
+        let (truth, sheets) = plan.truth()?;
+        let cells = reference.catalog.kos().len() * plan.samples.communities.len();
+        if cells * (methods.len() + Tables::FILES.len()) * size_of::<f64>() > LARGE_TABLES_BYTES {
+            bench.clear();
+        }
+        let Merged { tables, of_mappers, profile_errors } = work.merge()?;
         let sequencing = tables.summaries.iter().map(Summary::sequencing).collect_vec();
         let of_samples = Evidence {
             sequencing: Some(&sequencing),
@@ -85,9 +96,13 @@ impl Evaluation {
             seed: spec.seed,
             ..Evidence::default()
         };
-        let ((truth, sheets), held) = (plan.truth()?, tables.counts.rows());
+        let held = tables.counts.rows();
         let scorer = Scorer::new(truth, |ko| held.contains_key(ko))?;
         let attempt = |(method, mapper): &(Method, Option<usize>)| {
+            if !spec.engine.serves(method) {
+                let message = "needs each sample's reads, which the count engine does not make";
+                return Err(Error::new(Cause::Lacks(Need::AlignedGenomeSize), message));
+            }
             let tables = mapper
                 .map_or(Ok(&tables), |place| of_mappers[place].as_ref().map_err(Error::clone))?;
             let estimate = method.estimate(&with_tables(of_samples, tables))?;
@@ -119,6 +134,7 @@ impl Evaluation {
             tables,
             estimates,
             scores,
+            profile_errors,
             notes,
             sheets,
         })

@@ -2,7 +2,6 @@
 //! map need not read or make the genomes.
 
 use std::{
-    cell::OnceCell,
     collections::BTreeMap,
     io::{self, Write},
     sync::Arc,
@@ -13,7 +12,11 @@ use musicc_sim::{Change, Community, CommunityDesign, Simulation};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Spec, bench::Bench, spec::Setting};
+use crate::{
+    Spec,
+    bench::Bench,
+    spec::{Engine, Setting},
+};
 
 /// Every method's table is in memory at once, which this bounds to a few gigabytes.
 const MAX_SAMPLES: usize = 1_000;
@@ -59,7 +62,6 @@ pub(crate) struct Plan<'a> {
     key: Key,
     /// Whether the samples have yet to be stored.
     is_new: bool,
-    simulation: OnceCell<Arc<Simulation>>,
 }
 
 impl<'a> Plan<'a> {
@@ -70,36 +72,18 @@ impl<'a> Plan<'a> {
         let design = CommunityDesign { abundances: None, ..spec.community.clone() };
         let key =
             Key::new(&(&source_key, given, design, &spec.sequencing, spec.seed), "samples.json.gz");
-        let (stored, simulation) = (bench.store.load_json(&key), OnceCell::new());
+        let stored = bench.store.load_json(&key);
         let is_new = stored.is_none();
-        let samples =
-            stored.map_or_else(|| Samples::draw(spec, bench, setting, &simulation), Ok)?;
-        Ok(Self {
-            spec,
-            bench,
-            setting,
-            samples: Arc::new(samples),
-            source_key,
-            key,
-            is_new,
-            simulation,
-        })
-    }
-
-    /// The plan of another setting, which has the same samples unless one of the two is the split.
-    pub fn in_setting(&self, setting: Setting) -> Result<Self> {
-        let plan = Self::new(self.spec, self.bench, setting)?;
-        let shared = self.simulation.get().filter(|_| plan.key == self.key);
-        shared.into_iter().for_each(|simulation| _ = plan.simulation.set(simulation.clone()));
-        Ok(plan)
+        let samples = stored.map_or_else(|| Samples::draw(spec, bench, setting, &key), Ok)?;
+        Ok(Self { spec, bench, setting, samples: Arc::new(samples), source_key, key, is_new })
     }
 
     pub fn save(&self) -> Result<()> {
         if self.is_new { self.bench.store.save_json(&self.key, &self.samples) } else { Ok(()) }
     }
 
-    pub fn simulation(&self) -> Result<&Simulation> {
-        simulate(self.spec, self.bench, self.setting, &self.simulation)
+    pub fn simulation(&self) -> Result<Arc<Simulation>> {
+        self.bench.simulation(&self.key, self.spec, self.setting)
     }
 
     /// What decides the reads of the sample at `index`. The other samples do not.
@@ -112,8 +96,13 @@ impl<'a> Plan<'a> {
 
     /// The true copy numbers, and the other tables.
     pub(super) fn truth(&self) -> Result<(Table, Sheets)> {
-        let (store, key) = (&self.bench.store, Key::new(&self.key, "truth.json.gz"));
-        let Truth { kos, copies, sheets } = store.json(&key, || Truth::new(self.simulation()?))?;
+        let (store, engine) = (&self.bench.store, self.spec.engine);
+        let key = match engine {
+            Engine::Reads => Key::new(&self.key, "truth.json.gz"),
+            Engine::Counts => Key::new(&(&self.key, engine), "truth.json.gz"),
+        };
+        let Truth { kos, copies, sheets } =
+            store.json(&key, || Truth::new(&*self.simulation()?, engine))?;
         let names: Vec<_> =
             self.samples.communities.iter().map(|sample| sample.name.clone()).collect();
         let copies = Array2::from_shape_vec((kos.len(), names.len()), copies);
@@ -122,27 +111,9 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn simulate<'a>(
-    spec: &Spec,
-    bench: &Bench<'_>,
-    setting: Setting,
-    made: &'a OnceCell<Arc<Simulation>>,
-) -> Result<&'a Simulation> {
-    if let Some(simulation) = made.get() {
-        return Ok(simulation);
-    }
-    let simulation = setting.simulation(spec, &*bench.panel(spec)?)?;
-    Ok(made.get_or_init(|| Arc::new(simulation)))
-}
-
 impl Samples {
-    fn draw(
-        spec: &Spec,
-        bench: &Bench<'_>,
-        setting: Setting,
-        made: &OnceCell<Arc<Simulation>>,
-    ) -> Result<Self> {
-        let (simulation, panel) = (simulate(spec, bench, setting, made)?, bench.panel(spec)?);
+    fn draw(spec: &Spec, bench: &Bench<'_>, setting: Setting, key: &Key) -> Result<Self> {
+        let (simulation, panel) = (bench.simulation(key, spec, setting)?, bench.panel(spec)?);
         let samples = simulation.communities().len();
         if samples > MAX_SAMPLES {
             return Err(Error::new(
@@ -164,14 +135,19 @@ impl Samples {
 }
 
 impl Truth {
-    fn new(simulation: &Simulation) -> Result<Self> {
+    fn new(simulation: &Simulation, engine: Engine) -> Result<Self> {
         let text = |write: fn(&Simulation, &mut dyn Write) -> io::Result<()>| {
             let mut bytes = Vec::new();
             write(simulation, &mut bytes).map_err(|e| Error::io("the truth", "write", e))?;
             Ok::<_, Error>(String::from_utf8_lossy(&bytes).into_owned())
         };
         let sheets = Sheets {
-            community: text(Simulation::write_community)?,
+            community: text(match engine {
+                Engine::Reads => Simulation::write_community,
+                Engine::Counts => {
+                    |all, out| all.write_community_with(out, |one| one.drawn_counts())
+                }
+            })?,
             samples: text(Simulation::write_samples)?,
             planted: text(Simulation::write_changes)?,
         };

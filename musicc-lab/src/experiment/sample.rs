@@ -6,16 +6,17 @@ use itertools::Itertools;
 use musicc_core::{Cause, Error, Remedy, Result, io::Key, table::name_some};
 use musicc_map::{
     dna,
+    index::Index,
     input::Batch,
     mapper::Mapper,
     search::Settings,
     tally::{Profile, Tables, Tally},
 };
-use musicc_sim::Sample;
+use musicc_sim::{Chunk, Sample};
 use rayon::prelude::*;
 
 use super::{Plan, Reference, session::Session};
-use crate::spec::{self, ExternalMapper};
+use crate::spec::{self, ExternalMapper, Spec};
 
 /// The samples' tallies by one mapper: the built-in one, or an external one.
 pub(super) struct Tallies<'a> {
@@ -23,12 +24,6 @@ pub(super) struct Tallies<'a> {
     reference: &'a Reference,
     external: Option<&'a ExternalMapper>,
     keys: Vec<Key>,
-}
-
-/// Has every mapper map those of the `wanted` samples that it has not finished.
-pub(super) fn map(plan: &Plan<'_>, reference: &Reference, wanted: Range<usize>) -> Result<()> {
-    plan.save()?;
-    Tallies::all(plan, reference)?.iter().try_for_each(|tallies| tallies.map(wanted.clone()))
 }
 
 impl<'a> Tallies<'a> {
@@ -58,7 +53,8 @@ impl<'a> Tallies<'a> {
         Ok(Self { plan, reference, external, keys })
     }
 
-    fn map(&self, wanted: Range<usize>) -> Result<()> {
+    /// Maps those of the `wanted` samples that it has not finished.
+    pub fn map(&self, wanted: Range<usize>) -> Result<()> {
         let Plan { spec, bench, setting, .. } = *self.plan;
         let (store, catalog, keys) = (&bench.store, &self.reference.catalog, &self.keys);
         // What an external program does can change without a sign, so force runs it again.
@@ -85,10 +81,7 @@ impl<'a> Tallies<'a> {
             return Ok(());
         }
         let (index, simulation) = (bench.index(spec, setting)?, self.plan.simulation()?);
-        let mapper = Mapper::new(
-            &index,
-            Settings { sensitive: spec.mapper.sensitive, ..Settings::default() },
-        );
+        let mapper = mapper(&index, spec);
         let session = self.external.map(|mapper| Session::new(mapper, spec, &index)).transpose()?;
         let mut failure = None;
         for at in pending {
@@ -153,15 +146,23 @@ fn failure_key(tally: &Key) -> Key {
     Key::new(tally, "failure.json")
 }
 
+/// The built-in mapper, as the spec sets it.
+pub(super) fn mapper<'a>(index: &'a Index, spec: &Spec) -> Mapper<'a> {
+    Mapper::new(index, Settings { sensitive: spec.mapper.sensitive, ..Settings::default() })
+}
+
 fn map_reads(mapper: &Mapper<'_>, sample: &Sample<'_>) -> Tally {
-    mapper.map_chunks(sample.chunks(), |chunk, batch: &mut Batch| {
-        for fragment in sample.chunk(chunk).fragments() {
-            match fragment {
-                (read, None) => batch.push(b"", read),
-                (read, Some(mate)) => batch.push_pair([b"", b""], [read, mate]),
-            }
+    mapper.map_chunks(sample.chunks(), |chunk, batch| fill(batch, &sample.chunk(chunk)))
+}
+
+/// Adds a chunk's reads to a batch.
+pub(super) fn fill(batch: &mut Batch, chunk: &Chunk<'_>) {
+    for fragment in chunk.fragments() {
+        match fragment {
+            (read, None) => batch.push(b"", read),
+            (read, Some(mate)) => batch.push_pair([b"", b""], [read, mate]),
         }
-    })
+    }
 }
 
 /// Each sample's average genome size by alignment in DNA; NaN where no read aligns.

@@ -20,14 +20,11 @@ const GROUPS: &str = "samples.tsv";
 const PLANTED: &str = "planted.tsv";
 const SAMPLE_SCORES: &str = "sample_scores.tsv";
 const GENOME_SIZES: &str = "genome_sizes.tsv";
+const PROFILE_ERROR: &str = "profile_error.tsv";
 /// The folder of the setting that is only run for comparison.
 const COMPARISON: &str = "comparison";
 /// What evaluations write in the output folder, besides the mapper's tables.
-const ENTRIES: [&str; 9] =
-    [TRUTH, COMMUNITY, GROUPS, PLANTED, SCORES, SAMPLE_SCORES, GENOME_SIZES, ESTIMATES, COMPARISON];
-
-/// What the comparison has, of the first setting's tables.
-const COMPARED: [&str; 10] = [
+const ENTRIES: [&str; 10] = [
     TRUTH,
     COMMUNITY,
     GROUPS,
@@ -35,6 +32,21 @@ const COMPARED: [&str; 10] = [
     SCORES,
     SAMPLE_SCORES,
     GENOME_SIZES,
+    PROFILE_ERROR,
+    ESTIMATES,
+    COMPARISON,
+];
+
+/// What the comparison has, of the first setting's tables.
+const COMPARED: [&str; 11] = [
+    TRUTH,
+    COMMUNITY,
+    GROUPS,
+    PLANTED,
+    SCORES,
+    SAMPLE_SCORES,
+    GENOME_SIZES,
+    PROFILE_ERROR,
     COUNTS,
     ABUNDANCE,
     SUMMARY,
@@ -85,6 +97,14 @@ pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -
             .with_each(estimates, |sample, sizes| sizes[sample])
             .write(w)
     })?;
+    if !evaluation.profile_errors.is_empty() {
+        write(PROFILE_ERROR, &|w| {
+            Columns::of(names.iter().zip(&evaluation.profile_errors))
+                .with("sample", |(sample, _)| sample)
+                .with("error_to_noise", |(_, &error)| error)
+                .write(w)
+        })?;
+    }
     if !is_requested {
         write(COUNTS, &|w| tables.counts.write_tsv(w, "ko"))?;
         write(ABUNDANCE, &|w| tables.abundance.write_tsv(w, "ko"))?;

@@ -7,7 +7,7 @@ use musicc_core::{Error, Result, io::resolved, table::number};
 use musicc_sim::Distribution;
 use toml::Value;
 
-use crate::spec::{Combine, Design, PATH_KEYS, Spec};
+use crate::spec::{Combine, Design, Engine, PATH_KEYS, Spec};
 
 /// The points of a lab. Without swept keys there is one.
 #[derive(Debug)]
@@ -166,6 +166,7 @@ fn unmet_need(key: &str, spec: &Spec) -> Option<&'static str> {
     let Spec { panel, community, sequencing, reference, .. } = spec;
     let is_synthetic = panel.genomes.is_none();
     let (is_met, need) = match key {
+        "profile_coverage" => (spec.engine == Engine::Counts, "needs `engine = \"counts\"`"),
         "reference.compare" => (false, "is not used in a lab; sweep `reference.held_out`"),
         "reference.divergence" | "panel.synthetic.divergence_spread" => (
             is_synthetic && reference.held_out,

@@ -11,6 +11,8 @@ use super::Spec;
 const MAX_RUNS: usize = 10_000;
 /// The tables of a spec whose keys can be swept.
 const SWEPT_TABLES: [&str; 5] = ["panel", "community", "sequencing", "reference", "mapper"];
+/// The keys outside those tables that can be swept.
+const SWEPT_KEYS: [&str; 2] = ["engine", "profile_coverage"];
 
 /// What makes many experiments of one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -139,10 +141,12 @@ fn flatten(prefix: &str, table: &Table, flat: &mut Table) -> Result<()> {
             }
             _ => return fault("give a list of single values, such as [1, 2]"),
         };
-        if !key.split_once('.').is_some_and(|(table, _)| SWEPT_TABLES.contains(&table)) {
+        let table = key.split_once('.').map_or("", |(table, _)| table);
+        if !SWEPT_TABLES.contains(&table) && !SWEPT_KEYS.contains(&key.as_str()) {
             return fault(&format!(
-                "name a key of {} in full, such as `sequencing.reads`",
-                SWEPT_TABLES.join(", ")
+                "name a key of {} in full, such as `sequencing.reads`, or one of {}",
+                SWEPT_TABLES.join(", "),
+                SWEPT_KEYS.join(", ")
             ));
         }
         if flat.insert(key.clone(), Value::Array(values.clone())).is_some() {

@@ -7,7 +7,7 @@ use crate::{
     index::Index,
     input::{Batch, Mate},
     search::{Hit, Hits, Miss, Searcher, WINDOW_BASES},
-    tally::{Match, Tally, Weight, gene_bases},
+    tally::{Credit, Match, Tally, Totals, Weight, gene_bases},
 };
 
 /// Reads of more bases than this may span several genes, and are searched in windows.
@@ -24,12 +24,15 @@ pub(super) struct Worker<'a> {
 /// A batch and its hits.
 pub(super) struct Mapped<'a> {
     index: &'a Index,
-    batch: &'a Batch,
+    pub batch: &'a Batch,
+    /// The reads, with each long one as its windows.
+    queries: Vec<&'a [u8]>,
     hits: &'a Hits,
 }
 
 /// A read, or one window of a long read.
-struct Piece<'a> {
+pub(super) struct Piece<'a> {
+    bases: usize,
     /// Its part of the read's weight.
     weight: Weight,
     hits: &'a [Hit],
@@ -45,6 +48,20 @@ impl<'a> Worker<'a> {
     /// Searches a batch and adds it to the tally.
     pub fn map<'b>(&'b mut self, batch: &'b Batch) -> Mapped<'b> {
         let index = self.index;
+        let mapped = Mapped::search(index, &mut self.searcher, batch);
+        self.tally.prefetch(mapped.hits.all().iter().map(|hit| index.kos_of(hit.protein)));
+        let (totals, mut credit) = self.tally.parts();
+        mapped.reads().for_each(|(read, pieces)| mapped.add(read, pieces, totals, &mut credit));
+        mapped
+    }
+
+    pub fn into_tally(self) -> Tally {
+        self.tally
+    }
+}
+
+impl<'a> Mapped<'a> {
+    pub fn search(index: &'a Index, searcher: &'a mut Searcher<'_>, batch: &'a Batch) -> Self {
         let mut queries = Vec::with_capacity(batch.len());
         for bases in (0..batch.len()).map(|read| batch.bases(read)) {
             match window_count(bases.len()) {
@@ -57,33 +74,33 @@ impl<'a> Worker<'a> {
                 }
             }
         }
-        let mapped = Mapped { index, batch, hits: self.searcher.search(&queries) };
-        self.tally.prefetch(mapped.hits.all().iter().map(|hit| index.kos_of(hit.protein)));
-        for (query, bases) in queries.iter().enumerate() {
-            if mapped.hits.miss(query) != Some(Miss::TooShort) {
-                self.tally.add_search(bases.len().min(WINDOW_BASES));
-            }
-        }
-        for (read, pieces) in mapped.reads() {
-            self.tally.add_read(read_weight(batch.mate(read)), batch.bases(read).len());
-            for Piece { weight, hits, miss } in pieces {
-                match miss {
-                    Some(miss) => self.tally.add_miss(weight, miss),
-                    None => {
-                        self.tally.add_hits(weight, hits.iter().map(|hit| to_match(index, hit)))
-                    }
-                }
-            }
-        }
-        mapped
+        Self { index, batch, hits: searcher.search(&queries), queries }
     }
 
-    pub fn into_tally(self) -> Tally {
-        self.tally
+    /// Adds one of the [`reads`](Self::reads) to the totals, and hands on what its KOs get.
+    pub fn add<'p>(
+        &self,
+        read: usize,
+        pieces: impl Iterator<Item = Piece<'p>>,
+        totals: &mut Totals,
+        credit: &mut impl FnMut(Credit),
+    ) {
+        totals.add_read(read_weight(self.batch.mate(read)), self.batch.bases(read).len());
+        for Piece { bases, weight, hits, miss } in pieces {
+            if miss != Some(Miss::TooShort) {
+                totals.add_search(bases.min(WINDOW_BASES));
+            }
+            match miss {
+                Some(miss) => totals.add_miss(weight, miss),
+                None => totals.add_hits(
+                    weight,
+                    hits.iter().map(|hit| to_match(self.index, hit)),
+                    credit,
+                ),
+            }
+        }
     }
-}
 
-impl Mapped<'_> {
     pub fn rows(&self) -> Vec<Row<'_>> {
         let rows = self.reads().filter_map(|(read, pieces)| {
             let hits = pieces.flat_map(|Piece { weight, hits, .. }| {
@@ -96,7 +113,7 @@ impl Mapped<'_> {
     }
 
     /// Each read's place in the batch, and its pieces.
-    fn reads(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = Piece<'_>>)> {
+    pub fn reads(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = Piece<'_>>)> {
         let mut next_query = 0;
         (0..self.batch.len()).map(move |read| {
             let queries = next_query..next_query + window_count(self.batch.bases(read).len());
@@ -108,6 +125,7 @@ impl Mapped<'_> {
     fn pieces(&self, queries: Range<usize>, weight: Weight) -> impl Iterator<Item = Piece<'_>> {
         let count = queries.len();
         queries.enumerate().map(move |(window, query)| Piece {
+            bases: self.queries[query].len(),
             weight: weight.part(window..window + 1, count),
             hits: self.hits.of(query),
             miss: self.hits.miss(query),

@@ -32,6 +32,10 @@ impl Weight {
         Self(up_to(shares.end) - up_to(shares.start))
     }
 
+    pub(super) fn times(self, times: u64) -> Self {
+        Self(self.0.saturating_mul(times))
+    }
+
     pub(super) fn scaled(self, factor: f64) -> Self {
         Self((self.0 as f64 * factor + 0.5) as u64)
     }

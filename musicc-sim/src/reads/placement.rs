@@ -103,18 +103,37 @@ impl Template {
         }
     }
 
-    fn unbiased(&self, sequencing: &Sequencing, stream: &mut Stream) -> Fragment {
+    pub(super) fn longest(&self) -> usize {
+        self.contigs[0].length
+    }
+
+    /// The length of a fragment, which fits in the longest contig.
+    pub(super) fn draw_length(&self, sequencing: &Sequencing, stream: &mut Stream) -> usize {
         let mut length = sequencing.read_length;
         if sequencing.paired {
             // The mean is at least the read length, so at least half of the draws are kept.
             let (mean, sd) = (sequencing.insert_size as f64, sequencing.insert_sd);
             let mut draws = repeat_with(|| (mean + sd * random::normal(stream)).round() as usize);
             let insert = draws.find(|&insert| insert >= length).unwrap_or(length);
-            length = insert.min(self.contigs[0].length);
+            length = insert.min(self.longest());
         }
-        let fitting = &self.contigs[..self.contigs.partition_point(|rank| rank.length >= length)];
+        length
+    }
+
+    /// The positions at which a fragment of such a length fits.
+    pub(super) fn starts(&self, length: usize) -> usize {
+        let fitting = self.fitting(length);
         let last = &fitting[fitting.len() - 1];
-        let starts = last.starts_ahead(length) + last.length - length + 1;
+        last.starts_ahead(length) + last.length - length + 1
+    }
+
+    fn fitting(&self, length: usize) -> &[Rank] {
+        &self.contigs[..self.contigs.partition_point(|rank| rank.length >= length)]
+    }
+
+    fn unbiased(&self, sequencing: &Sequencing, stream: &mut Stream) -> Fragment {
+        let length = self.draw_length(sequencing, stream);
+        let (fitting, starts) = (self.fitting(length), self.starts(length));
         let draw = stream.random_range(0..2 * starts as u64) as usize;
         let (start, strand) = (draw / 2, [Strand::Forward, Strand::Reverse][draw % 2]);
         let rank = &fitting[fitting.partition_point(|rank| rank.starts_ahead(length) <= start) - 1];
@@ -123,7 +142,7 @@ impl Template {
     }
 }
 
-fn gc_weight(genome: &Genome, fragment: &Fragment, sequencing: &Sequencing) -> f64 {
+pub(super) fn gc_weight(genome: &Genome, fragment: &Fragment, sequencing: &Sequencing) -> f64 {
     let distance =
         (dna::gc_share(&genome.contigs[fragment.contig].bases[fragment.span.clone()]) - 0.5) / 0.2;
     libm::exp2(-sequencing.gc_bias * distance * distance).max(0.01)
