@@ -9,7 +9,10 @@ use std::{
     sync::LazyLock,
 };
 
-use musicc_analysis::gene_sets::GeneSets;
+use musicc_analysis::{
+    gene_sets::{GeneSets, Names},
+    modules::Modules,
+};
 use musicc_core::{
     Table,
     genome::{self, Labels},
@@ -91,6 +94,8 @@ fn read_table(path: &Path) {
 fn read_sheets(path: &Path) {
     _ = Metadata::read(path, TABLE.samples());
     _ = GeneSets::read(path, &TABLE);
+    _ = Names::read(&[path]);
+    _ = Modules::read(path).and_then(|modules| modules.evaluate(&TABLE));
     _ = markers::read_list(path);
     _ = markers::read_lengths(path);
     _ = markers::read_features(path);

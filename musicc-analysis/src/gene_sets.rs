@@ -1,20 +1,36 @@
 //! Pathways and other sets of features.
 
+mod brite;
 mod heading;
 mod layout;
+mod levels;
 mod names;
 
 use std::path::Path;
 
 pub(crate) use heading::Heading;
 use itertools::Itertools;
-use layout::Layout;
 use musicc_core::{
-    Error, Result, Table,
-    table::{Sheet, feature_id, name_some},
+    Error, Note, Result, Table,
+    table::{Ragged, Sheet, feature_id, name_some},
 };
 pub use names::Names;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::modules;
+
+/// The row of each feature of a table.
+type Features<'a> = FxHashMap<&'a str, usize>;
+
+/// Some members of one set.
+#[derive(Default)]
+struct Entry {
+    set: String,
+    name: String,
+    members: Vec<String>,
+    /// The modules that its definition names.
+    inner: Vec<String>,
+}
 
 /// One pathway, module or other set.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -32,35 +48,32 @@ pub struct GeneSet {
 pub struct GeneSets {
     /// The sets, ordered by id.
     pub sets: Vec<GeneSet>,
+    /// How the file was read, for the user.
+    pub notes: Vec<Note>,
 }
 
 impl GeneSets {
-    /// Reads KEGG's `link` output, GMT, pairs in two columns, or one set per line. The features of
-    /// `table` tell which cells are members.
+    /// Reads KEGG's `link` output, GMT, pairs in two columns, one set per line, module definitions,
+    /// or the deepest level of a hierarchy. The features of `table` tell which cells are members.
     ///
     /// KEGG lists each pathway as both `map00010` and `ko00010`; they make one set.
     pub fn read(path: &Path, table: &Table) -> Result<Self> {
-        let rows = Sheet::read_ragged(path)?;
+        Self::read_level(path, table, None)
+    }
+
+    /// Like [`read`](Self::read), at a `level`: its number from the top, or its column's name.
+    pub fn read_level(path: &Path, table: &Table, level: Option<&str>) -> Result<Self> {
         let features = table.rows();
-        let layout = Layout::of(&rows, &features);
-        let mut sets: FxHashMap<String, GeneSet> = FxHashMap::default();
-        for entry in rows.iter().flat_map(|row| layout.entries(&row.cells)) {
-            let id = without_database(entry.set);
-            let set = sets.entry(key(id)).or_insert_with(|| GeneSet {
-                id: id.to_owned(),
-                name: String::new(),
-                members: Vec::new(),
-            });
-            set.members.extend(entry.members);
-            if set.name.is_empty() {
-                entry.name.clone_into(&mut set.name);
+        let of_rows = |rows: &[_]| layout::read(rows, &features, level).map_err(|e| e.about(path));
+        let is_other = |text: &str| brite::is_brite(text) || modules::is_definitions(text);
+        let (entries, notes) = match Sheet::read_ragged_unless(path, is_other)? {
+            Ragged::Rows(rows) => of_rows(&rows)?,
+            Ragged::Text(text) if brite::is_brite(&text) => {
+                brite::read(path, &text, &features, level)?
             }
-        }
-        let mut sets = sets.into_values().sorted_by(|a, b| a.id.cmp(&b.id)).collect_vec();
-        for set in &mut sets {
-            set.members.sort_unstable();
-            set.members.dedup();
-        }
+            Ragged::Text(text) => of_rows(&modules::as_rows(path, &text)?)?,
+        };
+        let sets = gather(entries);
         if !sets.iter().flat_map(|set| &set.members).any(|id| features.contains_key(id.as_str())) {
             return Err(Error::in_file(
                 path,
@@ -71,7 +84,7 @@ impl GeneSets {
                 ),
             ));
         }
-        Ok(Self { sets })
+        Ok(Self { sets, notes: notes.iter().map(|note| note.of(path.display())).collect() })
     }
 
     /// Gives each set the name that `names` has for it. A built-in name gives way to the set's own.
@@ -83,6 +96,38 @@ impl GeneSets {
             }
         }
     }
+}
+
+/// The sets of these entries, ordered by id. A module has the members of those that it names.
+fn gather(entries: Vec<Entry>) -> Vec<GeneSet> {
+    let mut sets: FxHashMap<String, Entry> = FxHashMap::default();
+    for Entry { set, name, members, inner } in entries {
+        let set = without_database(&set).to_owned();
+        let all = sets.entry(key(&set)).or_insert(Entry { set, ..Entry::default() });
+        all.members.extend(members);
+        all.inner.extend(inner);
+        if all.name.is_empty() {
+            all.name = name;
+        }
+    }
+    let whole = |entry: &Entry| {
+        let (mut members, mut pending, mut seen) = (Vec::new(), vec![entry], FxHashSet::default());
+        while let Some(entry) = pending.pop() {
+            members.extend(&entry.members);
+            pending.extend(
+                entry.inner.iter().filter(|&id| seen.insert(id)).filter_map(|id| sets.get(id)),
+            );
+        }
+        let members = members.into_iter().sorted_unstable().dedup().cloned().collect();
+        GeneSet { id: entry.set.clone(), name: entry.name.clone(), members }
+    };
+    sets.values().map(whole).sorted_by(|a, b| a.id.cmp(&b.id)).collect()
+}
+
+/// Whether a cell starts with the id of a KEGG pathway or module.
+fn is_kegg_set(cell: &str) -> bool {
+    let id = without_database(cell.split([',', ';']).next().unwrap_or(cell));
+    pathway_number(id).is_some() || is_module_id(id)
 }
 
 /// Whether `id` is that of a KEGG module.

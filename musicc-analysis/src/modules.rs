@@ -30,6 +30,7 @@ use std::{path::Path, sync::LazyLock};
 pub use copies::copy_numbers;
 use definition::Part;
 pub use details::describe;
+pub(crate) use file::{as_rows, is_definitions};
 use itertools::Itertools;
 use musicc_core::{Cause, Error, Ko, Remedy, Result, Table, Unit, table::name_some};
 use ndarray::{Array2, parallel::prelude::*};

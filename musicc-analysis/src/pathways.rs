@@ -3,11 +3,17 @@
 //! A feature that is missing in every sample counts as absent. Any other missing value makes its
 //! sample's sum missing, because a sum over fewer features would not compare with the rest.
 
+mod filter;
+
 use std::io::{self, Write};
 
+pub use filter::{Dropped, PRESENT_IN};
+use filter::{Filter, Verdict};
 use itertools::Itertools;
 use musicc_core::{
-    Cause, Error, Note, Remedy, Result, Table, Topic, Unit, stats::summary::known, table::Columns,
+    Cause, Error, Note, Remedy, Result, Table, Topic, Unit,
+    stats::summary::known,
+    table::{Columns, Loaded, name_some},
 };
 use ndarray::{Array2, Zip, parallel::prelude::*};
 use serde::Serialize;
@@ -16,15 +22,14 @@ use crate::gene_sets::{GeneSets, Names};
 
 /// As many drivers as fit a cell of a report.
 const DRIVERS: usize = 3;
-/// A feature is present if it is above zero in this share of the samples.
-pub const PRESENT_IN: f64 = 0.1;
 
 /// How sums are taken.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct SumOptions {
     /// Whether a feature is divided evenly between all its sets, rather than counted whole in each.
     pub split: bool,
-    /// The least coverage of a set that is kept. At 0, one feature in the table is enough.
+    /// The least share of a set's microbial members that must be present. At 0, any set with a
+    /// feature in the table is kept.
     pub min_coverage: f64,
 }
 
@@ -45,6 +50,8 @@ pub struct Pathway {
     pub size: usize,
     /// How many of them are present; see [`PRESENT_IN`].
     pub present: usize,
+    /// How many of them microbes can have; all, in a set that is too small to tell.
+    pub microbial: usize,
     /// The table's rows that are summed, each with its weight.
     pub rows: Vec<(usize, f64)>,
 }
@@ -77,6 +84,8 @@ impl Pathway {
 pub struct Pathways {
     /// The sets that are kept, ordered by id.
     pub kept: Vec<Pathway>,
+    /// The others, in the same order.
+    pub dropped: Vec<(Pathway, Dropped)>,
     /// What was left out, for the user.
     pub notes: Vec<Note>,
 }
@@ -84,43 +93,44 @@ pub struct Pathways {
 impl Pathways {
     /// Finds the members of `sets` in `table`. Fails if no set is covered well enough.
     pub fn new(table: &Table, sets: &GeneSets, options: SumOptions) -> Result<Self> {
-        let (index, values) = (table.rows(), table.values());
-        let prevalence = values.rows().into_iter().map(prevalence).collect_vec();
-        let row =
-            |id: &String| index.get(id.as_str()).copied().filter(|&r| !prevalence[r].is_nan());
+        let (index, filter) = (table.rows(), Filter::new(table, options.min_coverage));
+        let row = |id: &String| {
+            index.get(id.as_str()).copied().filter(|&row| !filter.prevalence[row].is_nan())
+        };
         let memberships = sets.sets.iter().flat_map(|set| &set.members).filter_map(row).counts();
         let weight = |row| if options.split { 1.0 / memberships[&row] as f64 } else { 1.0 };
-        let found = sets.sets.iter().map(|set| {
+        let (mut kept, mut dropped) = (Vec::new(), Vec::new());
+        for set in &sets.sets {
             let rows = set.members.iter().filter_map(row).map(|r| (r, weight(r))).collect_vec();
-            let present = rows.iter().filter(|(row, _)| prevalence[*row] >= PRESENT_IN).count();
-            let (id, name) = (set.id.clone(), set.name.clone());
-            Pathway { id, name, size: set.members.len(), present, rows }
+            let Verdict { present, microbial, dropped: reason } = filter.judge(set, row);
+            let (id, name, size) = (set.id.clone(), set.name.clone(), set.members.len());
+            let pathway = Pathway { id, name, size, present, microbial, rows };
+            match reason {
+                Some(reason) => dropped.push((pathway, reason)),
+                None => kept.push(pathway),
+            }
+        }
+        let left_out = [Dropped::NotMicrobial, Dropped::Sparse, Dropped::Absent].map(|reason| {
+            let ids = dropped.iter().filter(|(_, why)| *why == reason).map(|(set, _)| &set.id);
+            let ids = Some(name_some(ids)).filter(|ids| !ids.is_empty())?;
+            let text = format!("sets left out because {}: {ids}", reason.reason());
+            let remedy = (reason != Dropped::Absent).then_some(Remedy::MinCoverage);
+            Some(Note { topic: Topic::LeftOut, text, remedy })
         });
-        let (kept, sparse): (Vec<_>, Vec<_>) = found
-            .filter(|set| !set.rows.is_empty())
-            .partition(|set| set.coverage() >= options.min_coverage);
-        let least = format!("{}%", (options.min_coverage * 1e4).round() / 100.0);
         if kept.is_empty() {
-            return Err(Error::unsuitable(format!(
-                "no set has {least} of its members present in the table; ask for less, or \
-                 use the whole, unfiltered table"
-            ))
-            .remedy(Remedy::MinCoverage));
+            let reasons = left_out.iter().flatten().join("; ");
+            let message = format!("no set is kept; use the whole, unfiltered table ({reasons})");
+            return Err(Error::unsuitable(message).remedy(Remedy::MinCoverage));
         }
         let members = kept.iter().flat_map(|set| &set.rows).unique_by(|(row, _)| row).count();
-        let (count, all, features) = (kept.len(), sets.sets.len(), values.nrows());
+        let (count, all, features) = (kept.len(), sets.sets.len(), table.features().len());
         let text = format!(
             "{count} of {all} sets are kept; {members} of {features} features belong to one of them"
         );
-        let mut notes = vec![Note::new(Topic::Method, text)];
-        if !sparse.is_empty() {
-            let text = format!(
-                "sets left out because less than {least} of their members are present: {}",
-                sparse.len()
-            );
-            notes.push(Note::new(Topic::LeftOut, text).remedy(Remedy::MinCoverage));
-        }
-        Ok(Self { kept, notes })
+        let mut notes = sets.notes.clone();
+        notes.push(Note::new(Topic::Method, text));
+        notes.extend(left_out.into_iter().flatten());
+        Ok(Self { kept, dropped, notes })
     }
 
     /// The sums of a table that has the same rows as the one in which the sets were found.
@@ -142,7 +152,21 @@ impl Pathways {
         Table::new(ids, table.samples().to_vec(), sums, table.unit())
     }
 
-    /// Writes each set's name, coverage and largest members in `table`.
+    /// The sums of a file's table, each with its strata if the features have any.
+    pub fn sum_with_strata(&self, loaded: &Loaded) -> Result<Loaded> {
+        let rows = self.kept.iter().map(|set| &set.rows[..]).collect_vec();
+        Ok(Loaded {
+            table: self.sum(&loaded.table)?,
+            strata: loaded.strata.of_sums(&loaded.table, &rows),
+            corner: "pathway".to_owned(),
+            notes: Vec::new(),
+            lengths: None,
+            has_given_lengths: false,
+        })
+    }
+
+    /// Writes each set's name, coverage and largest members in `table`: first those that are kept,
+    /// and then the others with the reason.
     pub fn write_details(
         &self,
         out: &mut dyn Write,
@@ -151,13 +175,17 @@ impl Pathways {
     ) -> io::Result<()> {
         let totals =
             table.values().rows().into_iter().map(|row| known(row).iter().sum()).collect_vec();
-        Columns::of(&self.kept)
-            .with("pathway", |set| &set.id)
-            .with("name", |set| &set.name)
-            .with("size", |set| set.size)
-            .with("present", |set| set.present)
-            .with("coverage", Pathway::coverage)
-            .with("drivers", |set| set.drivers(table, names, |row| totals[row]))
+        let dropped = self.dropped.iter().map(|(set, why)| (set, why.reason()));
+        Columns::of(self.kept.iter().map(|set| (set, "")).chain(dropped))
+            .with("pathway", |(set, _)| &set.id)
+            .with("name", |(set, _)| &set.name)
+            .with("size", |(set, _)| set.size)
+            .with("present", |(set, _)| set.present)
+            .with("coverage", |(set, _)| set.coverage())
+            .with("drivers", |(set, _)| set.drivers(table, names, |row| totals[row]))
+            .with("microbial", |(set, _)| set.microbial)
+            .with("status", |(_, why)| if why.is_empty() { "kept" } else { "dropped" })
+            .with("reason", |(_, why)| why)
             .write(out)
     }
 }

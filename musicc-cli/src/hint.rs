@@ -41,6 +41,7 @@ fn hint(remedy: Remedy) -> &'static str {
         Remedy::Levels => "--case and --control name the levels",
         Remedy::Block => "--block names it",
         Remedy::MinCoverage => "--min-coverage 0 keeps them",
+        Remedy::SetLevel => "--level chooses one",
         Remedy::GroupSize => "--group-size sets them",
         Remedy::Columns => "--columns names the columns",
         Remedy::Proteins => {

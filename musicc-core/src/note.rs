@@ -93,6 +93,8 @@ pub enum Remedy {
     Block,
     /// Ask for less coverage of a set.
     MinCoverage,
+    /// Choose the level of a hierarchy of sets.
+    SetLevel,
     /// Draw smaller groups.
     GroupSize,
     /// Name the columns of the hits.

@@ -2,25 +2,22 @@
 
 use itertools::Itertools;
 use musicc_core::{
-    Ko,
-    table::{Row, feature_id, is_missing},
+    Ko, Note, Result, Topic,
+    table::{Row, feature_id, name_some},
 };
-use rustc_hash::FxHashMap;
 
-use super::{is_module_id, pathway_number, without_database};
+use super::{
+    Entry, Features, Heading, is_kegg_set, is_module_id,
+    levels::{self, Choice, Column, is_blank},
+};
 
-/// The layout is judged from this many lines, spread over the file.
+/// The members' column is judged from this many lines, spread over the file.
 const LINES_JUDGED: usize = 2000;
+/// Sets and names are looked for in this many columns.
+const COLUMNS_JUDGED: usize = 32;
 
-/// Some members of one set.
-pub(super) struct Entry<'a> {
-    pub set: &'a str,
-    pub name: &'a str,
-    pub members: Vec<String>,
-}
-
-pub(super) struct Layout {
-    /// Whether the members are KOs, so that any other cell, such as a header's, is no member.
+struct Layout {
+    /// Whether the members are KOs, so that any other cell is no member.
     of_kos: bool,
     /// The first column that holds members.
     members: usize,
@@ -28,51 +25,106 @@ pub(super) struct Layout {
     name: Option<usize>,
 }
 
+/// The members that each row gives to sets of `level`.
+pub(super) fn read(
+    rows: &[Row],
+    features: &Features<'_>,
+    level: Option<&str>,
+) -> Result<(Vec<Entry>, Vec<Note>)> {
+    let has_kos = features.keys().any(|id| Ko::parse(id).is_some());
+    let is_member = |cell: &String| {
+        has_kos && !kos(cell).is_empty() || features.contains_key(&*feature_id(cell))
+    };
+    let (header, body) = split_header(rows, is_member);
+    let judged = || body.iter().step_by(body.len() / LINES_JUDGED + 1).map(|row| &row.cells);
+    let first_members = judged().filter_map(|cells| cells.iter().position(is_member)).counts();
+    // A stray member in an early column, such as a set that is named for one, does not count.
+    let usual = first_members.values().sum::<usize>().div_ceil(20);
+    let members = first_members.iter().filter(|(_, n)| **n >= usual).map(|(at, _)| *at).min();
+    let members = members.unwrap_or(1);
+    let of_kos =
+        has_kos && judged().flatten().all(|cell| !is_member(cell) || !kos(cell).is_empty());
+
+    let cells =
+        body.iter().map(|row| &row.cells[..]).filter(|cells| cells.len() > members).collect_vec();
+    let is_free = |&at: &usize| {
+        let mut column = judged().filter_map(|cells| cells.get(at));
+        // Without KOs or a header, a cell after the first member is a member that the table lacks.
+        let is_told =
+            of_kos || members == 0 || Heading::of(header.get(at).map_or("", |h| h)).is_some();
+        at < members
+            || at > members
+                && (is_told || column.clone().any(|cell| is_kegg_set(cell)))
+                && !column.any(is_member)
+    };
+    let columns = (0..COLUMNS_JUDGED).filter(is_free).map(|at| Column::new(at, header, &cells));
+    let is_long = cells.iter().all(|cells| {
+        kos(&cells[members]).len() < 2 && !cells.get(members + 1).is_some_and(is_member)
+    });
+    let distinct = is_long.then(|| cells.iter().map(|cells| &cells[members]).unique().count());
+    let Some(Choice { set, name, note }) = levels::choose(&columns.collect_vec(), distinct, level)?
+    else {
+        return Ok(Default::default());
+    };
+    let layout = Layout { of_kos, members, set, name };
+
+    let entries = body.iter().flat_map(|row| layout.entries(&row.cells)).collect();
+    let is_lost = |row: &&&Row| {
+        let cell = row.cells.get(members).map_or("", String::as_str);
+        members < set && of_kos && !is_blank(cell) && kos(cell).is_empty() && row.cells.len() > set
+    };
+    let lost = name_some(body.iter().filter(is_lost).map(|row| row.line));
+    let text = format!("lines without a KO in column {}: {lost}", members + 1);
+    let lost = (!lost.is_empty()).then(|| Note::new(Topic::LeftOut, text));
+    Ok((entries, note.into_iter().chain(lost).collect()))
+}
+
+/// The header, which is empty if there is none, and the rows below it that are no comments.
+fn split_header(rows: &[Row], is_member: impl Fn(&String) -> bool) -> (&[String], Vec<&Row>) {
+    let is_data = |row: &Row| row.cells.iter().any(|cell| is_member(cell) || is_kegg_set(cell));
+    let is_header =
+        |row: &Row| row.cells.len() > 1 && row.cells.iter().any(|cell| Heading::of(cell).is_some());
+    let above = rows.iter().position(is_data).unwrap_or(0);
+    let header = rows[..above].iter().position(is_header);
+    let body = rows[header.map_or(0, |at| at + 1)..].iter();
+    let header = header.map_or(&[][..], |at| &rows[at].cells);
+    (header, body.filter(|row| !row.cells[0].starts_with('#') && row.cells != header).collect())
+}
+
 impl Layout {
-    pub fn of(rows: &[Row], features: &FxHashMap<&str, usize>) -> Self {
-        let judged = || rows.iter().step_by(rows.len() / LINES_JUDGED + 1).map(|row| &row.cells);
-        let of_kos = features.keys().any(|id| Ko::parse(id).is_some());
-        let is_member = |cell: &String| {
-            features.contains_key(&*feature_id(cell)) || of_kos && !kos(cell).is_empty()
-        };
-        let first_members = judged().filter_map(|cells| cells.iter().position(is_member)).counts();
-        // A stray member in an early column, such as a set that is named for one, does not count.
-        let usual = first_members.values().sum::<usize>().div_ceil(20);
-        let members = first_members.iter().filter(|(_, n)| **n >= usual).map(|(at, _)| *at).min();
-        let members = members.unwrap_or(1);
-        let kegg_sets = judged().filter_map(|cells| cells.iter().position(|c| is_kegg_set(c)));
-        let set = kegg_sets.min().unwrap_or(usize::from(members == 0));
-        let name = (set + 1..=set + 2).find(|&at| at != members).filter(|&at| {
-            at < members || judged().filter_map(|cells| cells.get(at)).all(|cell| !is_member(cell))
-        });
-        let only_kos = judged().flatten().all(|cell| !is_member(cell) || !kos(cell).is_empty());
-        // Without KOs, a cell after the first member is a member that the table lacks.
-        let name = name.filter(|&at| at < members || members < set || of_kos && only_kos);
-        Self { of_kos: of_kos && only_kos, members, set, name }
-    }
-
-    pub fn entries<'a>(&self, cells: &'a [String]) -> Vec<Entry<'a>> {
+    fn entries(&self, cells: &[String]) -> Vec<Entry> {
         let cell = |at: usize| cells.get(at).map_or("", String::as_str);
-        let is_name =
-            |name: &&str| !is_missing(name) && !is_kegg_set(name) && !name.contains("://");
+        let is_name = |name: &&str| !is_blank(name) && !is_kegg_set(name) && !name.contains("://");
         let name = self.name.map(cell).filter(is_name).unwrap_or("");
-        let (sets, members) = if self.members < self.set {
-            // A feature's line may list all its sets, in one cell or in several.
-            let listed = cells.iter().skip(self.set).flat_map(|cell| cell.split([',', ';', ' ']));
-            let kegg = listed.filter(|id| is_kegg_set(id)).collect_vec();
-            let sets = if kegg.is_empty() { vec![cell(self.set)] } else { kegg };
-            (sets, self.ids(cells.get(self.members..=self.members)))
-        } else {
-            (vec![cell(self.set)], self.ids(cells.get(self.members..)))
+        let entry = |set: &str, members| Entry {
+            set: set.into(),
+            name: name.into(),
+            members,
+            ..Entry::default()
         };
-        let sets = sets.into_iter().filter(|&set| !is_missing(set) && set != "-");
-        sets.filter(|_| !members.is_empty())
-            .map(|set| Entry { set, name, members: members.clone() })
-            .collect()
+        let set = cell(self.set);
+        if is_blank(set) {
+            return Vec::new();
+        } else if self.members < self.set {
+            let members = self.ids(cells.get(self.members).into_iter());
+            let sets = if members.is_empty() { Vec::new() } else { listed(&cells[self.set..]) };
+            return sets.into_iter().map(|set| entry(set, members.clone())).collect();
+        }
+        let rest =
+            cells.iter().enumerate().skip(self.members).filter(|(at, _)| Some(*at) != self.name);
+        let words = cell(self.members).split(|c: char| !c.is_ascii_alphanumeric());
+        let inner =
+            words.filter(|word| self.of_kos && is_module_id(word)).map(String::from).collect();
+        // A title has neither members nor a place for them.
+        let is_title = cells.len() == 1 && !is_kegg_set(set);
+        Vec::from_iter(
+            (!is_title)
+                .then(|| Entry { inner, ..entry(set, self.ids(rest.map(|(_, cell)| cell))) }),
+        )
     }
 
-    fn ids(&self, cells: Option<&[String]>) -> Vec<String> {
-        let cells = cells.into_iter().flatten().filter(|cell| !cell.is_empty());
+    fn ids<'a>(&self, cells: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let cells = cells.filter(|cell| !cell.is_empty());
         if self.of_kos {
             cells.flat_map(|cell| kos(cell)).map(String::from).collect()
         } else {
@@ -81,16 +133,28 @@ impl Layout {
     }
 }
 
-/// The KOs of a cell that starts with one, as `K00001`, `K00001: name` and `K00001,K00002` do.
-fn kos(cell: &str) -> Vec<Ko> {
-    let bare = cell.get(3..).filter(|_| cell[..3].eq_ignore_ascii_case("ko:")).unwrap_or(cell);
-    match bare.get(..6).and_then(Ko::parse) {
-        Some(_) => Ko::find_all(bare).collect(),
-        None => Vec::new(),
-    }
+/// The sets of a feature's line, which may list KEGG's ids of one kind in one cell or in several.
+fn listed(cells: &[String]) -> Vec<&str> {
+    let words = cells
+        .iter()
+        .take_while(|cell| is_kegg_set(cell))
+        .flat_map(|cell| cell.split([',', ';', ' ']));
+    let ids = words.filter(|id| is_kegg_set(id)).collect_vec();
+    let Some(first) = ids.first() else { return vec![&cells[0]] };
+    ids.iter()
+        .copied()
+        .filter(|id| is_module_id(id) == is_module_id(first) || cells[0].contains(id))
+        .collect()
 }
 
-fn is_kegg_set(cell: &str) -> bool {
-    let id = without_database(cell.split([',', ';']).next().unwrap_or(cell));
-    pathway_number(id).is_some() || is_module_id(id)
+/// The KOs of a cell whose first word is a KO or a module, as in `K00001: name`, `K00001,K00002`
+/// and `-(K00001,K00002) K00003`.
+fn kos(cell: &str) -> Vec<Ko> {
+    let mut words = cell.split(|c: char| !c.is_ascii_alphanumeric());
+    match words.find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("ko")) {
+        Some(word) if Ko::parse(word).is_some() || is_module_id(word) => {
+            Ko::find_all(cell).collect()
+        }
+        _ => Vec::new(),
+    }
 }

@@ -3,11 +3,13 @@
 use std::{io::read_to_string, path::Path, sync::LazyLock};
 
 use flate2::read::GzDecoder;
-use itertools::Itertools;
-use musicc_core::{Error, Ko, Result, table::Sheet};
+use musicc_core::{
+    Error, Ko, Result,
+    table::{Row, Sheet, is_missing},
+};
 use rustc_hash::FxHashMap;
 
-use super::key;
+use super::{Heading, is_kegg_set, key};
 use crate::modules;
 
 /// NOTICE names their source.
@@ -41,9 +43,12 @@ impl Names {
                 let message = "no line has an id and a name; put a tab between";
                 return Err(Error::in_file(path, message));
             }
-            for (id, name) in rows.into_iter().filter_map(|row| row.cells.into_iter().next_tuple())
-            {
-                names.given.entry(key(&id)).or_insert(name);
+            let (id, name) = columns(&rows);
+            for Row { cells, .. } in rows {
+                let pair = cells.get(id).zip(cells.get(name).filter(|name| !is_missing(name)));
+                if let Some((id, name)) = pair {
+                    names.given.entry(key(id)).or_insert_with(|| name.clone());
+                }
             }
         }
         Ok(names)
@@ -72,4 +77,23 @@ impl Names {
     pub fn is_empty(&self) -> bool {
         self.given.is_empty() && !self.has_builtin
     }
+}
+
+/// The columns of ids and of names: that of KEGG's ids and the one that the header names, or else
+/// the first two.
+fn columns(rows: &[Row]) -> (usize, usize) {
+    let is_id = |cell: &String| is_kegg_set(cell) || Ko::parse(cell).is_some();
+    let first = rows.iter().position(|row| row.cells.iter().any(is_id));
+    let header = rows[..first.unwrap_or(1)].iter().rfind(|row| row.cells.len() > 1);
+    let headed = |kind| header?.cells.iter().position(|cell| Heading::of(cell) == Some(kind));
+    let name = headed(Heading::Name);
+    let of_kegg = first.and_then(|first| {
+        let cells = &rows[first].cells;
+        // In a map of members to named sets, the name is that of the id before it.
+        let before = cells.iter().take(name.unwrap_or(0)).rposition(is_id);
+        before.or(cells.iter().position(is_id))
+    });
+    let id = of_kegg.or(headed(Heading::Set)).unwrap_or(usize::from(name == Some(0)));
+    let is_last = rows.iter().all(|row| row.cells.len() <= id + 1);
+    (id, name.unwrap_or(if is_last { id.saturating_sub(1) } else { id + 1 }))
 }

@@ -9,8 +9,11 @@ use musicc_core::{
     table::Loaded,
 };
 
-/// The median marker of copy numbers is within this factor of 1, whatever the marker method.
-const MARKER_SPREAD: f64 = 1.25;
+/// In most samples of copy numbers the median marker is within this factor of 1, whatever the
+/// marker method.
+const USUAL_SPREAD: f64 = 1.15;
+/// In a shallow sample it may be nearly this far.
+const WIDEST_SPREAD: f64 = 1.5;
 /// Fewer marker rows than this say nothing about a table's scale.
 const FEWEST_MARKERS: usize = 5;
 /// Where the largest of some copy numbers lies. Shares of a whole table stay below it, and counts
@@ -73,16 +76,18 @@ fn sign_of_copies(table: &Table, input: &Input) -> Option<Note> {
         let is_plausible = LARGEST_COPIES.contains(&largest) && !holds_shares(table);
         return is_plausible.then(|| Note::new(Topic::Doubt, text));
     }
-    // Zeros are left out, since an incomplete genome lacks some markers.
-    let above_zero = markers
-        .values
-        .columns()
-        .into_iter()
-        .map(|sample| sample.iter().copied().filter(|&value| value > 0.0).collect_vec());
-    let medians = above_zero.filter(|values| !values.is_empty()).map(|mut v| median(&mut v));
-    let is_one = |median: f64| median.max(1.0 / median) <= MARKER_SPREAD;
+    // An incomplete genome lacks some markers, so the median may also be that of the others.
+    let from_one = markers.values.columns().into_iter().filter_map(|sample| {
+        let mut above_zero = sample.iter().copied().filter(|&value| value > 0.0).collect_vec();
+        let medians = [median(&mut known(sample)), median(&mut above_zero)];
+        let [all, found] = medians.map(|median| median.max(1.0 / median));
+        (!above_zero.is_empty()).then(|| all.min(found))
+    });
+    let mut from_one = from_one.collect_vec();
+    let are_one = from_one.iter().all(|&factor| factor < WIDEST_SPREAD)
+        && median(&mut from_one) <= USUAL_SPREAD;
     let text = "the marker genes are at 1, so the values are taken as copies per genome";
-    (medians.map(is_one).all_equal_value() == Ok(true)).then(|| Note::new(Topic::Guessed, text))
+    are_one.then(|| Note::new(Topic::Guessed, text))
 }
 
 /// Whether every sample adds up to 1 or to 100, which a few rows of copy numbers may do by chance.

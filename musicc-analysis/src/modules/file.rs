@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use musicc_core::{
     Error, Ko, Result,
-    table::{Ragged, Row, Sheet, is_missing},
+    table::{Ragged, Row, Sheet, is_missing, plain},
 };
 
 use crate::gene_sets::{Heading, is_module_id, without_database};
@@ -30,13 +30,12 @@ pub(super) fn builtin() -> impl Iterator<Item = Entry> {
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
-    let is_flat = |text: &str| text.lines().any(|line| line.starts_with("ENTRY "));
-    let is_list = |text: &str| !text.contains('\t') && lines(text).any(|l| listed(l.0).is_some());
-    let mut entries = match Sheet::read_ragged_unless(path, |text| is_flat(text) || is_list(text))?
-    {
+    let is_list =
+        |text: &str| !text.contains('\t') && lines(text).any(|line| is_listed(line.0, ' '));
+    let is_text = |text: &str| is_definitions(text) || is_list(text);
+    let mut entries = match Sheet::read_ragged_unless(path, is_text)? {
         Ragged::Rows(rows) => from_table(path, &rows)?,
-        Ragged::Text(text) if is_flat(&text) => from_flat_file(&text),
-        Ragged::Text(text) => from_list(path, &text)?,
+        Ragged::Text(text) => from_text(path, &text)?,
     };
     if entries.is_empty() {
         let message = "no module is defined here; give an id and a definition such as \
@@ -51,6 +50,25 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
         }
     }
     Ok(entries)
+}
+
+/// Whether `text` is a flat file, or has lines of `ID:DEFINITION`.
+pub(crate) fn is_definitions(text: &str) -> bool {
+    is_flat(text) || !text.contains('\t') && lines(text).any(|line| is_listed(line.0, ':'))
+}
+
+/// Such a text as rows of an id, a name and a definition.
+pub(crate) fn as_rows(path: &Path, text: &str) -> Result<Vec<Row>> {
+    let row = |e: Entry| Row { line: e.line, cells: vec![e.id, e.name, e.definition] };
+    Ok(from_text(path, text)?.into_iter().map(row).collect())
+}
+
+fn is_flat(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("ENTRY "))
+}
+
+fn from_text(path: &Path, text: &str) -> Result<Vec<Entry>> {
+    if is_flat(text) { Ok(from_flat_file(text)) } else { from_list(path, text) }
 }
 
 /// The numbered lines that are neither blank nor comments.
@@ -70,11 +88,13 @@ fn count_ids(text: &str) -> usize {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| is_id(word)).count()
 }
 
-/// The id and the definition of a line that has only a colon or spaces between them.
-fn listed(line: &str) -> Option<(&str, &str)> {
-    let (id, definition) = without_database(line).split_once([':', ' '])?;
-    let start = definition.trim_start_matches([' ', '(', '-']).trim_start_matches("ko:");
-    (!id.contains([',', ';', '"']) && start.get(..6).is_some_and(is_id)).then_some((id, definition))
+/// Whether a line is an id, the `separator` and a definition. `ko:K00001` is none.
+fn is_listed(line: &str, separator: char) -> bool {
+    without_database(line).split_once(separator).is_some_and(|(id, definition)| {
+        let start = definition.trim_start_matches([' ', '(', '-']).trim_start_matches("ko:");
+        let is_word = !id.contains([',', ';', '"', ' ']) && !["ko", "kegg"].contains(&&*plain(id));
+        is_word && start.get(..6).is_some_and(is_id)
+    })
 }
 
 fn from_list(path: &Path, text: &str) -> Result<Vec<Entry>> {

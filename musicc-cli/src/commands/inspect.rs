@@ -27,7 +27,7 @@ const MOST_TABLES: usize = 50;
   musicc inspect kos.tsv --metadata samples.tsv -o inspection
   musicc inspect study1.tsv study2.tsv --sets pathways.tsv -o pooled")]
 pub struct Args {
-    /// Tables of KOs or COGs by samples; several are pooled and compared
+    /// Tables of KOs or COGs by samples, or folders of `musicc map`; several are pooled and compared
     #[arg(required = true, value_name = "TABLE")]
     tables: Vec<PathBuf>,
     /// Samples by properties: one file for all tables, or one for each, in their order

@@ -25,8 +25,8 @@ use crate::{
   musicc normalize salmon/*/quant.sf --ko-map genes.emapper.annotations -o copy_number.tsv
   musicc normalize counts.tsv --method tmm --factors factors.tsv -o tmm.csv")]
 pub struct Args {
-    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input. Several
-    /// are joined by feature
+    /// Features by samples: TSV, CSV, xlsx or BIOM, compressed or not; a folder of `musicc map`; - for
+    /// standard input. Several are joined by feature
     #[arg(required = true, value_name = "TABLE")]
     tables: Vec<PathBuf>,
     /// How to normalize

@@ -29,7 +29,8 @@ use crate::{
   musicc resample counts.tsv --group-size 8+4 --scenario U --fold 2,5 --methods tmm,css -o benchmark
   musicc resample counts.tsv --external 'mine=python3 mine.py {counts} {factors}' -o benchmark")]
 pub struct Args {
-    /// Read counts, genes by samples: TSV, CSV, xlsx or BIOM, compressed or not; - for standard input
+    /// Read counts, genes by samples: TSV, CSV, xlsx or BIOM, compressed or not; a folder of
+    /// `musicc map`; - for standard input
     counts: PathBuf,
     /// Samples in each group, or in the two as 8+4 [default: 10,3, or as many as the table allows]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]

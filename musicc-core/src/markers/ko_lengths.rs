@@ -28,3 +28,8 @@ pub fn builtin_length(id: &str) -> Option<Length> {
     let published = || super::mean_length(id).map(|bases| Length { bases, is_estimated: false });
     listed.filter(|length| !length.is_estimated).or_else(published).or(listed)
 }
+
+/// Whether a KO was seen in the bacteria and archaea on whose genes lengths were measured.
+pub fn is_prokaryotic(ko: &str) -> bool {
+    LENGTHS.get(ko).is_some_and(|length| !length.is_estimated)
+}

@@ -80,22 +80,21 @@ impl Input {
     ) -> Result<(Loaded, Option<Vec<f64>>)> {
         let input = self.of_file(&loaded);
         let prepared = input.prepare(&loaded.table, method)?;
-        if let Some(lengths) = loaded.lengths.as_ref().filter(|_| prepared.kilobases.is_some()) {
-            loaded.strata.divide_by_length(lengths);
-        }
+        prepared.divide_strata(&mut loaded);
         let Estimate { table, factors, notes, .. } = prepared.estimate(loaded.table, seed)?;
         Ok((Loaded { table, notes: [prepared.notes, notes].concat(), ..loaded }, factors))
     }
 
     /// The table of a file, divided by the lengths that were stated, or by its own unless it is
-    /// corrected already.
-    pub fn abundance(self, loaded: Loaded) -> Result<(Table, Vec<Note>)> {
+    /// corrected already. Its notes become those on the division.
+    pub fn abundance(self, mut loaded: Loaded) -> Result<Loaded> {
         let input = self.of_file(&loaded);
         if input.in_file.is_none() && !input.lengths.divides() {
-            return Ok((loaded.table, Vec::new()));
+            return Ok(Loaded { notes: Vec::new(), ..loaded });
         }
         let prepared = input.prepare(&loaded.table, registry::find("relative")?)?;
-        Ok((prepared.basis(loaded.table), prepared.notes))
+        prepared.divide_strata(&mut loaded);
+        Ok(Loaded { table: prepared.basis(loaded.table), notes: prepared.notes, ..loaded })
     }
 
     /// Settles how `table` is corrected for gene length. A method that gives copy numbers is
@@ -200,6 +199,12 @@ impl Prepared<'_> {
     /// Applies what [`fit`](Self::fit) learned from the table, in place.
     pub fn apply(&self, fit: Fit, table: Table) -> Estimate {
         self.method.apply(fit, self.basis(table), &self.evidence(0))
+    }
+
+    fn divide_strata(&self, loaded: &mut Loaded) {
+        if let Some(lengths) = loaded.lengths.as_ref().filter(|_| self.divides()) {
+            loaded.strata.divide_by_length(lengths);
+        }
     }
 
     fn estimate(&self, table: Table, seed: u64) -> Result<Estimate> {

@@ -1,5 +1,7 @@
 //! The parts into which rows such as HUMAnN's `K00001|g__Bacteroides` divide a feature.
 
+mod sums;
+
 use std::ops::AddAssign;
 
 use ndarray::{Array2, ArrayViewMut2, aview_mut1, aview1};
