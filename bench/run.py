@@ -16,6 +16,8 @@ from pathlib import Path
 
 import large_reference
 import mapping
+import modules
+import pathways
 import resample
 import scaling
 import simulate
@@ -26,7 +28,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "benchmarks.md"
 PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
     module.__name__: module.run
-    for module in (mapping, large_reference, simulate, tables, resample, scaling)
+    for module in (mapping, large_reference, simulate, tables, resample, modules, pathways, scaling)
 }
 
 

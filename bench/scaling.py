@@ -46,6 +46,7 @@ def commands(size: Size, usual: Path, here: Path, sets: Path) -> list[tuple[str,
         ("classic", "table samples", f"{here}/abundance.tsv -n -c learn_model"),
         ("score", "table samples", f"{here}/normalize --truth {here}/classic"),
         ("pathways", "table samples", f"{here}/normalize --sets {sets}"),
+        ("modules", "table samples", f"{here}/normalize"),
         ("diff", "table samples", f"{here}/abundance.tsv {groups}"),
         ("inspect", "table samples", f"{here}/abundance.tsv {groups}"),
         (

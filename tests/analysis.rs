@@ -1,7 +1,9 @@
-//! `diff`, `pathways` and `resample`.
+//! `diff`, `pathways`, `modules` and `resample`.
 
 mod diff;
 mod external;
+mod map_folder;
+mod modules;
 mod pathways;
 mod resample;
 mod studies;
