@@ -83,6 +83,6 @@ Each cell gives the count when a quarter of all members must be present, and the
 [the filter](pathways.md#coverage). The maps are those of ggpicrust2 and, from an old KEGG, of PICRUSt2.
 Host pathways are KEGG's organismal systems and human diseases. Microbial ones are its metabolism,
 genetic information and prokaryotic processes, less a model-labelled list of eukaryotic maps; one is
-lost if it is dropped with {FEWEST_PRESENT} or more KOs present. The filter was designed on the tables with a star.
+lost if it is dropped with {FEWEST_PRESENT} or more KOs present. The form of the filter was chosen on the tables with a star.
 
 {table(header, rows)}"""

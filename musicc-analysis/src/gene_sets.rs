@@ -102,7 +102,7 @@ impl GeneSets {
 fn gather(entries: Vec<Entry>) -> Vec<GeneSet> {
     let mut sets: FxHashMap<String, Entry> = FxHashMap::default();
     for Entry { set, name, members, inner } in entries {
-        let set = without_database(&set).to_owned();
+        let set = without_database(&set).replace(char::is_whitespace, " ");
         let all = sets.entry(key(&set)).or_insert(Entry { set, ..Entry::default() });
         all.members.extend(members);
         all.inner.extend(inner);

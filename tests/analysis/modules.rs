@@ -60,6 +60,7 @@ fn every_kind_of_file_gives_the_same_modules() {
             "First",
         ),
         ("A:(K00001,K00002) K00003\r\n# A comment\r\nmd:B:K00004\r\n", ""),
+        ("A:(K00001,K00002) K00003\rB:K00004\r", ""),
         ("A (ko:K00001, ko:K00002) K00003\nB K00004\n", ""),
         (
             "ENTRY       A   Pathway   Module\nNAME        First\nDEFINITION  K00001,K00002\n            K00003\n\
@@ -95,11 +96,19 @@ fn faulty_definitions_are_refused_with_their_place() {
         ("A\tK00001\nA\tK00002\n", ["d:2:", "line 1", "one definition"]),
         ("A\tK00001\nB\n", ["d:2:", "id", "definition"]),
         ("A,K00001,K00002\nB,K00003,K00004\n", ["d:1:", "several cells", "quotes"]),
+        ("ENTRY A\nDEFINITION K00001\n///\nDEFINITION K00002\n", ["d:4:", "id", "definition"]),
         ("nothing\there\n", ["d:", "no module", "flat-file"]),
     ] {
         scratch.write("d", text);
         scratch.fails(&words(OWN), &said);
     }
+}
+
+#[test]
+fn modules_that_outdate_the_annotation_are_named() {
+    let scratch = table();
+    scratch.write("d", "new\tK00001 K00002 K00003 K30000\nwhole\tK00001\nbare\tK30000\n");
+    assert!(scratch.ok(&words(OWN)).stderr.contains("newer than any in the table: new\n"));
 }
 
 #[test]
@@ -130,6 +139,7 @@ fn the_result_is_in_copies_per_genome_whatever_the_table_holds() {
         "--lengths lengths.tsv --method inter",
     );
     check("counts.tsv --method none", "--method none");
+    scratch.fails(&words("modules counts.tsv --method none --lengths builtin"), &["not divided"]);
     scratch.fails(&words("modules counts.tsv --method tmm"), &["tmm", "copies per genome"]);
 
     scratch.write("t.tsv", "ko\ta\nK02588\t5300\nK02586\t4100\n");

@@ -61,5 +61,6 @@ fn host_pathways_stay_out_of_the_oral_findings() {
         let found = Tsv::parse(&Scratch::new().ok(&arguments).stdout);
         let has = |id| found.texts("feature").contains(&id);
         assert!(has("ko00010") && has("ko02040") && !has("ko04115") && !has("ko05200"));
+        assert!(!has("ko04964"), "a kidney pathway with four bacterial enzymes");
     }
 }

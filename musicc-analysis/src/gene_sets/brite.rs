@@ -15,7 +15,7 @@ pub(super) fn is_brite(text: &str) -> bool {
     let is_mark = |line: &str| match line.trim_end().as_bytes() {
         [b'!'] | [b'+', b'A'..=b'Z', b'\t' | b' ', ..] => true,
         // Without those lines, the indented level below the first A tells.
-        other => other.starts_with(b"B  "),
+        other => other.starts_with(b"B  ") && Ko::find_all(line).next().is_none(),
     };
     is_json(text) || text.lines().take(100).any(is_mark) && text.lines().any(|l| l.starts_with('A'))
 }

@@ -34,6 +34,10 @@ pub fn copy_numbers(
     let as_it_is = |table: Table, notes| Ok((table.with_unit(Unit::CopyNumber), notes));
     let mut notes = Vec::new();
     let method = match method {
+        Some(method) if method.name() == "none" && input.lengths.divides() => {
+            let message = "copy numbers are not divided by gene length; leave out the lengths";
+            return Err(Error::invalid(message).remedy(Remedy::Method));
+        }
         Some(method) if method.name() == "none" => return as_it_is(loaded.table, notes),
         Some(method) if method.unit == Unit::CopyNumber => method,
         Some(method) => {

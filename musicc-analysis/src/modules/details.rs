@@ -67,18 +67,18 @@ impl Modules {
         let text = format!("{found} of {all} modules have copies in some sample");
         let mut notes = vec![Note::new(Topic::Method, text)];
 
-        // An older annotation lacks newer KOs, whatever the samples hold.
-        let limiting = self.limiting(table);
+        // KOs are numbered as they are defined, so an older annotation cannot have the highest.
+        let newest = rows.keys().max();
         let shares = self.values(Rule::Completeness, &|ko| f64::from(rows.contains_key(&ko)));
-        let unlisted =
-            self.list.iter().zip(limiting).zip(shares).filter_map(|((module, kos), share)| {
-                let is_unlisted = matches!(kos[..], [ko] if !rows.contains_key(&ko));
-                (is_unlisted && share >= NEARLY_WHOLE)
-                    .then(|| format!("{} ({})", module.id, kos[0]))
-            });
-        let unlisted = name_some(unlisted);
-        if !unlisted.is_empty() {
-            let text = format!("modules that are 0 only for want of a row for one KO: {unlisted}");
+        let is_too_new = |((_, kos), share): &((_, Vec<Ko>), f64)| {
+            *share >= NEARLY_WHOLE && kos.iter().all(|ko| Some(ko) > newest)
+        };
+        let too_new = self.list.iter().zip(self.limiting(table)).zip(shares).filter(is_too_new);
+        let too_new = name_some(too_new.map(|((module, _), _)| &module.id));
+        if !too_new.is_empty() {
+            let text = format!(
+                "modules that are 0 only for want of KOs that are newer than any in the table: {too_new}"
+            );
             notes.push(Note::new(Topic::Doubt, text));
         }
         let missing = copies.values().iter().filter(|value| value.is_nan()).count();

@@ -115,7 +115,7 @@ fn is_title(text: &str) -> bool {
 
 /// A field's name stands at the start of a line, and indented lines continue it.
 fn from_flat_file(text: &str) -> Vec<Entry> {
-    let (mut entries, mut field) = (Vec::<Entry>::new(), "");
+    let (mut entries, mut field, mut is_open) = (Vec::<Entry>::new(), "", false);
     for (text, line) in text.lines().zip(1..) {
         let (name, value) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let value = value.trim();
@@ -125,7 +125,11 @@ fn from_flat_file(text: &str) -> Vec<Entry> {
         if name == "ENTRY" {
             let id = value.split_whitespace().next().unwrap_or_default().into();
             entries.push(Entry { id, line, ..Entry::default() });
+        } else if name == "DEFINITION" && !is_open {
+            // It has lost its ENTRY line, and will be refused.
+            entries.push(Entry::default());
         }
+        is_open = name == "ENTRY" || is_open && name != "///";
         let Some(entry) = entries.last_mut() else { continue };
         let (text, between) = match field {
             "NAME" => (&mut entry.name, ' '),

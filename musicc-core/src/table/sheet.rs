@@ -43,7 +43,7 @@ pub struct Row {
 pub enum Ragged {
     /// Rows that may differ in length.
     Rows(Vec<Row>),
-    /// The whole text.
+    /// The whole text, with Unix line ends.
     Text(String),
 }
 
@@ -105,8 +105,8 @@ impl Sheet {
             binary => return ragged_rows(path, binary).map(Ragged::Rows),
         };
         let bytes = read_limited(source, path, MAX_BYTES as u64)?;
-        match String::from_utf8_lossy(&bytes) {
-            text if is_other(&text) => Ok(Ragged::Text(text.into_owned())),
+        match String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n") {
+            text if is_other(&text) => Ok(Ragged::Text(text)),
             _ => ragged_rows(path, again(Box::new(Cursor::new(bytes)))).map(Ragged::Rows),
         }
     }
