@@ -1,5 +1,8 @@
 //! Sweeps, replicates, case–control designs and the shipped specs.
 
+mod controls;
+mod verdicts;
+
 use std::fs;
 
 use musicc_lab::{lab::Lab, spec::Spec};
@@ -36,6 +39,14 @@ fn a_sweep_is_its_experiments_with_paired_intervals_however_it_is_run() {
     dir.ok(&["experiment", "alone.toml", "-o", "alone"]);
     let [inter, relative] =
         ["inter", "relative"].map(|method| values(&results, method, "slope_cov", "value"));
+    let figure = dir.tsv("whole/figures/accuracy-1.tsv");
+    let drawn =
+        figure.rows.iter().filter(|row| row[2..5] == ["inter", "interval", "Reads per sample"]);
+    let drawn = drawn
+        .filter(|row| row[6] == "Slope CoV")
+        .map(|row| [5, 7].map(|at| row[at].parse::<f64>().unwrap()));
+    let means = values(&summary, "inter", "slope_cov", "mean");
+    assert_eq!(Vec::from_iter(drawn), [[2e3, means[0]], [1e4, means[1]]]);
     assert_eq!(inter[3], dir.tsv("alone/scores.tsv").number("inter", "slope_cov"));
 
     // With two seeds, the interval is the mean ± 12.7062 × half their distance.
@@ -66,6 +77,33 @@ fn a_sweep_is_its_experiments_with_paired_intervals_however_it_is_run() {
         &["experiment", "split/spec.toml", "-o", "split", "--merge"],
         &["job 2", "not finished"],
     );
+}
+
+#[test]
+fn a_table_is_scored_against_the_run_that_its_path_names_or_lies_in() {
+    let dir = lab(SWEEP);
+    dir.ok(&["experiment", "lab.toml", "-o", "out"]);
+    let score = |tables: &[&str]| {
+        Tsv::parse(&dir.ok(&[&["score", "--experiment", "out"], tables].concat()).stdout)
+    };
+    let results = dir.tsv("out/results.tsv");
+    let scores = score(&["estimates/relative.tsv"]);
+    assert_eq!(scores.numbers("point"), [1.0, 1.0, 2.0, 2.0]);
+    for measure in ["seed", "change_r", "median_rel_error"] {
+        let (row, column) =
+            if measure == "seed" { ("change_r", measure) } else { (measure, "value") };
+        assert_eq!(scores.numbers(measure), values(&results, "relative", row, column));
+    }
+    let copies = ["a/point-2-seed-1.tsv", "b_point-2-seed-1.tsv", "point-2-seed-1/c.tsv", "d.tsv"];
+    let inter = dir.read("out/runs/point-2-seed-1/estimates/inter.tsv");
+    copies.iter().for_each(|name| dir.write(name, &inter));
+    let scores = score(&copies[..3]);
+    assert_eq!(scores.texts("method"), ["a", "b", "c"]);
+    assert_eq!(scores.numbers("change_r"), [values(&results, "inter", "change_r", "value")[2]; 3]);
+    dir.write("point-2-seed-10.tsv", &inter);
+    for unnamed in ["d.tsv", "point-2-seed-10.tsv"] {
+        dir.fails(&["score", unnamed, "--experiment", "out"], &["4 runs", "point-1-seed-1"]);
+    }
 }
 
 #[test]

@@ -41,7 +41,20 @@ fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
     assert_eq!(Manifest::read(&scratch.path("lab")).unwrap().version, "0.1.0");
     scratch.ok(&["experiment", "lab/spec.toml", "-o", "again"]);
     scratch.ok(&["experiment", "lab/spec.toml", "-o", "lab", "--merge"]);
-    for folder in ["lab", "again"] {
-        assert_eq!(scratch.read(&format!("{folder}/results.tsv")), scratch.read("lab-results.tsv"));
+    let old = scratch.read("lab-results.tsv");
+    assert_eq!(scratch.read("lab/results.tsv"), old);
+    assert!(scratch.read("lab/report.html").contains("lack the newer measures"));
+    // A table without a unit now gets a better constant; every other value is as it was.
+    let new = scratch.read("again/results.tsv");
+    for line in old.lines() {
+        match line.split_once("relative\tmedian_rel_error\t") {
+            None => assert!(new.lines().any(|found| found == line), "{line}"),
+            Some((_, was)) => {
+                let now = new.lines().find_map(|l| l.strip_prefix(&line[..line.len() - was.len()]));
+                assert!(now.unwrap().parse::<f64>().unwrap() <= was.parse().unwrap());
+            }
+        }
     }
+    scratch.ok(&["experiment", "lab/spec.toml", "-o", "lab"]);
+    assert_eq!(scratch.read("lab/results.tsv"), new);
 }

@@ -4,22 +4,28 @@
 //!
 //! - a sample's *slope* is Σ e·t ÷ Σ t², least squares through the origin;
 //! - its *pathway ratio* is Σ e ÷ Σ t over all KOs of flagellar assembly;
-//! - the *relative error* of a cell with t ≥ 0.25 is |e ÷ t − 1|.
+//! - the *relative error* of a cell with t ≥ 0.25 is |e ÷ t − 1|;
+//! - the *rare error* of a cell with 0 < t < 0.25 is |e − t| ÷ max(e, t).
 //!
-//! The first two follow Figure 9 of Manor & Borenstein (2015), Genome Biology 16:53.
+//! The first two follow Figure 9 of Manor & Borenstein (2015), Genome Biology 16:53. A table that
+//! gives every sample the same profile can do well on them all, so [`changes`] measures the
+//! differences between samples.
 
+pub mod changes;
+mod errors;
 pub mod reads;
 mod sheet;
 pub mod subsets;
 
+use itertools::Itertools;
 use ndarray::ArrayView1;
 
-pub use sheet::{Scored, write_scores};
+pub use sheet::{Scored, score_columns, write_scores};
 
 use crate::{
     Cause, Error, Ko, Result, Table, Unit,
     genome::flagellar,
-    stats::summary::{cov, known, mean, median},
+    stats::summary::{cov, known, mean},
     table::name_some,
 };
 
@@ -53,6 +59,17 @@ pub struct Score {
     pub pathway_cov: f64,
     /// The median relative error, after dividing by [`scale`](Self::scale).
     pub median_rel_error: f64,
+    /// The mean of the KOs' correlations of estimates with the truth. It is never NaN: 0 stands
+    /// for no information.
+    pub change_r: f64,
+    /// The mean over KOs of the error of a fold change, in log₂.
+    pub fold_error: f64,
+    /// The mean error of the rare cells, from 0 to 1. A table without a unit has the least that any
+    /// constant gives it.
+    pub rare_error: f64,
+    /// What the table is divided by to give copies per genome: 1 if it has that unit, and otherwise
+    /// the constant that makes the median relative error least.
+    pub scale: f64,
     /// Whether the table has no unit.
     pub unitless: bool,
     /// The share of a sample's estimates that lies on KOs it truly lacks, averaged over samples.
@@ -61,13 +78,6 @@ pub struct Score {
     pub lacking_share: f64,
     /// How many samples have estimates.
     pub samples: usize,
-}
-
-impl Score {
-    /// The constant that brings the table to copies per genome: its mean slope if it has no unit.
-    pub fn scale(&self) -> f64 {
-        if self.unitless { self.slope_mean } else { 1.0 }
-    }
 }
 
 impl Scorer {
@@ -146,23 +156,56 @@ impl Scorer {
         });
         let lacking =
             per_sample(&|_, truth| sum(truth, |row| !self.held[row]) / sum(truth, |_| true));
-        let mut score = Score {
-            slope_mean: mean(&known(&slopes)),
+        let (slope_mean, unitless) = (mean(&known(&slopes)), table.unit() != Unit::CopyNumber);
+        let fit =
+            |ratios: &[f64], error: fn(&[f64], f64) -> f64, best: fn(&[f64]) -> Option<f64>| {
+                // The slope stays where no constant is better. With 1, not even rounding favours a unit.
+                let scales = unitless.then(|| [Some(slope_mean), best(ratios), Some(1.0)]);
+                let scales = scales.into_iter().flatten().flatten();
+                let scale = errors::least(scales.map(|s| (error(ratios, s), s))).unwrap_or(1.0);
+                (error(ratios, scale), scale)
+            };
+        let common = pairs.iter().flatten().filter(|(t, _)| *t >= MIN_TRUTH);
+        let common = common.map(|(t, e)| e / t).collect_vec();
+        let (median_rel_error, scale) = fit(&common, errors::relative, errors::best_for_relative);
+        let (mut correlations, mut fold_errors, mut rare) = (Vec::new(), Vec::new(), Vec::new());
+        for (truth, estimates) in self.profiles(&pairs) {
+            if changes::varies(&truth) {
+                correlations.extend(changes::correlations(&truth, &estimates));
+                fold_errors.push(changes::fold_error(&truth, &estimates));
+            }
+            let cells = truth.iter().zip(&estimates).filter(|&(&t, _)| t > 0.0 && t < MIN_TRUTH);
+            rare.extend(cells.map(|(t, e)| e / t));
+        }
+        Ok(Score {
+            slope_mean,
             slope_cov: cov(&known(&slopes)),
             pathway_mean: mean(&known(&pathway_ratios)),
             pathway_cov: cov(&known(&pathway_ratios)),
             slopes,
             pathway_ratios,
-            median_rel_error: f64::NAN,
-            unitless: table.unit() != Unit::CopyNumber,
+            median_rel_error,
+            change_r: or_zero(mean(&correlations)),
+            fold_error: mean(&fold_errors),
+            rare_error: fit(&rare, errors::bounded, errors::best_for_bounded).0,
+            scale,
+            unitless,
             absent_share: mean(&known(&absent)),
             lacking_share: mean(&known(&lacking)),
             samples: columns.iter().flatten().count(),
-        };
-        let common = pairs.iter().flatten().filter(|(t, _)| *t >= MIN_TRUTH);
-        let errors = common.map(|(t, e)| (e / score.scale() / t - 1.0).abs());
-        score.median_rel_error = median(&mut known(errors));
-        Ok(score)
+        })
+    }
+
+    /// The truth and the estimates of each KO that the reference holds, over all samples.
+    ///
+    /// A sample without values gets the mean of the others, so leaving out hard ones gains nothing.
+    fn profiles(&self, pairs: &[Vec<(f64, f64)>]) -> impl Iterator<Item = (Vec<f64>, Vec<f64>)> {
+        self.held.iter().positions(|&held| held).enumerate().map(move |(at, row)| {
+            let given = || pairs.iter().map(|sample| sample.get(at).map(|&(_, estimate)| estimate));
+            let average = mean(&given().flatten().collect_vec());
+            let estimates = given().map(|estimate| estimate.unwrap_or(average));
+            (self.truth.values().row(row).to_vec(), estimates.collect())
+        })
     }
 
     fn check(&self, table: &Table, columns: &[Option<usize>]) -> Result<()> {
@@ -232,6 +275,9 @@ mod tests {
         // The errors are 0 and 0 in a, and 2 and 1 in b.
         assert_eq!(score.median_rel_error, 0.5);
         assert_eq!(score.absent_share, 0.25);
+        // Of the two KOs that vary, K00001 is followed and K00002, the rare one, is missing.
+        assert!((score.change_r - 0.5).abs() < 1e-12);
+        assert_eq!(score.rare_error, 1.0);
         assert_eq!(score.lacking_share, (0.2 + 0.25) / 2.0);
     }
 
@@ -241,7 +287,9 @@ mod tests {
         estimate.values_mut().mapv_inplace(|value| 4.0 * value);
         assert_eq!(scorer().score(&estimate).unwrap().median_rel_error, 3.0);
         let score = scorer().score(&estimate.with_unit(Unit::Unitless)).unwrap();
-        assert_eq!((score.slope_mean, score.median_rel_error), (4.0, 0.0));
+        assert_eq!((score.slope_mean, score.scale), (4.0, 4.0));
+        assert_eq!([score.median_rel_error, score.rare_error, score.fold_error], [0.0; 3]);
+        assert!((score.change_r - 1.0).abs() < 1e-12);
     }
 
     #[test]
@@ -251,5 +299,6 @@ mod tests {
         let score = scorer().score(&estimate).unwrap();
         assert_eq!((score.samples, score.slope_mean, score.median_rel_error), (1, 1.0, 0.0));
         assert!(score.slope_cov.is_nan());
+        assert_eq!(score.change_r, 0.0);
     }
 }

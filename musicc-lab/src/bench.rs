@@ -12,7 +12,7 @@ use musicc_map::{calibrate, dna, index::Index};
 use musicc_sim::{Panel, PanelDesign, Simulation, Synthetic, SyntheticDesign};
 use rayon::prelude::*;
 
-use crate::{Runner, Spec, inputs::Inputs, runner::Stage, spec::Setting};
+use crate::{Runner, Spec, inputs::Inputs, lab::SavedRun, runner::Stage, spec::Setting};
 
 /// The folder of stored work in an output folder.
 pub(crate) const STORE: &str = "samples";
@@ -71,11 +71,7 @@ impl<'a> Bench<'a> {
 
     /// Removes the stored work and the runs of a lab that are not among the folder's results.
     pub fn finish(&self, out: &OutDir) -> Result<()> {
-        let is_run = |name: &str| {
-            let numbers = name.strip_prefix("point-").and_then(|rest| rest.split_once("-seed-"));
-            numbers
-                .is_some_and(|(point, seed)| [point, seed].iter().all(|n| n.parse::<u64>().is_ok()))
-        };
+        let is_run = |name: &str| SavedRun::numbers(name).is_some();
         out.sweep(RUNS, is_run)?;
         out.sweep(MEASURES, |name| name.strip_suffix(".json").is_some_and(is_run))?;
         self.store.finish(out)

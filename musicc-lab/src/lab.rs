@@ -7,6 +7,7 @@
 pub mod analysis;
 mod findings;
 mod results;
+mod saved;
 mod sweep;
 
 use itertools::Itertools;
@@ -16,6 +17,7 @@ use crate::bench::{MEASURES, RUNS};
 
 pub use findings::Findings;
 pub use results::{Results, Summary};
+pub use saved::SavedRun;
 pub use sweep::{Point, Series, Sweep};
 
 use crate::{

@@ -42,7 +42,7 @@ pub fn page(run: &Experiment) -> Page {
     scores::add(&mut page, evaluations);
     pathway::add(&mut page, run, evaluations);
     genome_size::add(&mut page, evaluations);
-    paper::add(&mut page, run, evaluations);
+    paper::add(&mut page, evaluations);
     estimates::add_all(&mut page, run, evaluations);
     design::add(&mut page, run, evaluations);
     page

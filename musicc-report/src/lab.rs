@@ -1,8 +1,10 @@
 //! The report of a lab.
 
+mod keys;
 mod marker_bias;
 mod topic;
 mod trends;
+mod verdict;
 
 use itertools::Itertools;
 use musicc_core::stats::student::Estimate;
@@ -30,7 +32,8 @@ pub fn page(results: &Results<'_>) -> Page {
     let mut page = Page::new("musicc lab", subtitle);
     marker_bias::add(&mut page, results);
     for topic in topics(results) {
-        page.verdict(verdict(results, topic)).section(topic.heading).text(topic.explanation);
+        page.verdict(verdict::of(results, topic)).section(topic.heading).text(topic.explanation);
+        verdict::order(results, topic).into_iter().for_each(|order| _ = page.text(order));
         trends::figures(results, topic).for_each(|figure| _ = page.figure(figure));
         page.table(grid(results, topic));
     }
@@ -62,9 +65,7 @@ pub fn headline_grid(results: &Results<'_>) -> Option<Grid> {
 }
 
 fn topics<'a>(results: &'a Results<'_>) -> impl Iterator<Item = &'static Topic> + 'a {
-    TOPICS
-        .iter()
-        .filter(|topic| topic.plots.iter().any(|plot| !results.methods(plot.measure).is_empty()))
+    TOPICS.iter().filter(|topic| topic.plots(results).next().is_some())
 }
 
 /// The topic's methods. Over a sweep, only the baseline, the user's own and the preferred ones.
@@ -85,43 +86,9 @@ fn shown<'a>(results: &'a Results<'_>, topic: &Topic) -> Vec<&'a str> {
     all.into_iter().filter(|method| kept.contains(method)).collect()
 }
 
-/// Says which method does best on the topic's main measure, and whether the seeds bear that out.
-fn verdict(results: &Results<'_>, topic: &Topic) -> String {
-    let (plot, baseline, points) =
-        (&topic.plots[0], results.baseline(), results.lab.sweep.points.len());
-    let summaries = |method| (0..points).map(move |at| results.summary(at, method, plot.measure));
-    let mean = |method| summaries(method).map(|s| s.level.mean).sum::<f64>() / points as f64;
-    let methods = results.methods(plot.measure).into_iter().filter(|&method| method != TRUTH);
-    let known = methods.map(|method| (method, mean(method))).filter(|(_, mean)| !mean.is_nan());
-    let ranked = known.sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
-    let (Some(&(best, mean)), Some(&(worst, worst_mean))) = (ranked.first(), ranked.last()) else {
-        return format!("{}: no method has a result at every point.", topic.heading);
-    };
-    let average = if points > 1 { " on average over the sweep" } else { "" };
-    let mut text = format!(
-        "{}: {best} does best{average} ({} {})",
-        topic.heading,
-        plot.title[..1].to_lowercase() + &plot.title[1..],
-        fixed(mean, 3)
-    );
-    if worst != best {
-        text += &format!(" and {worst} worst ({})", fixed(worst_mean, 3));
-    }
-    if best != baseline && results.lab.design.seeds > 1 {
-        let clear = summaries(best).filter(|s| s.difference.high < 0.0).count();
-        text += &match (points, clear) {
-            (1, 1) => format!(". The seeds show that {best} beats {baseline}"),
-            (_, 0) => format!(". The seeds do not show that {best} beats {baseline}"),
-            _ => format!(
-                ". The seeds show that {best} beats {baseline} at {clear} of {points} points"
-            ),
-        };
-    }
-    text + "."
-}
-
 fn grid(results: &Results<'_>, topic: &Topic) -> Grid {
-    let (sweep, methods, main) = (&results.lab.sweep, shown(results, topic), &topic.plots[0]);
+    let (sweep, methods) = (&results.lab.sweep, shown(results, topic));
+    let main = topic.plots(results).next().unwrap_or(&topic.plots[0]);
     let baseline = results.baseline();
     let label = |(point, method)| {
         if method == methods[0] { trends::label(results, point) } else { String::new() }
@@ -136,7 +103,7 @@ fn grid(results: &Results<'_>, topic: &Topic) -> Grid {
     let grid = if sweep.keys.is_empty() { grid } else { grid.with("Point", label) };
     let caption = "Means over seeds ± the half-width of their 95% intervals. The last column is paired by seed.";
     grid.with("Method", |(_, method)| method)
-        .with_each(topic.plots.iter().map(|plot| (plot.title, plot.measure)), level)
+        .with_each(topic.plots(results).map(|plot| (plot.title, plot.measure)), level)
         .with(format!("{} minus {baseline}'s", main.title), difference)
         .caption(caption)
 }

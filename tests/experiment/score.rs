@@ -20,7 +20,9 @@ fn a_table_in_another_order_and_format_gets_the_scores_worked_by_hand() {
     let scaled = Tsv::parse(
         &scratch.ok(&["score", "mine.csv", "--truth", "truth.tsv", "--unitless"]).stdout,
     );
-    assert!((scaled.number("mine", "median_rel_error") - 2.0 / 3.0).abs() < 1e-12);
+    // Halved, the errors are 0, 0, 4 and 1.
+    assert_eq!(scaled.number("mine", "median_rel_error"), 0.5);
+    assert_eq!(scaled.number("mine", "change_r"), scores.number("mine", "change_r"));
     assert_eq!(scaled.texts("unitless"), ["yes"]);
 }
 

@@ -24,6 +24,10 @@ fn the_default_run_scores_every_method_in_both_settings() {
     assert!(report.contains("synthetic") && report.contains("recovers the true copy numbers"));
     assert!(!["NaN", "src=", "<link", "<script"].iter().any(|text| report.contains(text)));
     assert!(report.contains(&scratch.read("out/figures/pathway-cov.svg")));
+    assert!(report.contains("Average genome size (Mb): ") && !report.contains("t-test"));
+    let drawn = scratch.tsv("out/figures/pathway-cov.tsv");
+    let inter = drawn.rows.iter().find(|row| row[2] == "All samples" && row[7] == "inter");
+    assert_eq!(inter.unwrap()[5].parse(), Ok(scores.number("inter", "pathway_cov")));
 
     let tables = scores.texts("method").into_iter().chain(["clr"]);
     let tables: Vec<_> = tables.map(|method| format!("out/estimates/{method}.tsv")).collect();

@@ -138,8 +138,11 @@ fn present(run: Unfinished<Experiment>) -> anyhow::Result<()> {
     console::notes(
         evaluations[0].unscored().map(|(method, why)| Note::from(why.clone()).of(method)),
     );
-    let table = report::experiment::score_grid(&evaluations).plain_text();
-    write_stdout(|out| writeln!(out, "{table}* no unit; scaled by one constant for the error"))?;
+    let table =
+        evaluations.iter().map(|e| report::experiment::score_grid(e).plain_text()).join("\n");
+    write_stdout(|out| {
+        writeln!(out, "{table}* no unit; scaled by the best constant for each error")
+    })?;
     console::say(format_args!("Report: {}", report.display()));
     fail_if_any(evaluations.iter().flat_map(|evaluation| evaluation.failed()))
 }

@@ -6,10 +6,10 @@ use anyhow::Context;
 use itertools::Itertools;
 use musicc_core::{
     Note, Topic, Unit,
-    score::{Scored, Scorer, reads, write_scores},
+    score::{Scored, Scorer, reads, score_columns, write_scores},
     table::{self, Columns, name_some},
 };
-use musicc_lab::experiment::Saved;
+use musicc_lab::{experiment::Saved, lab::SavedRun};
 
 use crate::{
     args::{OutputFile, stem},
@@ -19,18 +19,20 @@ use crate::{
 /// Compare tables of estimated copy numbers with the truth
 ///
 /// Writes one row of measures for each table, named by its file. Rows and samples are matched by
-/// name, and a missing row counts as zero.
+/// name, and a missing row counts as zero. In a lab, each table is scored against the run that its
+/// path names, or else is looked for in every run's folder.
 #[derive(Debug, clap::Args)]
 #[command(
     group = clap::ArgGroup::new("against").required(true),
     after_help = "Examples:\n  musicc score mine.tsv --experiment out\n  \
+                  musicc score mine/point-*.tsv --experiment lab\n  \
                   musicc score relative.tsv --truth simulated/truth.tsv --unitless"
 )]
 pub struct Args {
     /// Tables of estimates, KOs by samples
     #[arg(required = true, value_name = "TABLE")]
     tables: Vec<PathBuf>,
-    /// Folder of an experiment; scores the KOs that its reference holds
+    /// Folder of an experiment or a lab; scores the KOs that its reference holds
     #[arg(long, value_name = "DIR", group = "against")]
     experiment: Option<PathBuf>,
     /// Table of true copy numbers; scores all its KOs
@@ -39,7 +41,7 @@ pub struct Args {
     /// Per-read truth from `simulate --per-read`; each TABLE is then a mapper's list of read and ko
     #[arg(long, value_name = "FILE", num_args = 1.., group = "against", conflicts_with = "unitless")]
     read_truth: Vec<PathBuf>,
-    /// The tables are not in copies per genome: scale each by one constant to measure its error
+    /// The tables are not in copies per genome: scale each by the constant that suits it best
     #[arg(long)]
     unitless: bool,
     #[command(flatten)]
@@ -48,12 +50,41 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let saved = match (&args.experiment, &args.truth) {
-        (Some(folder), _) => Saved::of_experiment(folder)?,
+        (Some(folder), _) => match SavedRun::all(folder)? {
+            runs if runs.is_empty() => Saved::of_experiment(folder)?,
+            runs => return score_lab(args, &runs),
+        },
         (_, Some(file)) => Saved::of_truth(file)?,
         _ => return grade_reads(args),
     };
+    let rows = score_all(args, &saved, args.tables.iter().zip(names(&args.tables)))?;
+    args.output.check(None, &[&args.tables[..], &saved.files].concat())?;
+    Ok(args.output.write(|out| write_scores(out, &rows))?)
+}
+
+fn score_lab(args: &Args, runs: &[SavedRun]) -> anyhow::Result<()> {
+    let (mut rows, mut inputs) = (Vec::new(), Vec::new());
+    for (run, tables) in SavedRun::tables(runs, &args.tables)? {
+        let saved = Saved::of_experiment(&run.folder)?;
+        let methods = names(&tables.iter().map(|path| run.without_name(path)).collect_vec());
+        let scores = score_all(args, &saved, tables.iter().zip(methods))?;
+        rows.extend(scores.into_iter().map(|scored| (scored, run)));
+        inputs.extend(tables.into_iter().chain(saved.files));
+    }
+    args.output.check(None, &inputs)?;
+    let columns = score_columns(rows.iter().map(|(scored, run)| (scored, *run)))
+        .with("point", |(_, run)| run.point)
+        .with("seed", |(_, run)| run.seed.to_string());
+    Ok(args.output.write(|out| columns.write(out))?)
+}
+
+fn score_all<'a>(
+    args: &Args,
+    saved: &Saved,
+    tables: impl Iterator<Item = (&'a PathBuf, String)>,
+) -> anyhow::Result<Vec<Scored>> {
     let mut rows = Vec::new();
-    for (path, method) in args.tables.iter().zip(names(&args.tables)) {
+    for (path, method) in tables {
         let unit = saved.unit(path).unwrap_or(Unit::CopyNumber);
         if unit == Unit::LogRatio {
             console::remarks([format!("{method}: log ratios have no scores")]);
@@ -62,8 +93,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             rows.push(score(path, method, unit, &saved.scorer)?);
         }
     }
-    args.output.check(None, &[&args.tables[..], &saved.files].concat())?;
-    Ok(args.output.write(|out| write_scores(out, &rows))?)
+    Ok(rows)
 }
 
 fn grade_reads(args: &Args) -> anyhow::Result<()> {

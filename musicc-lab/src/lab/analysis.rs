@@ -36,10 +36,18 @@ pub enum Measure {
     PathwayCov,
     /// As in `scores.tsv`.
     MedianRelError,
+    /// As in `scores.tsv`.
+    ChangeR,
+    /// As in `scores.tsv`.
+    FoldError,
+    /// As in `scores.tsv`.
+    RareError,
     /// The share of planted KOs that are discovered.
     Power,
     /// The share of discoveries that were not planted; 0 without discoveries.
     TrueFdr,
+    /// The harmonic mean of the power and 1 − the true FDR.
+    F1,
     /// The share of tested null KOs with p below 0.05.
     FalsePositiveRate,
     /// The correlation of marker abundance with average genome size.
@@ -77,6 +85,12 @@ impl Measure {
     pub fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().to_owned()
     }
+
+    /// Whether more is better, among the measures by which methods can be ranked.
+    pub fn is_merit(self) -> bool {
+        use Measure::*;
+        matches!(self, ChangeR | Power | F1 | SpecificGeneR | CooccurrenceR)
+    }
 }
 
 fn of_method<const N: usize>(method: &str, values: [(Measure, f64); N]) -> [Measurement; N] {
@@ -93,6 +107,9 @@ pub(super) fn scores(evaluation: &Evaluation) -> Vec<Measurement> {
             (Measure::SlopeCov, score.slope_cov),
             (Measure::PathwayCov, score.pathway_cov),
             (Measure::MedianRelError, score.median_rel_error),
+            (Measure::ChangeR, score.change_r),
+            (Measure::FoldError, score.fold_error),
+            (Measure::RareError, score.rare_error),
         ];
         measurements.extend(of_method(method, values));
     }

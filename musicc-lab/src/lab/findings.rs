@@ -21,6 +21,8 @@ use crate::{
 };
 
 const FORMAT_VERSION: u32 = 1;
+/// Raised whenever a measure is added or defined anew, so that finished runs are measured again.
+const MEASURES_VERSION: u32 = 2;
 
 /// One run's measures.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -103,7 +105,7 @@ pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Re
     let scripts =
         bench.inputs.scripts.iter().filter(|(name, _)| Command::is_script(&folder.join(name)));
     let parts = (by_content, design.fdr, &design.analyses, Vec::from_iter(scripts), own);
-    Ok(Key::new(&parts, "measures").as_str().to_owned())
+    Ok(Key::new(&(MEASURES_VERSION, parts), "measures").as_str().to_owned())
 }
 
 /// The fingerprint that release 0.1.0 gave the run `spec` of the `lab`, whose jobs can still be merged.

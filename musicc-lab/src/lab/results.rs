@@ -6,7 +6,7 @@ use itertools::Itertools;
 use musicc_core::{
     stats::{
         student::{Estimate, mean_interval, paired_difference},
-        summary::known,
+        summary::{known, mean},
     },
     table::Columns,
 };
@@ -54,6 +54,14 @@ impl<'a> Results<'a> {
         &self.findings[point * self.lab.design.seeds..][..self.lab.design.seeds]
     }
 
+    /// A method's mean of a measure over all points, seed by seed. NaN where a run lacks it.
+    pub fn by_seed(&self, method: &str, measure: Measure) -> Vec<f64> {
+        let seeds = self.lab.design.seeds;
+        let runs = |seed: usize| self.findings[seed..].iter().step_by(seeds);
+        let values = |seed| runs(seed).map(|run| run.value(method, measure)).collect_vec();
+        (0..seeds).map(|seed| mean(&values(seed))).collect()
+    }
+
     /// Summarizes a method's measure at a point.
     pub fn summary(&self, point: usize, method: &str, measure: Measure) -> Summary {
         let values = |method| {
@@ -79,11 +87,18 @@ impl<'a> Results<'a> {
                 self.findings.len()
             )
         });
+        let has = |run: &Findings, measure| run.measurements.iter().any(|m| m.measure == measure);
+        let is_old =
+            |run: &Findings| has(run, Measure::MedianRelError) && !has(run, Measure::ChangeR);
+        let old = self.findings.iter().any(is_old).then(|| {
+            "release 0.1.0 measured some runs, so they lack the newer measures; run the spec again to measure them anew".to_owned()
+        });
         self.findings
             .iter()
             .flat_map(|findings| findings.notes.iter().cloned())
             .unique()
             .chain(methods)
+            .chain(old)
             .collect()
     }
 

@@ -10,11 +10,11 @@ use musicc_lab::experiment::{Evaluation, Experiment};
 use super::{CALIBRATED, INTER, RELATIVE, label};
 use crate::{Axis, Colour, Figure, Layer, Page, Panel, fixed};
 
-const HOW_TO_READ: &str = "Each dot is one KO in one sample, and each line is a sample's slope; \
-    samples are coloured from the smallest average genome (purple) to the largest (yellow). The \
-    dashed line is the truth. Methods without a unit (*) are divided by their mean slope. Dense \
+const HOW_TO_READ: &str = "Each dot is one KO in one sample, and each line is a sample's slope. \
+    The \
+    dashed line is the truth. Methods without a unit (*) are divided by the constant that suits them. Dense \
     regions are thinned, so the dots overstate the spread; the few highest copy numbers lie \
-    beyond the axes.";
+    beyond the axes. truth.tsv and estimates/ hold every dot.";
 
 /// The three methods that tell the story, in every setting.
 pub fn add_overview(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
@@ -67,25 +67,29 @@ fn panel(run: &Experiment, evaluation: &Evaluation, method: &str, prefix: &str) 
     let end = quantile(&mut present, 0.995).ceil().max(2.0);
     let is_synthetic = run.spec.panel.genomes.is_none();
     let x = if is_synthetic { "True copies (synthetic)" } else { "True copies per genome" };
-    let panel =
-        Panel::new(Axis::linear(x).range(0.0, end), Axis::linear("Estimate").range(0.0, 1.3 * end));
+    let panel = Panel::new(
+        Axis::linear(x).range(0.0, end),
+        Axis::linear("Estimated copies").range(0.0, 1.3 * end),
+    );
     let (Some(table), Some(score)) = (evaluation.estimate(method), evaluation.score(method)) else {
         return panel.title(format!("{prefix}{method}")).note("no estimates");
     };
     let sizes = &evaluation.samples.genome_sizes;
-    let colour = |sample: usize| {
-        let smaller = sizes.iter().filter(|&&size| size < sizes[sample]).count();
-        Colour::gradient(smaller as f64 / (sizes.len() - 1).max(1) as f64)
+    // One colour bar serves all settings, whose samples may differ.
+    let all_sizes = run.evaluations.iter().flat_map(|evaluation| &evaluation.samples.genome_sizes);
+    let (low, high) = all_sizes.copied().minmax().into_option().unwrap_or_default();
+    let of_sample = |layer: Layer, sample: usize| {
+        let colour = Colour::gradient((sizes[sample] - low) / (high - low));
+        layer.colour(colour).name(&evaluation.samples.communities[sample].name)
     };
     let dots = evaluation.scorer.pairs(table).into_iter().enumerate().map(|(sample, pairs)| {
-        let points = pairs.into_iter().map(|(truth, estimate)| (truth, estimate / score.scale()));
-        Layer::points(points).colour(colour(sample)).size(0.85)
+        let points = pairs.into_iter().map(|(truth, estimate)| (truth, estimate / score.scale));
+        of_sample(Layer::points(points), sample).size(0.85)
     });
     let lines = score.slopes.iter().enumerate().map(|(sample, slope)| {
-        Layer::line([(0.0, 0.0), (end, end * slope / score.scale())])
-            .colour(colour(sample))
-            .size(0.5)
+        of_sample(Layer::line([(0.0, 0.0), (end, end * slope / score.scale)]), sample).size(0.5)
     });
+    let bar = Layer::colour_bar("Average genome size (Mb)", (low / 1e6, high / 1e6));
     let cov = format!("CoV {}", fixed(score.slope_cov, 3));
     let (mark, note) = if score.unitless {
         (" *", format!("slope {cov}"))
@@ -93,5 +97,5 @@ fn panel(run: &Experiment, evaluation: &Evaluation, method: &str, prefix: &str) 
         ("", format!("slope {}, {cov}", fixed(score.slope_mean, 2)))
     };
     let panel = panel.title(format!("{prefix}{method}{mark}")).note(note);
-    panel.layers(dots).layers(lines).layer(Layer::diagonal().colour(Colour::INK))
+    panel.layer(bar).layers(dots).layers(lines).layer(Layer::diagonal().colour(Colour::INK))
 }

@@ -5,7 +5,7 @@ use musicc_core::stats::summary::{median, pearson};
 use musicc_lab::experiment::{Evaluation, GenomeSizes};
 
 use super::label;
-use crate::{Axis, Figure, Layer, Page, Panel, fixed, percent};
+use crate::{Axis, Colour, Figure, Layer, Page, Panel, fixed, percent};
 
 /// How one estimator agrees with the truth, over the samples for which it has a size.
 pub struct Agreement {
@@ -46,10 +46,11 @@ fn panel(evaluation: &Evaluation, estimate: &GenomeSizes) -> Panel {
     let panel = if estimate.is_calibrated {
         note += &format!(", error {}", percent(agreement.median_error, 1));
         let truths = agreement.megabases.iter().map(|pair| pair.0);
-        let y = truths.fold(Axis::linear("Estimate (Mb)"), Axis::include);
+        let y = truths.fold(Axis::linear("Estimated size (Mb)"), Axis::include);
         Panel::new(x, y).layer(Layer::diagonal())
     } else {
-        Panel::new(x, Axis::linear("Estimate (no unit)"))
+        Panel::new(x, Axis::linear("Estimated size (no unit)"))
     };
-    panel.title(estimate.method).note(note).layer(Layer::points(agreement.megabases))
+    let points = Layer::points(agreement.megabases).colour(Colour::of_method(estimate.method, &[]));
+    panel.title(estimate.method).note(note).layer(points)
 }

@@ -1,12 +1,12 @@
 //! The results of Manor & Borenstein (2015) beside ours.
 
-use musicc_core::{score::Score, stats::student::t_test};
-use musicc_lab::experiment::{Evaluation, Experiment};
+use musicc_core::score::Score;
+use musicc_lab::experiment::Evaluation;
 
-use super::{Cell, INTER, RELATIVE, genome_size::Agreement, label, pathway::covs};
-use crate::{Grid, Page, fixed, percent, significant};
+use super::{Cell, INTER, RELATIVE, genome_size::Agreement, label};
+use crate::{Grid, Page, fixed, percent};
 
-pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
+pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
     let score = |method, pick: fn(&Score) -> f64| {
         move |e: &Evaluation| fixed(e.score(method).map_or(f64::NAN, pick), 3)
     };
@@ -14,15 +14,11 @@ pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
         let estimate = e.genome_sizes.iter().find(|estimate| estimate.method == method);
         estimate.map_or(f64::NAN, |estimate| pick(Agreement::new(e, estimate)))
     };
-    let against = |method| {
+    let above_inter = |method| {
         move |e: &Evaluation| {
-            let test = t_test(&covs(run, e, INTER), &covs(run, e, method));
-            let side = match test.statistic {
-                t if t < 0.0 => ", lower",
-                t if t > 0.0 => ", higher",
-                _ => "",
-            };
-            significant(test.p, 1) + side
+            let [own, inter] =
+                [method, INTER].map(|m| e.score(m).map_or(f64::NAN, |s| s.pathway_cov));
+            fixed(own / inter, 2)
         }
     };
     let rows: [(&str, &str, Cell<'_>); _] = [
@@ -37,14 +33,9 @@ pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
         ("Raes: r with true genome size", "0.99", &|e| {
             fixed(size(e, "raes", |a| a.correlation), 3)
         }),
-        (
-            "MUSiCC's pathway CoV (t-test p) against relative abundance",
-            "< 1e-72, lower",
-            &against(RELATIVE),
-        ),
-        ("… against true genome size", "< 1e-50, lower", &against("ags-true")),
-        ("… against GAAS", "< 1e-50, lower", &against("gaas")),
-        ("… against Raes", "< 1e-60, lower", &against("raes")),
+        ("True genome size: pathway CoV ÷ MUSiCC's", "> 1", &above_inter("ags-true")),
+        ("GAAS: pathway CoV ÷ MUSiCC's", "> 1", &above_inter("gaas")),
+        ("Raes: pathway CoV ÷ MUSiCC's", "> 1", &above_inter("raes")),
     ];
     let grid = Grid::of(rows)
         .with("Measure", |(measure, ..)| measure)

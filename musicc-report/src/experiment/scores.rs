@@ -1,23 +1,30 @@
 //! The score table.
 
-use itertools::Itertools;
-use musicc_core::score::{MIN_TRUTH, Score};
+use musicc_core::score::{MIN_TRUTH, Score, Scored};
 use musicc_lab::experiment::Evaluation;
 
 use super::{INTER, label};
 use crate::{Grid, Page, fixed};
 
-const COLUMNS: [&str; 4] = ["Slope", "Slope CoV", "Pathway CoV", "Error"];
+const COLUMNS: [&str; 7] =
+    ["Slope", "Slope CoV", "Pathway CoV", "Error", "Rare error", "Fold error", "Change r"];
 
 pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
     let caption = format!(
         "Slope: estimate on true copy number, through the origin, averaged over samples; 1 is right. \
          CoV: standard deviation ÷ mean over samples; 0 is right. Pathway: summed estimate ÷ summed \
          truth of flagellar assembly. Error: median |estimate ÷ truth − 1| where the truth is at \
-         least {MIN_TRUTH}. * The method has no unit, so it has no slope to judge, and its table was \
-         divided by its mean slope before measuring the error."
+         least {MIN_TRUTH}. Rare error: mean |estimate − truth| ÷ the larger of the two, where the \
+         truth is less, but above 0. Fold error: mean error of the KOs' log₂ fold changes. Change r: \
+         mean correlation of a KO's estimates with its truth over the samples; 1 is right. * The \
+         method has no unit, so it has no slope to judge, and each error is the least that any \
+         constant gives it."
     );
-    page.section("Scores").table(grid(evaluations).caption(caption));
+    page.section("Scores");
+    for (place, evaluation) in evaluations.iter().enumerate() {
+        let is_last = place + 1 == evaluations.len();
+        page.table(grid(evaluation).caption(if is_last { &caption } else { "" }));
+    }
     page.list(evaluations.iter().flat_map(|evaluation| {
         evaluation.scores.iter().filter_map(|scored| {
             let reason = scored.score.as_ref().err()?;
@@ -26,25 +33,31 @@ pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
     }));
 }
 
-/// Each method's main measures, one group of columns for each setting.
-pub fn grid(evaluations: &[Evaluation]) -> Grid {
-    let methods = evaluations.iter().flat_map(|e| &e.scores).map(|s| s.method.as_str());
-    let methods: Vec<_> = methods.unique().collect();
-    let row = |&method: &&str| {
-        let scores = || evaluations.iter().map(|evaluation| evaluation.score(method));
-        let mark = if scores().flatten().any(|score| score.unitless) { " *" } else { "" };
-        [format!("{method}{mark}")].into_iter().chain(scores().flat_map(cells)).collect_vec()
+/// Each method's main measures in one setting.
+pub fn grid(evaluation: &Evaluation) -> Grid {
+    let row = |Scored { method, score }: &Scored| {
+        let score = score.as_ref().ok();
+        let mark = if score.is_some_and(|score| score.unitless) { " *" } else { "" };
+        [format!("{method}{mark}")].into_iter().chain(cells(score))
     };
-    Grid::new(["Method"].into_iter().chain(evaluations.iter().flat_map(|_| COLUMNS)))
-        .groups([("", 1)].into_iter().chain(evaluations.iter().map(|e| (label(e), COLUMNS.len()))))
-        .rows(methods.iter().map(row))
-        .highlight(methods.iter().position(|&method| method == INTER))
+    Grid::new(["Method"].into_iter().chain(COLUMNS))
+        .groups([("", 1), (label(evaluation), COLUMNS.len())])
+        .rows(evaluation.scores.iter().map(row))
+        .highlight(evaluation.scores.iter().position(|scored| scored.method == INTER))
 }
 
-fn cells(score: Option<&Score>) -> [String; 4] {
-    let values = score.map_or([f64::NAN; 4], |score| {
+fn cells(score: Option<&Score>) -> [String; COLUMNS.len()] {
+    let values = score.map_or([f64::NAN; COLUMNS.len()], |score| {
         let slope = if score.unitless { f64::NAN } else { score.slope_mean };
-        [slope, score.slope_cov, score.pathway_cov, score.median_rel_error]
+        [
+            slope,
+            score.slope_cov,
+            score.pathway_cov,
+            score.median_rel_error,
+            score.rare_error,
+            score.fold_error,
+            score.change_r,
+        ]
     });
     values.map(|value| fixed(value, 3))
 }

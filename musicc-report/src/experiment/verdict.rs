@@ -29,19 +29,21 @@ fn headline(evaluation: &Evaluation) -> String {
         _ => format!("With {held} of the {all} genomes in the reference"),
     };
     let inter = evaluation.score(INTER).filter(|score| score.slope_mean.is_finite());
-    let finding = match (inter, steadiest(evaluation, |_| true)) {
-        (Some(inter), _) if (inter.slope_mean - 1.0).abs() > SLOPE_TOLERANCE => {
+    let finding = match inter {
+        Some(inter) if (inter.slope_mean - 1.0).abs() > SLOPE_TOLERANCE => {
             format!("MUSiCC's copy numbers are {}.", bias(inter.slope_mean))
         }
-        (Some(inter), _) if inter.slope_cov > SLOPE_TOLERANCE => {
+        Some(inter) if inter.slope_cov > SLOPE_TOLERANCE => {
             let spread = percent(inter.slope_cov, 0);
             format!("MUSiCC is right on average, but varies by {spread} between samples.")
         }
-        (Some(inter), _) => {
+        Some(inter) => {
             format!("MUSiCC recovers the true copy numbers (slope {}).", fixed(inter.slope_mean, 2))
         }
-        (None, Some((method, _))) => format!("{method} is the steadiest method."),
-        (None, None) => "no method could be compared across samples; see the notes.".to_owned(),
+        None if evaluation.scores.iter().any(|scored| scored.score.is_ok()) => {
+            "the scores are below. They are of one seed; ranking methods takes a lab.".to_owned()
+        }
+        None => "no method could be scored; see the notes.".to_owned(),
     };
     format!("{setting}, {finding}")
 }

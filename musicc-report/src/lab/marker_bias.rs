@@ -10,7 +10,7 @@ use musicc_lab::lab::{
 };
 
 use super::{trends::label, with_margin};
-use crate::{Axis, Figure, Grid, Layer, Page, Panel, fixed};
+use crate::{Axis, Colour, Figure, Grid, Layer, Page, Panel, fixed};
 
 /// Each correlation, with its value in stool samples in Tables 1 and 2 of Manor & Borenstein (2015).
 const CORRELATIONS: [(&str, Measure, f64); 9] = [
@@ -55,11 +55,11 @@ pub(super) fn add(page: &mut Page, results: &Results<'_>) {
         let points = run.samples.iter().map(|sample| (property(sample), 1e3 * sample.markers));
         Panel::new(Axis::linear(title), Axis::linear("Median marker abundance (‰)"))
             .note(format!("r = {}", fixed(run.value(METHOD, measure), 2)))
-            .layer(Layer::points(points))
+            .layer(Layer::points(points).colour(Colour::of_method(METHOD, &[])))
     };
     let panels = [
         panel("Average genome size (Mb)", |sample| sample.genome_mb, Measure::MarkersSizeR),
-        panel("Mappability", |sample| sample.mappability, Measure::MarkersMappabilityR),
+        panel("Mappability (0 to 1)", |sample| sample.mappability, Measure::MarkersMappabilityR),
         panel("Richness (genomes)", |sample| sample.richness, Measure::MarkersRichnessR),
     ];
     page.section("What biases relative abundance")

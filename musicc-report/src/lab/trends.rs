@@ -10,13 +10,14 @@ use musicc_lab::{
 };
 
 use super::{
-    shown,
+    keys, shown,
     topic::{Plot, Topic},
 };
 use crate::{Axis, Colour, Figure, Layer, Panel};
 
 /// Further lines of a large grid are only in the tables.
 const MAX_FIGURES: usize = 12;
+const MAX_COLUMNS: usize = 4;
 /// Methods stand this share of the axis apart, so that their intervals do not hide each other.
 const DODGE: f64 = 0.015;
 const INTERVALS: &str = "Means over seeds, with 95% intervals.";
@@ -26,9 +27,10 @@ pub(super) fn figures<'a>(
     topic: &'a Topic,
 ) -> impl Iterator<Item = Figure> + 'a {
     let (sweep, methods) = (&results.lab.sweep, shown(results, topic));
+    let columns = topic.plots(results).count().clamp(2, MAX_COLUMNS);
     let lone = sweep.series.is_empty().then(|| {
-        let panels = topic.plots.iter().map(|plot| by_method(results, plot, &methods));
-        Figure::new(topic.name, format!("{}. {INTERVALS}", topic.heading), panels)
+        let panels = topic.plots(results).map(|plot| by_method(results, plot, &methods));
+        Figure::new(topic.name, format!("{}. {INTERVALS}", topic.heading), panels).columns(columns)
     });
     let lines = sweep.series.iter().take(MAX_FIGURES).enumerate().map(move |(number, series)| {
         let fixed = sweep
@@ -37,13 +39,13 @@ pub(super) fn figures<'a>(
             .filter(|&(key, _)| key != series.key && results.lab.design.combine == Combine::Grid);
         let fixed = fixed.map(|(_, setting)| format!(", at {setting}")).join("");
         let caption = format!(
-            "{} against {}{fixed}. {INTERVALS} Methods are set slightly apart sideways.",
+            "{}, as {} varies{fixed}. {INTERVALS} Methods are set slightly apart sideways.",
             topic.heading, sweep.keys[series.key]
         );
-        let panels = topic.plots.iter().map(|plot| along(results, series, plot, &methods));
+        let panels = topic.plots(results).map(|plot| along(results, series, plot, &methods));
         Figure::new(&format!("{}-{}", topic.name, number + 1), caption, panels)
-            .columns(topic.plots.len())
-            .height(220.0)
+            .columns(columns)
+            .height(190.0)
     });
     lone.into_iter().chain(lines)
 }
@@ -81,8 +83,12 @@ fn interval(
     x: f64,
 ) -> (f64, f64, f64, f64) {
     let (least, most) = match measure {
-        Measure::Power | Measure::TrueFdr | Measure::FalsePositiveRate => (0.0, 1.0),
-        Measure::SpecificGeneR | Measure::CooccurrenceR => (-1.0, 1.0),
+        Measure::Power
+        | Measure::TrueFdr
+        | Measure::FalsePositiveRate
+        | Measure::F1
+        | Measure::RareError => (0.0, 1.0),
+        Measure::ChangeR | Measure::SpecificGeneR | Measure::CooccurrenceR => (-1.0, 1.0),
         _ => (0.0, f64::INFINITY),
     };
     let level = results.summary(point, method, measure).level;
@@ -92,15 +98,24 @@ fn interval(
 
 fn by_method(results: &Results<'_>, plot: &Plot, methods: &[&str]) -> Panel {
     let rows = methods.iter().zip((0..).map(f64::from));
-    let intervals = rows.map(|(method, row)| interval(results, 0, method, plot.measure, row));
-    Panel::new(Axis::linear(plot.title), Axis::categories("", methods))
+    let layers = rows.map(|(method, row)| {
+        let layer = Layer::intervals([interval(results, 0, method, plot.measure, row)]);
+        layer.horizontal().colour(colour(results, method)).name(*method)
+    });
+    Panel::new(Axis::linear(plot.title), Axis::categories("Method", methods))
         .layers(target(results, plot.measure).map(Layer::vertical_rule))
-        .layer(Layer::intervals(intervals).horizontal())
+        .layers(layers)
+}
+
+fn colour(results: &Results<'_>, method: &str) -> Colour {
+    let all = results.findings.iter().flat_map(|findings| &findings.measurements);
+    let all = all.map(|m| m.method.as_str()).dedup().filter(|&name| name != TRUTH).unique();
+    if method == TRUTH { Colour::INK } else { Colour::of_method(method, &all.collect_vec()) }
 }
 
 fn along(results: &Results<'_>, series: &Series, plot: &Plot, methods: &[&str]) -> Panel {
     let sweep = &results.lab.sweep;
-    let key = &sweep.keys[series.key];
+    let key = keys::title(&sweep.keys[series.key]);
     let values = series.points.iter().map(|&point| &sweep.points[point].values[series.key]);
     let numbers: Option<Vec<f64>> = values.clone().map(|value| value.parse().ok()).collect();
     let places = numbers.clone().unwrap_or_else(|| (0..values.len()).map(|at| at as f64).collect());
@@ -118,14 +133,16 @@ fn along(results: &Results<'_>, series: &Series, plot: &Plot, methods: &[&str]) 
         if is_log { x * libm::pow(last / first, shift) } else { x + shift * (last - first) }
     };
     let layers = methods.iter().enumerate().flat_map(|(place, &method)| {
-        let colour = if method == TRUTH { Colour::INK } else { Colour::series(place) };
-        let intervals =
-            series.points.iter().zip(&places).map(|(&point, &x)| {
-                interval(results, point, method, plot.measure, dodged(x, place))
-            });
+        let colour = colour(results, method);
+        let intervals = series
+            .points
+            .iter()
+            .zip(&places)
+            .map(|(&point, &x)| interval(results, point, method, plot.measure, x));
         let intervals = intervals.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
         let line = Layer::line(intervals.iter().map(|&(x, mean, ..)| (x, mean))).label(method);
-        [line, Layer::intervals(intervals)].map(|layer| layer.colour(colour))
+        [line, Layer::intervals(intervals).name(method)]
+            .map(|layer| layer.colour(colour).set_apart(|x| dodged(x, place)))
     });
     Panel::new(axis, Axis::linear(plot.title))
         .layers(target(results, plot.measure).map(Layer::horizontal_rule))

@@ -52,7 +52,7 @@ fn rates(
     tests: impl Iterator<Item = (bool, f64, f64)>,
     planted: usize,
     fdr: f64,
-) -> [(Measure, f64); 3] {
+) -> [(Measure, f64); 4] {
     let (mut found, mut false_found, mut nulls, mut small_p) = (0.0, 0.0, 0.0, 0.0);
     for (is_planted, p, q) in tests.filter(|(_, p, _)| !p.is_nan()) {
         if is_planted {
@@ -67,6 +67,14 @@ fn rates(
         (Measure::Power, found / planted as f64),
         (Measure::TrueFdr, false_found / f64::max(found + false_found, 1.0)),
         (Measure::FalsePositiveRate, small_p / nulls),
+        (
+            Measure::F1,
+            if planted > 0 {
+                2.0 * found / (found + false_found + planted as f64)
+            } else {
+                f64::NAN
+            },
+        ),
     ]
 }
 
@@ -87,6 +95,9 @@ mod tests {
             (false, 0.9, 0.9),
             (false, nan, nan),
         ];
-        assert_eq!(rates(tests.into_iter(), 4, 0.05).map(|(_, rate)| rate), [0.5, 1.0 / 3.0, 0.5]);
+        assert_eq!(
+            rates(tests.into_iter(), 4, 0.05).map(|(_, rate)| rate),
+            [0.5, 1.0 / 3.0, 0.5, 4.0 / 7.0]
+        );
     }
 }

@@ -9,9 +9,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use musicc_core::{
     Ko, Table,
+    score::changes::{agreement, varies},
     stats::{
         regression::dot,
-        summary::{cov, known, mean, pearson},
+        summary::{known, mean},
     },
 };
 use rayon::prelude::*;
@@ -34,7 +35,7 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
     let measure = |(method, table)| {
         let found = correlations(&genes, table);
         let values = [
-            (Measure::CooccurrenceR, mean_over_genes(&found, &similarities, pearson)),
+            (Measure::CooccurrenceR, mean_over_genes(&found, &similarities, agreement)),
             (Measure::CorrelationError, mean_over_genes(&found, &true_correlations, error)),
         ];
         of_method(method, values)
@@ -54,7 +55,7 @@ fn genes(evaluation: &Evaluation) -> Vec<&str> {
     };
     let values = truth.values();
     let genes = truth.features().iter().zip(values.rows());
-    let genes = genes.filter(|(ko, copies)| is_seen(ko) && cov(&copies.to_vec()) > 1e-9);
+    let genes = genes.filter(|(ko, copies)| is_seen(ko) && varies(&copies.to_vec()));
     let genes = genes.map(|(ko, _)| ko.as_str()).collect_vec();
     let kept = genes.len().min(MAX_GENES);
     (0..kept).map(|step| genes[step * genes.len() / kept]).collect()
@@ -71,7 +72,7 @@ fn jaccard(genes: &[&str], copies: &[BTreeMap<Ko, u32>]) -> Matrix {
     (0..genes.len()).map(|a| (0..genes.len()).map(|b| similarity(a, b)).collect()).collect()
 }
 
-/// Pearson's correlations over the samples that have values. A missing row gives NaN.
+/// Pearson's correlations over the samples that have values. A missing or constant row gives 0.
 fn correlations(genes: &[&str], table: &Table) -> Matrix {
     let (rows, values) = (table.rows(), table.values());
     let samples = (0..values.ncols())
@@ -80,6 +81,9 @@ fn correlations(genes: &[&str], table: &Table) -> Matrix {
     let standardized = |ko: &&str| {
         let value = |&sample: &usize| rows.get(ko).map_or(f64::NAN, |&row| values[[row, sample]]);
         let row = samples.iter().map(value).collect_vec();
+        if !varies(&row) || row.iter().any(|value| !value.is_finite()) {
+            return vec![0.0; row.len()];
+        }
         let centre = mean(&row);
         let row = row.iter().map(|value| value - centre).collect_vec();
         let norm = dot(&row, &row).sqrt();
@@ -117,7 +121,7 @@ mod tests {
             Table::new(names(&["x", "y"]), names(&["a", "b", "c", "d"]), values, Unit::Unitless)
                 .unwrap();
         let found = correlations(&["x", "y", "absent"], &table);
-        assert!((found[0][1] - 0.5).abs() < 1e-12 && found[0][2].is_nan());
-        assert!((mean_over_genes(&found, &found, |x, _| mean(x)) - 0.5).abs() < 1e-12);
+        assert!((found[0][1] - 0.5).abs() < 1e-12 && found[0][2] == 0.0);
+        assert!((mean_over_genes(&found, &found, |x, _| mean(x)) - 1.0 / 6.0).abs() < 1e-12);
     }
 }

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use musicc_core::{
     Ko, Table,
-    stats::summary::{known, mean, pearson, variance},
+    score::changes::agreement,
+    stats::summary::{mean, variance},
 };
 
 use super::{Measure, Measurement, of_method, scored_tables};
@@ -60,18 +61,19 @@ fn tracks(evaluation: &Evaluation) -> Vec<Track> {
 fn follow(tracks: &[Track], table: &Table) -> [(Measure, f64); 3] {
     let (rows, mut correlations, mut errors) = (table.rows(), Vec::new(), Vec::new());
     for (ko, samples) in tracks {
-        let Some(&row) = rows.get(ko.as_str()) else { continue };
+        let value =
+            |sample| rows.get(ko.as_str()).map_or(0.0, |&row| table.values()[[row, sample]]);
         let (genes, cells): (Vec<f64>, Vec<f64>) = samples
             .iter()
-            .map(|&(sample, share)| (table.values()[[row, sample]], share))
+            .map(|&(sample, share)| (value(sample), share))
             .filter(|(value, _)| !value.is_nan())
             .unzip();
-        correlations.push(pearson(&genes, &cells));
+        correlations.push(agreement(&cells, &genes));
         let ratios = genes.iter().zip(&cells).map(|(gene, cell)| libm::log2(gene / cell));
         errors.extend(ratios.tuple_windows().map(|(a, b)| b - a).filter(|error| error.is_finite()));
     }
     [
-        (Measure::SpecificGeneR, mean(&known(&correlations))),
+        (Measure::SpecificGeneR, mean(&correlations)),
         (Measure::SpecificFoldError, mean(&errors.iter().map(|error| error.abs()).collect_vec())),
         (Measure::SpecificFoldSd, variance(&errors).sqrt()),
     ]
