@@ -14,7 +14,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "lab.md"
 SMALL = ["--min-mb", "0.3", "--max-mb", "1.2", "--reads", "20000"]
 MEASURES = {
-    "case-control": ["power", "true_fdr", "false_positive_rate"],
+    "case-control": ["power", "true_fdr", "f1", "false_positive_rate"],
+    "taxon-shift": ["power", "true_fdr", "f1", "false_positive_rate"],
     "specific-genes": ["specific_gene_r", "specific_fold_error", "specific_fold_sd"],
     "gene-correlation": ["cooccurrence_r", "correlation_error"],
 }

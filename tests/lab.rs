@@ -1,6 +1,7 @@
 //! Sweeps, replicates, case–control designs and the shipped specs.
 
 mod controls;
+mod designs;
 mod verdicts;
 
 use std::fs;

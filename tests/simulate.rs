@@ -51,6 +51,10 @@ fn truth_matches_values_worked_by_hand() {
         "ko\tmix\tpure\nK00001\t1.75\t1\nK00002\t0.75\t0\nK00003\t0.75\t0\n"
     );
     assert_eq!(dir.tsv("out/samples.tsv").numbers("average_genome_size"), [450.0, 900.0]);
+    assert_eq!(
+        dir.read("out/genome_kos.tsv"),
+        "ko\ta\tb\nK00001\t2\t1\nK00002\t1\t0\nK00003\t1\t0\n"
+    );
     let community = dir.tsv("out/community.tsv");
     assert_eq!(community.numbers("cell_share"), [0.75, 0.25, 1.0]);
     assert_eq!(community.numbers("read_share"), [0.5, 0.5, 1.0]);
@@ -67,6 +71,51 @@ fn truth_matches_values_worked_by_hand() {
     assert_eq!(at("162"), "q K00001 K00001,K00002,K00003");
     assert_eq!(at("180"), "r K00001,K00002,K00003 K00001,K00002,K00003");
     assert_eq!(at("271"), "NA NA NA");
+}
+
+#[test]
+fn a_contig_that_no_fragment_fits_is_not_in_the_truth() {
+    let dir = Scratch::new();
+    let contigs = [("short", 300, "K00001"), ("long", 2700, "K00002")];
+    let fasta = contigs.map(|(name, length, _)| format!(">{name}\n{}\n", "GCC".repeat(length / 3)));
+    let genes = contigs.map(|(name, _, ko)| {
+        format!("{name}\tx\tCDS\t1\t90\t.\t+\t0\tID={name};Dbxref=KEGG:{ko}\n")
+    });
+    dir.write("g/draft.fna", fasta.concat());
+    dir.write("g/draft.gff", format!("##gff-version 3\n{}", genes.concat()));
+    let run = |options: &str| {
+        let common = "simulate --genomes g --samples 1 --reads 500 --per-read --compress none --force -o out";
+        dir.ok(&words(&format!("{common} {options}"))).stderr
+    };
+    for options in ["--read-length 301", "--read-length 50 --insert-size 400 --insert-sd 10"] {
+        let printed = run(options);
+        assert!(
+            printed.contains("the truth: 10% of draft") && printed.contains("fewer reads"),
+            "{printed}"
+        );
+        assert_eq!(dir.read("out/truth.tsv"), "ko\tS01\nK00002\t1\n");
+        assert_eq!(dir.tsv("out/samples.tsv").numbers("average_genome_size"), [2700.0]);
+        assert!(dir.read("out/per_read/S01.tsv").contains("K00002"));
+    }
+    assert!(!run("--read-length 50").contains("contig"));
+    assert_eq!(dir.tsv("out/truth.tsv").texts("ko"), ["K00001", "K00002"]);
+}
+
+#[test]
+fn a_genome_without_reads_is_named_and_only_those_in_samples_are_counted() {
+    let dir = tiny_panel();
+    let run = |cells: &str| {
+        dir.write("cells.tsv", format!("genome\tpond\tsea\n{cells}"));
+        dir.ok(&words("simulate --genomes g --abundances cells.tsv --reads 300 --force -o out"))
+            .stderr
+    };
+    let printed = run("a\t1000000\t20\nb\t1\t1\n");
+    assert!(
+        printed.contains("truth: b in pond\n") && printed.contains("from 2 genomes"),
+        "{printed}"
+    );
+    let printed = run("a\t1\t2\nb\t0\t0\n");
+    assert!(!printed.contains("too rare") && printed.contains("from 1 genome "), "{printed}");
 }
 
 #[test]

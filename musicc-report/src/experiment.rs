@@ -29,7 +29,7 @@ pub fn page(run: &Experiment) -> Page {
     let subtitle = format!(
         "{} simulated samples from {} {}genomes, each {} {} of {} bp; seed {}",
         evaluations[0].samples.communities.len(),
-        evaluations[0].samples.genomes.len(),
+        evaluations[0].samples.genomes_used(),
         if run.spec.panel.genomes.is_none() { "synthetic " } else { "" },
         thousands(sequencing.reads),
         if sequencing.paired { "read pairs" } else { "reads" },

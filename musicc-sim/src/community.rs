@@ -2,21 +2,30 @@
 
 mod cases;
 mod given;
+mod law;
+mod resemble;
+mod shift;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
-use musicc_core::{Error, Result, genome::Genome, random};
-use rand::{RngExt, seq::index};
+use itertools::Itertools;
+use musicc_core::{Error, Note, Result, Topic, genome::Genome, random};
+use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 pub use cases::{Cases, Change};
+pub use shift::Shift;
 
+use self::{
+    law::Law,
+    shift::{Contrast, Shifts},
+};
 use crate::limits::within;
 
 /// The truth, a table of KOs by samples, is held in memory.
 const MAX_SAMPLES: usize = 10_000;
-/// The MUSiCC paper's.
-const DEFAULT_RICHNESS: usize = 10;
 
 /// How the samples' communities are drawn. The default is the design of the MUSiCC paper.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,7 +45,10 @@ pub struct CommunityDesign {
     pub sigma: f64,
     /// A genome-by-sample table of cell abundances, which replaces all of the above.
     pub abundances: Option<PathBuf>,
-    /// Makes every second sample a case.
+    /// A taxon-by-sample table for the `samples` to resemble, in place of richness and law.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resemble: Option<PathBuf>,
+    /// Makes every second sample a case, or a random half of those that `abundances` gives.
     pub cases: Option<Cases>,
 }
 
@@ -50,6 +62,7 @@ impl Default for CommunityDesign {
             fold: 100.0,
             sigma: 1.5,
             abundances: None,
+            resemble: None,
             cases: None,
         }
     }
@@ -85,6 +98,14 @@ pub struct Member {
     pub cell_share: f64,
 }
 
+/// What the design expects of one genome of the panel.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Taxon {
+    pub contrast: Contrast,
+    /// Its expected share of the cells in controls and in cases.
+    pub shares: [f64; 2],
+}
+
 impl CommunityDesign {
     /// Checks the parameters that do not depend on the panel.
     pub fn validate(&self) -> Result<()> {
@@ -92,58 +113,61 @@ impl CommunityDesign {
         within("richness", self.richness.unwrap_or(1), 1..=100_000)?;
         within("fold", self.fold, 1.0..=1e9)?;
         within("sigma", self.sigma, 0.0..=10.0)?;
+        if self.abundances.is_some() && self.resemble.is_some() {
+            return Err(Error::invalid(
+                "`abundances` gives the communities and `resemble` draws them; remove one of the two",
+            ));
+        }
         if self.cases.is_some() && self.abundances.is_none() {
             within("samples", self.samples, 2..=MAX_SAMPLES)?;
         }
         self.cases.as_ref().map_or(Ok(()), Cases::validate)
     }
 
-    /// Every sample's community. Each depends only on the seed and its own number.
+    /// Every sample's community and, if there are cases, what is expected of each genome.
+    ///
+    /// A community that is drawn depends only on the seed and its own number.
     pub(crate) fn communities(
         &self,
         panel: &[Genome],
         seed: u64,
-        notes: &mut Vec<musicc_core::Note>,
-    ) -> Result<Vec<Community>> {
+        notes: &mut Vec<Note>,
+    ) -> Result<(Vec<Community>, Vec<Taxon>)> {
         self.validate()?;
-        let samples = match &self.abundances {
-            Some(path) => given::read(path, panel, notes)?,
-            None => self.draw(panel.len(), seed)?,
-        };
-        let community = |(sample, (name, abundances)): (usize, Abundances)| {
-            let total: f64 = abundances.iter().map(|&(_, cells)| cells).sum();
-            let members = abundances
-                .into_iter()
-                .map(|(genome, cells)| Member { genome, cell_share: cells / total });
-            let is_case = self.cases.is_some() && sample % 2 == 1;
-            Community { name, is_case, members: members.collect() }
-        };
-        Ok(samples.into_iter().enumerate().map(community).collect())
-    }
-
-    fn draw(&self, genomes: usize, seed: u64) -> Result<Vec<Abundances>> {
-        let richness = self.richness.unwrap_or(DEFAULT_RICHNESS.min(genomes));
-        if richness > genomes || genomes == 0 {
-            return Err(Error::unsuitable(format!(
-                "`richness` is {richness}, but the panel has {genomes} genomes; lower it or add genomes"
-            )));
+        let law = Law::new(self, panel, seed, notes)?;
+        let shifts = Shifts::new(self.cases.as_ref(), &law, seed)?;
+        let has_cases = self.cases.is_some();
+        let mut groups = Vec::from_iter((0..law.names.len()).map(|at| has_cases && at % 2 == 1));
+        // The order of a table's columns may mean anything. Only chance makes a null KO truly null.
+        if has_cases && self.abundances.is_some() {
+            groups.shuffle(&mut random::stream(seed, "groups", &[]));
+            let text = "a random half of the given samples are the cases; to have taxa differ between the groups, set `cases.abundance` or `cases.prevalence`";
+            notes.push(Note::new(Topic::Method, text));
         }
-        let least = self.min_richness.unwrap_or(richness);
-        within("min_richness", least, 1..=richness)?;
-        let draw = |sample: usize| {
-            let stream = &mut random::stream(seed, "community", &[sample as u64]);
-            let richness =
-                if least < richness { stream.random_range(least..=richness) } else { richness };
-            let mut chosen = index::sample(stream, genomes, richness).into_vec();
-            chosen.sort_unstable();
-            let abundance = |genome| match self.distribution {
-                Distribution::LogUniform => (genome, libm::pow(self.fold, stream.random())),
-                Distribution::LogNormal => (genome, libm::exp(self.sigma * random::normal(stream))),
-            };
-            (sample_name(sample, self.samples), chosen.into_iter().map(abundance).collect())
+        let community = |(sample, (name, is_case)): (usize, (&String, bool))| {
+            let members = members(shifts.apply(&law.draw(sample), sample, is_case));
+            Community { name: name.clone(), is_case, members }
         };
-        Ok((0..self.samples).map(draw).collect())
+        let communities = law.names.iter().zip(groups).enumerate().map(community).collect();
+        let shares = if has_cases { shifts.expected_shares(&law) } else { Vec::new() };
+        let taxa = shifts
+            .contrasts
+            .iter()
+            .zip(shares)
+            .map(|(&contrast, shares)| Taxon { contrast, shares });
+        Ok((communities, taxa.collect()))
     }
+}
+
+fn members(cells: Cells) -> Vec<Member> {
+    let total: f64 = cells.iter().map(|&(_, cells)| cells).sum();
+    cells.into_iter().map(|(genome, cells)| Member { genome, cell_share: cells / total }).collect()
+}
+
+/// How many different genomes the `communities` hold.
+pub fn genomes_in(communities: &[Community]) -> usize {
+    let members = communities.iter().flat_map(|community| &community.members);
+    members.map(|member| member.genome).unique().count()
 }
 
 /// `S01` for the first of up to 99 samples.
@@ -151,5 +175,5 @@ fn sample_name(sample: usize, samples: usize) -> String {
     format!("S{:0digits$}", sample + 1, digits = samples.to_string().len().max(2))
 }
 
-/// A sample's name, and its genomes' cells on any scale.
-type Abundances = (String, Vec<(usize, f64)>);
+/// A sample's genomes in the panel's order, with their cells on any scale.
+type Cells = Vec<(usize, f64)>;

@@ -21,6 +21,7 @@
 
 mod community;
 mod dna;
+mod effects;
 mod host;
 mod limits;
 mod output;
@@ -34,7 +35,10 @@ mod synth;
 mod tests;
 mod truth;
 
-pub use community::{Cases, Change, Community, CommunityDesign, Distribution, Member};
+pub use community::{
+    Cases, Change, Community, CommunityDesign, Distribution, Member, Shift, genomes_in,
+};
+pub use effects::Effect;
 pub use output::{Compression, Content};
 pub use panel::{Panel, PanelDesign};
 pub use per_read::GeneMap;

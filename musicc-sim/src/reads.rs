@@ -5,6 +5,7 @@ mod count;
 mod errors;
 mod placement;
 mod quality;
+mod reach;
 mod tiling;
 
 use musicc_core::{Error, Result};
@@ -14,6 +15,7 @@ pub use chunk::{Chunk, Origin};
 pub use count::parse_count;
 pub(crate) use errors::Sequencer;
 pub(crate) use placement::Template;
+pub(crate) use reach::within_reach;
 pub use tiling::{Stratum, Tile, Tiling};
 
 use crate::limits::within;

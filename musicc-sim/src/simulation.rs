@@ -6,8 +6,10 @@ use musicc_core::{Result, genome::Genome};
 use rayon::prelude::*;
 
 use crate::{
-    Change, Community, CommunityDesign, Sample, Sequencing, Tiling, host,
-    reads::{Sequencer, Template},
+    Change, Community, CommunityDesign, Sample, Sequencing, Tiling,
+    community::Taxon,
+    host,
+    reads::{Sequencer, Template, within_reach},
 };
 
 /// Samples with known truth. It holds no reads: any chunk of any sample is made on demand, from
@@ -21,9 +23,11 @@ pub struct Simulation {
     templates: Vec<Template>,
     communities: Vec<Community>,
     changes: Vec<Change>,
+    /// One for each genome of `panel`, if there are cases.
+    pub(crate) taxa: Vec<Taxon>,
     pub(crate) sequencer: Sequencer,
     pub(crate) seed: u64,
-    /// What was guessed about the given abundances.
+    /// What was guessed about the inputs, or left out of them.
     pub notes: Vec<musicc_core::Note>,
 }
 
@@ -37,15 +41,20 @@ impl Simulation {
     ) -> Result<Self> {
         sequencing.validate()?;
         let mut notes = Vec::new();
-        let communities = design.communities(&panel, seed, &mut notes)?;
-        let planted = design.cases.as_ref().map(|cases| cases.plant(&panel, seed)).transpose()?;
+        let panel = within_reach(panel, sequencing, &mut notes);
+        let (communities, taxa) = design.communities(&panel, seed, &mut notes)?;
+        let planted = design
+            .cases
+            .as_ref()
+            .map(|cases| cases.plant(&panel, sequencing.fragment_length(), seed))
+            .transpose()?;
         let (mut extra, changes) = planted.unwrap_or_default();
         extra.extend((sequencing.host_share > 0.0).then(|| host::genome(seed)));
         let sources = panel.par_iter().chain(&extra);
         let templates: Vec<_> = sources.map(|genome| Template::new(genome, sequencing)).collect();
         let templates = templates.into_iter().collect::<Result<_>>()?;
         let sequencer = Sequencer::new(sequencing, seed);
-        Ok(Self { panel, extra, templates, communities, changes, sequencer, seed, notes })
+        Ok(Self { panel, extra, templates, communities, changes, taxa, sequencer, seed, notes })
     }
 
     /// The genomes, as controls hold them.
@@ -63,7 +72,7 @@ impl Simulation {
         self.communities.iter().map(|community| community.name.clone()).collect()
     }
 
-    /// The KOs whose copy numbers differ between cases and controls.
+    /// The KOs whose copies were altered in the genomes of cases.
     pub fn changes(&self) -> &[Change] {
         &self.changes
     }
@@ -76,6 +85,11 @@ impl Simulation {
     /// The sample at `index` of [`communities`](Self::communities).
     pub fn sample(&self, index: usize) -> Sample<'_> {
         Sample::new(self, index)
+    }
+
+    /// A genome of the panel, as cases or controls hold it.
+    pub(crate) fn genome(&self, genome: usize, is_case: bool) -> &Genome {
+        if is_case { &self.extra[genome] } else { &self.panel[genome] }
     }
 
     /// Every genome that reads can come from.

@@ -191,8 +191,8 @@ fn cases_differ_in_the_planted_kos_and_in_size_alone() {
     let design =
         SyntheticDesign { genomes: 4, min_mb: 0.4, max_mb: 0.6, ..SyntheticDesign::default() };
     let panel = Synthetic::new(&design, 1).unwrap().genomes();
-    let cases = Cases { gained: 7, lost: 5, fold: 2.0, size_factor: 1.5 };
-    let (altered, changes) = cases.plant(&panel, 1).unwrap();
+    let cases = Cases { gained: 7, lost: 5, fold: 2.0, size_factor: 1.5, ..Cases::default() };
+    let (altered, changes) = cases.plant(&panel, 101, 1).unwrap();
     let mut changed = BTreeSet::new();
     for (before, after) in panel.iter().zip(&altered) {
         assert_eq!(after.length(), before.length() * 3 / 2);
@@ -216,12 +216,32 @@ fn cases_differ_in_the_planted_kos_and_in_size_alone() {
 }
 
 #[test]
+fn a_planted_copy_gets_its_long_reads() {
+    let design =
+        SyntheticDesign { genomes: 1, min_mb: 0.3, max_mb: 0.3, ..SyntheticDesign::default() };
+    let cases = Cases { gained: 1, lost: 0, ..Cases::default() };
+    let community =
+        CommunityDesign { samples: 2, cases: Some(cases), ..CommunityDesign::default() };
+    let sequencing =
+        Sequencing { reads: 1000, read_length: 8000, error_rate: 0.0, ..Sequencing::default() };
+    let panel = Synthetic::new(&design, 1).unwrap().genomes();
+    let simulation = Simulation::new(panel.into(), &community, &sequencing, 1).unwrap();
+    let (sample, genome) = (simulation.sample(1), simulation.genome(0, true));
+    let copy = genome.genes.iter().find(|gene| gene.id.ends_with("_copy2")).unwrap();
+    let covers = |o: &&Origin<'_>| o.contig == copy.contig && o.span.contains(&copy.parts[0].start);
+    let depth =
+        (0..sample.chunks()).map(|at| sample.chunk(at).origins().iter().filter(covers).count());
+    assert_binomial(depth.sum(), 1000, 8000.0 / genome.length() as f64);
+}
+
+#[test]
 fn abundances_follow_their_laws() {
     let panel = (0..12).map(|n| genome(&n.to_string(), &[(200, 0.5)])).collect_vec();
     let log_ratios = |design: CommunityDesign| {
         let communities = CommunityDesign { samples: 3000, ..design }
             .communities(&panel, 1, &mut Vec::new())
-            .unwrap();
+            .unwrap()
+            .0;
         assert!(communities.iter().all(|community| community.members.len() == 10));
         communities
             .iter()

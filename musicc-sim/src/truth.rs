@@ -5,10 +5,17 @@ use std::{
     io::{self, Write},
 };
 
-use musicc_core::{Ko, Table, Unit, genome::Genome, table::Columns};
+use musicc_core::{
+    Ko, Note, Table, Topic, Unit,
+    genome::Genome,
+    table::{Columns, name_some},
+};
 use ndarray::Array2;
 
 use crate::{Sample, Simulation};
+
+/// A genome that expects this many reads gets none once in 10¹⁷ samples.
+const SURELY_READ: f64 = 40.0;
 
 impl Simulation {
     /// The average copy number, Σ cell share × copies, of every KO of the panel in every sample.
@@ -34,6 +41,26 @@ impl Simulation {
     /// Each sample's true average genome size in bases.
     pub fn genome_sizes(&self) -> Vec<f64> {
         (0..self.communities().len()).map(|sample| self.sample(sample).genome_size()).collect()
+    }
+
+    /// A note on the genomes that are in a sample and its truth, but give no read there.
+    pub fn unread(&self) -> Option<Note> {
+        let samples = (0..self.communities().len()).map(|sample| self.sample(sample));
+        let least_share = SURELY_READ / self.sequencing().reads as f64;
+        let doubtful =
+            samples.filter(|sample| sample.sources.iter().any(|s| s.read_share < least_share));
+        let names = name_some(doubtful.flat_map(|sample| {
+            let (name, counts) = (sample.name(), sample.fragment_counts());
+            let unread = sample
+                .sources
+                .into_iter()
+                .zip(counts)
+                .filter(|(source, reads)| *reads == 0 && source.cell_share > 0.0);
+            unread.map(move |(source, _)| format!("{} in {name}", source.genome.name))
+        }));
+        let text =
+            format!("some genomes are too rare to get any reads, but count in the truth: {names}");
+        (!names.is_empty()).then(|| Note::new(Topic::Doubt, text))
     }
 
     /// Writes `community.tsv`: each genome's share of the cells, its expected share of the reads,

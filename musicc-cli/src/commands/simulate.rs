@@ -12,6 +12,7 @@ use musicc_core::{
 };
 use musicc_sim::{
     CommunityDesign, Compression, Content, GeneMap, Panel, PanelDesign, Sequencing, Simulation,
+    genomes_in,
 };
 use rayon::prelude::*;
 use serde::Serialize;
@@ -24,7 +25,7 @@ use crate::{
 /// Simulate reads with known truth
 ///
 /// Writes reads/SAMPLE.fastq.gz, truth.tsv (average copy numbers), community.tsv (cell and read
-/// shares) and samples.tsv (average genome sizes).
+/// shares), samples.tsv (average genome sizes) and genome_kos.tsv (copies in each genome).
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  musicc simulate --samples 2 --reads 10000 -o sim\n  \
     musicc simulate --genomes panel/ --read-length 150 --insert-size 400 --per-read -o pairs")]
@@ -69,29 +70,32 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let Panel { genomes, notes, mut files } = Panel::load(&panel, &community, seed)?;
     console::notes(notes);
     let simulation = Simulation::new(genomes, &community, &sequencing, seed)?;
-    console::notes(&simulation.notes);
+    console::notes(simulation.notes.iter().chain(&simulation.unread()));
     let stems = file_stems(&simulation.sample_names())?;
 
-    files.extend(community.abundances.clone());
+    files.extend(community.abundances.iter().chain(&community.resemble).cloned());
     let checksum = |file: &PathBuf| Ok((file.display().to_string(), checksum_file(file)?));
     let inputs = files.par_iter().map(checksum).collect::<Result<_>>()?;
     let &Args { compress, per_read, .. } = args;
     let parameters = Parameters { seed, panel, community, sequencing, compress, per_read, inputs };
-    let mut entries = vec!["reads", "truth.tsv", "community.tsv", "samples.tsv"];
+    let mut entries = vec!["reads", "truth.tsv", "community.tsv", "samples.tsv", "genome_kos.tsv"];
     entries.extend(args.per_read.then_some("per_read"));
     let out = args.folder.open("simulate", &parameters, &entries, &files)?;
     out.write("truth.tsv", |w| simulation.truth().write_tsv(w, "ko"))?;
     out.write("community.tsv", |w| simulation.write_community(w))?;
     out.write("samples.tsv", |w| simulation.write_samples(w))?;
+    out.write("genome_kos.tsv", |w| simulation.write_genome_kos(w))?;
     write_reads(&simulation, &stems, args, &out)?;
     out.finish()?;
+    let genomes = genomes_in(simulation.communities());
     console::say(format_args!(
-        "Wrote {} × {} {} from {} {}genomes to {}",
+        "Wrote {} × {} {} from {} {}genome{} to {}",
         stems.len(),
         parameters.sequencing.reads,
         if parameters.sequencing.paired { "pairs" } else { "reads" },
-        simulation.panel().len(),
+        genomes,
         if parameters.panel.genomes.is_none() { "synthetic " } else { "" },
+        if genomes == 1 { "" } else { "s" },
         args.folder.output.display()
     ));
     Ok(())

@@ -8,7 +8,7 @@ use std::{
 };
 
 use musicc_core::{Cause, Error, Ko, Note, Result, Table, Unit, genome::Genome, io::Key};
-use musicc_sim::{Change, Community, CommunityDesign, Simulation};
+use musicc_sim::{Change, Community, CommunityDesign, Effect, Simulation};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +30,10 @@ pub struct Samples {
     pub genome_sizes: Vec<f64>,
     /// The copies of each KO in each genome that they are drawn from.
     pub genomes: Vec<BTreeMap<Ko, u32>>,
-    /// The KOs whose copy numbers differ between cases and controls.
+    /// The KOs whose copies were altered in the genomes of cases.
     pub changes: Vec<Change>,
+    /// Every KO's true effect, if there are cases.
+    pub effects: Vec<Effect>,
     /// The genomes of the whole panel, before any are held out.
     pub(super) panel_size: usize,
     pub(super) notes: Vec<Note>,
@@ -50,6 +52,9 @@ pub(super) struct Sheets {
     pub community: String,
     pub samples: String,
     pub planted: String,
+    pub effects: String,
+    pub shifts: String,
+    pub genome_kos: String,
 }
 
 pub(crate) struct Plan<'a> {
@@ -69,7 +74,8 @@ impl<'a> Plan<'a> {
     pub fn new(spec: &'a Spec, bench: &'a Bench<'a>, setting: Setting) -> Result<Self> {
         let source_key = Key::new(&(bench.panel_key(spec), setting == Setting::Split), "source");
         let given = spec.community.abundances.as_deref().map(|file| bench.inputs.key(file));
-        let design = CommunityDesign { abundances: None, ..spec.community.clone() };
+        let given = (given, spec.community.resemble.as_deref().map(|file| bench.inputs.key(file)));
+        let design = CommunityDesign { abundances: None, resemble: None, ..spec.community.clone() };
         let key =
             Key::new(&(&source_key, given, design, &spec.sequencing, spec.seed), "samples.json.gz");
         let stored = bench.store.load_json(&key);
@@ -112,6 +118,11 @@ impl<'a> Plan<'a> {
 }
 
 impl Samples {
+    /// How many different genomes they hold.
+    pub fn genomes_used(&self) -> usize {
+        musicc_sim::genomes_in(&self.communities)
+    }
+
     fn draw(spec: &Spec, bench: &Bench<'_>, setting: Setting, key: &Key) -> Result<Self> {
         let (simulation, panel) = (bench.simulation(key, spec, setting)?, bench.panel(spec)?);
         let samples = simulation.communities().len();
@@ -128,6 +139,7 @@ impl Samples {
             genome_sizes: simulation.genome_sizes(),
             genomes: simulation.panel().iter().map(Genome::copy_numbers).collect(),
             changes: simulation.changes().to_vec(),
+            effects: simulation.effects(),
             panel_size: panel.genomes.len(),
             notes: [&panel.notes[..], &simulation.notes].concat(),
         })
@@ -150,6 +162,9 @@ impl Truth {
             })?,
             samples: text(Simulation::write_samples)?,
             planted: text(Simulation::write_changes)?,
+            effects: text(Simulation::write_effects)?,
+            shifts: text(Simulation::write_shifts)?,
+            genome_kos: text(Simulation::write_genome_kos)?,
         };
         let table = simulation.truth();
         Ok(Self {

@@ -18,13 +18,19 @@ const ESTIMATES: &str = "estimates";
 const COMMUNITY: &str = "community.tsv";
 const GROUPS: &str = "samples.tsv";
 const PLANTED: &str = "planted.tsv";
+const EFFECTS: &str = "effects.tsv";
+const SHIFTS: &str = "shifts.tsv";
+const GENOME_KOS: &str = "genome_kos.tsv";
 const SAMPLE_SCORES: &str = "sample_scores.tsv";
 const GENOME_SIZES: &str = "genome_sizes.tsv";
 const PROFILE_ERROR: &str = "profile_error.tsv";
 /// The folder of the setting that is only run for comparison.
 const COMPARISON: &str = "comparison";
 /// What evaluations write in the output folder, besides the mapper's tables.
-const ENTRIES: [&str; 10] = [
+const ENTRIES: [&str; 13] = [
+    EFFECTS,
+    SHIFTS,
+    GENOME_KOS,
     TRUTH,
     COMMUNITY,
     GROUPS,
@@ -110,6 +116,11 @@ pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -
         write(ABUNDANCE, &|w| tables.abundance.write_tsv(w, "ko"))?;
         return write(SUMMARY, &|w| tables.write_summary(w));
     }
+    if !samples.effects.is_empty() {
+        write(EFFECTS, &|w| w.write_all(sheets.effects.as_bytes()))?;
+        write(SHIFTS, &|w| w.write_all(sheets.shifts.as_bytes()))?;
+    }
+    write(GENOME_KOS, &|w| w.write_all(sheets.genome_kos.as_bytes()))?;
     tables.write(out)?;
     (evaluation.estimates.par_iter()).try_for_each(|(method, table)| {
         out.write(&estimate_file(method), |w| table.write_tsv(w, "ko"))

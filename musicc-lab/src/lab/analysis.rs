@@ -42,9 +42,9 @@ pub enum Measure {
     FoldError,
     /// As in `scores.tsv`.
     RareError,
-    /// The share of planted KOs that are discovered.
+    /// The share of the sought KOs that are discovered, in the right direction.
     Power,
-    /// The share of discoveries that were not planted; 0 without discoveries.
+    /// The share of discoveries that are null or point the wrong way; 0 without discoveries.
     TrueFdr,
     /// The harmonic mean of the power and 1 − the true FDR.
     F1,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use musicc_core::{Error, Result, io::resolved, table::number};
-use musicc_sim::Distribution;
+use musicc_sim::{Cases, Distribution, Shift};
 use toml::Value;
 
 use crate::spec::{Combine, Design, Engine, PATH_KEYS, Spec};
@@ -165,6 +165,10 @@ fn slot<'a>(tree: &'a mut Value, key: &str) -> Option<&'a mut Value> {
 fn unmet_need(key: &str, spec: &Spec) -> Option<&'static str> {
     let Spec { panel, community, sequencing, reference, .. } = spec;
     let is_synthetic = panel.genomes.is_none();
+    const SHIFTED: &str = "needs `raised` or `lowered` above 0";
+    let shifts = |of: fn(&Cases) -> Option<Shift>| {
+        community.cases.as_ref().and_then(of).is_some_and(|shift| shift.raised + shift.lowered > 0)
+    };
     let (is_met, need) = match key {
         "profile_coverage" => (spec.engine == Engine::Counts, "needs `engine = \"counts\"`"),
         "reference.compare" => (false, "is not used in a lab; sweep `reference.held_out`"),
@@ -182,6 +186,17 @@ fn unmet_need(key: &str, spec: &Spec) -> Option<&'static str> {
         {
             (false, "is replaced by `community.abundances`")
         }
+        "community.richness"
+        | "community.min_richness"
+        | "community.distribution"
+        | "community.fold"
+        | "community.sigma"
+            if community.resemble.is_some() =>
+        {
+            (false, "is replaced by `community.resemble`")
+        }
+        "community.cases.abundance.fold" => (shifts(|cases| cases.abundance), SHIFTED),
+        "community.cases.prevalence.fold" => (shifts(|cases| cases.prevalence), SHIFTED),
         "community.fold" => {
             (community.distribution == Distribution::LogUniform, "needs log-uniform abundances")
         }

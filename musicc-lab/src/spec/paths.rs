@@ -8,7 +8,8 @@ use toml::Value;
 use super::Spec;
 
 /// The keys whose values are paths to inputs.
-pub(crate) const PATH_KEYS: [&str; 3] = ["panel.genomes", "community.abundances", "reference.path"];
+pub(crate) const PATH_KEYS: [&str; 4] =
+    ["panel.genomes", "community.abundances", "community.resemble", "reference.path"];
 
 impl Spec {
     /// A copy with each path changed, swept ones too.
@@ -18,8 +19,13 @@ impl Spec {
     ) -> Result<Self> {
         let mut spec = self.clone();
         let Self { working_folder, panel, community, reference, lab, .. } = &mut spec;
-        let own =
-            [working_folder, &mut panel.genomes, &mut community.abundances, &mut reference.path];
+        let own = [
+            working_folder,
+            &mut panel.genomes,
+            &mut community.abundances,
+            &mut community.resemble,
+            &mut reference.path,
+        ];
         for path in own.into_iter().flatten() {
             *path = change(path)?;
         }

@@ -21,6 +21,13 @@ pub(super) fn title(key: &str) -> &str {
         "community.cases.lost" => "KOs lost in cases",
         "community.cases.fold" => "Planted fold change",
         "community.cases.size_factor" => "Genome size factor of cases",
+        "community.cases.abundance.raised" => "Taxa more abundant in cases",
+        "community.cases.abundance.lowered" => "Taxa less abundant in cases",
+        "community.cases.abundance.fold" => "Shift in abundance (fold)",
+        "community.cases.prevalence.raised" => "Taxa more prevalent in cases",
+        "community.cases.prevalence.lowered" => "Taxa less prevalent in cases",
+        "community.cases.prevalence.fold" => "Shift in prevalence (fold)",
+        "community.resemble" => "Table of taxa",
         "sequencing.reads" => "Reads per sample",
         "sequencing.read_length" => "Read length (bases)",
         "sequencing.error_rate" => "Substitutions per base",
@@ -34,6 +41,8 @@ pub(super) fn title(key: &str) -> &str {
         "reference.held_out" => "Genomes held out",
         "reference.divergence" => "Divergence from the reference",
         "mapper.sensitive" => "Sensitive search",
+        "engine" => "Engine",
+        "profile_coverage" => "Coverage of the profiles",
         other => other,
     }
 }

@@ -37,7 +37,7 @@ pub(super) static TOPICS: [Topic; 4] = [
     Topic {
         name: "case-control",
         heading: "Cases against controls",
-        explanation: "The genomes of cases differ from those of controls in the planted KOs alone. Each table gets Wilcoxon tests and Benjamini and Hochberg's correction. The true FDR is the share of discoveries that were not planted, power the share of planted KOs that were found, and the false-positive rate the share of null KOs with p < 0.05. F1, which ranks the methods, is the harmonic mean of power and 1 − FDR. The true copy numbers show what a perfect method would give.",
+        explanation: "Cases differ from controls in planted KOs, or in their taxa, or both. Each table gets Wilcoxon tests and Benjamini and Hochberg's correction. The true FDR is the share of discoveries that are null or point the wrong way, power the share that was found of the KOs that are planted or change 1.5-fold, and the false-positive rate the share of null KOs with p < 0.05. F1, which ranks the methods, is the harmonic mean of power and 1 − FDR. The true copy numbers show what a perfect method would give.",
         plots: &[
             plot(Measure::F1, "F1"),
             plot(Measure::Power, "Power"),

@@ -1,7 +1,7 @@
 //! Planted differences between cases and controls.
 //!
-//! Both groups draw their communities from the same law. Cases hold altered copies of the genomes,
-//! in which only the planted KOs differ in copy number, so every other KO is a true null.
+//! Cases hold altered copies of the genomes, in which only the planted KOs differ in copy number.
+//! Unless taxa shift too, every other KO is a true null.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,12 +14,13 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Shift;
 use crate::{dna, limits::within};
 
 /// Gene-free bases on each side of an added copy.
 const SPACER: usize = 60;
 
-/// How the genomes of cases differ from those of controls.
+/// How the genomes and communities of cases differ from those of controls.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cases {
@@ -31,11 +32,24 @@ pub struct Cases {
     pub fold: f64,
     /// The factor by which the genomes of cases are longer, through gene-free DNA.
     pub size_factor: f64,
+    /// Genomes whose cells are multiplied in cases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abundance: Option<Shift>,
+    /// Genomes that occur more or less often in cases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prevalence: Option<Shift>,
 }
 
 impl Default for Cases {
     fn default() -> Self {
-        Self { gained: 50, lost: 50, fold: 2.0, size_factor: 1.0 }
+        Self {
+            gained: 50,
+            lost: 50,
+            fold: 2.0,
+            size_factor: 1.0,
+            abundance: None,
+            prevalence: None,
+        }
     }
 }
 
@@ -53,11 +67,18 @@ impl Cases {
         within("cases.gained", self.gained, 0..=100_000)?;
         within("cases.lost", self.lost, 0..=100_000)?;
         within("cases.fold", self.fold, 1.01..=20.0)?;
+        self.abundance.iter().try_for_each(|shift| shift.validate("abundance"))?;
+        self.prevalence.iter().try_for_each(|shift| shift.validate("prevalence"))?;
         within("cases.size_factor", self.size_factor, 1.0..=10.0)
     }
 
-    /// The genomes of cases, and the changes in KO order.
-    pub(crate) fn plant(&self, panel: &[Genome], seed: u64) -> Result<(Vec<Genome>, Vec<Change>)> {
+    /// The genomes of cases, and the changes in KO order, for fragments of about this length.
+    pub(crate) fn plant(
+        &self,
+        panel: &[Genome],
+        fragment: usize,
+        seed: u64,
+    ) -> Result<(Vec<Genome>, Vec<Change>)> {
         let stream = &mut random::stream(seed, "cases", &[]);
         let mut candidates = candidates(panel);
         let wanted = self.gained + self.lost;
@@ -85,9 +106,11 @@ impl Cases {
             changes.push(Change { ko, fold: after as f64 / before as f64 });
         }
         changes.sort_by_key(|change| change.ko);
+        // The outer copies must get their reads, although no fragment crosses a contig's end.
+        let margin = if fragment > 2 * SPACER { fragment } else { SPACER };
         let altered = panel.par_iter().zip(&copies).enumerate().map(|(index, (genome, copies))| {
             let stream = &mut random::stream(seed, "case genome", &[index as u64]);
-            let mut altered = with_copies(genome, copies, stream);
+            let mut altered = with_copies(genome, copies, margin, stream);
             dna::pad(&mut altered, (genome.length() as f64 * self.size_factor) as u64, stream);
             altered
         });
@@ -114,9 +137,14 @@ fn candidates(panel: &[Genome]) -> Vec<(Ko, Vec<(usize, usize)>)> {
     genes.into_iter().filter(|(ko, copies)| !barred.contains(ko) && is_common(copies)).collect()
 }
 
-/// The genome with this many `copies` of each gene. Added copies lie on a contig of their own, and
-/// random bases replace a lost gene, except where another gene overlaps it.
-fn with_copies(genome: &Genome, copies: &[usize], stream: &mut random::Stream) -> Genome {
+/// The genome with this many `copies` of each gene. Added copies lie on a contig of their own, a
+/// `margin` from its ends. Random bases replace a lost gene, except where another gene overlaps it.
+fn with_copies(
+    genome: &Genome,
+    copies: &[usize],
+    margin: usize,
+    stream: &mut random::Stream,
+) -> Genome {
     let mut altered =
         Genome { name: genome.name.clone(), contigs: genome.contigs.clone(), genes: Vec::new() };
     let genes = || genome.genes.iter().zip(copies.iter().copied());
@@ -126,7 +154,7 @@ fn with_copies(genome: &Genome, copies: &[usize], stream: &mut random::Stream) -
             bases.copy_from_slice(&dna::random_bases(bases.len(), dna::gc_share(bases), stream));
         }
     }
-    let mut added = dna::random_bases(SPACER, 0.5, stream);
+    let mut added = dna::random_bases(margin, 0.5, stream);
     for (gene, copies) in genes().filter(|&(_, copies)| copies > 0) {
         for part in &gene.parts {
             let original = &genome.contigs[gene.contig].bases[part.clone()];
@@ -147,7 +175,8 @@ fn with_copies(genome: &Genome, copies: &[usize], stream: &mut random::Stream) -
             added.extend(dna::random_bases(SPACER, 0.5, stream));
         }
     }
-    if added.len() > SPACER {
+    if added.len() > margin {
+        added.extend(dna::random_bases(margin - SPACER, 0.5, stream));
         altered.contigs.push(Contig { name: "planted".to_owned(), bases: added });
     }
     altered

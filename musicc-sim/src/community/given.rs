@@ -10,7 +10,7 @@ use musicc_core::{
 };
 use ndarray::Array2;
 
-use super::{Abundances, MAX_SAMPLES, sample_name};
+use super::{Cells, MAX_SAMPLES, sample_name};
 use crate::limits::within;
 
 /// What a header may call the column of genomes.
@@ -21,7 +21,7 @@ pub(super) fn read(
     path: &Path,
     panel: &[Genome],
     notes: &mut Vec<Note>,
-) -> Result<Vec<Abundances>> {
+) -> Result<Vec<(String, Cells)>> {
     let table = read_table(path, panel, notes)?;
     within("samples", table.samples().len(), 1..=MAX_SAMPLES)
         .map_err(|e| e.because(Cause::Limit))?;

@@ -67,8 +67,7 @@ impl<'a> Tiling<'a> {
         sequencing: &Sequencing,
         coverage: f64,
     ) -> Self {
-        let usual = if sequencing.paired { sequencing.insert_size } else { sequencing.read_length };
-        let starts = template.starts(usual.min(template.longest())) as f64;
+        let starts = template.starts(sequencing.fragment_length().min(template.longest())) as f64;
         let spacing = (sequencing.read_length * sequencing.mates()) as f64 / coverage;
         let spacing = spacing.min((starts / MIN_FRAGMENTS).max(1.0));
         Self { genome, template, sequencer: Sequencer::new(sequencing, 0), spacing, starts }

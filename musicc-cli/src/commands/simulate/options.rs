@@ -43,6 +43,9 @@ struct Communities {
     /// Genome-by-sample table of cell abundances, in place of random ones
     #[arg(long, value_name = "FILE", conflicts_with_all = ["samples", "richness", "distribution", "fold", "sigma"])]
     abundances: Option<PathBuf>,
+    /// Taxon-by-sample table for the random communities to resemble
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["abundances", "richness", "distribution", "fold", "sigma"])]
+    resemble: Option<PathBuf>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -130,7 +133,10 @@ impl Overrides {
         set(&mut community.distribution, drawn.distribution.or(implied));
         set(&mut community.fold, drawn.fold);
         set(&mut community.sigma, drawn.sigma);
-        set(&mut community.abundances, drawn.abundances.clone().map(Some));
+        if drawn.abundances.is_some() || drawn.resemble.is_some() {
+            (community.abundances, community.resemble) =
+                (drawn.abundances.clone(), drawn.resemble.clone());
+        }
 
         set(&mut sequencing.reads, reads.reads);
         set(&mut sequencing.read_length, reads.read_length);

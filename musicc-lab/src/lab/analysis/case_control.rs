@@ -1,15 +1,17 @@
-//! Power and false discoveries against planted changes.
+//! Power and false discoveries against the true effects.
 //!
 //! Every method's table gets the same test: Wilcoxon's rank sum for each KO that is above zero in
 //! at least a fifth of the samples, then Benjamini and Hochberg's correction.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use musicc_analysis::diff::{Observations, TestKind, TestOptions};
 use musicc_core::{
     Result, Table,
     stats::{correction::Correction, design::Design},
 };
+
+use musicc_sim::Effect;
 
 use super::{Measure, Measurement, TRUTH, of_method};
 use crate::experiment::Evaluation;
@@ -25,8 +27,10 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation, fdr: f64) -> Result<Vec<M
     if !is_case.contains(&true) {
         return Ok(Vec::new());
     }
-    let planted: HashSet<String> =
-        evaluation.samples.changes.iter().map(|change| change.ko.to_string()).collect();
+    let effects = &evaluation.samples.effects;
+    let sought = effects.iter().filter(|effect| effect.is_sought()).count();
+    let effects: HashMap<_, _> =
+        effects.iter().map(|effect| (effect.ko.to_string(), effect)).collect();
     let truth = without_rounding_errors(evaluation.scorer.truth());
     let estimates = evaluation.estimates.iter().map(|(method, table)| (method.as_str(), table));
     let mut measurements = Vec::new();
@@ -34,8 +38,10 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation, fdr: f64) -> Result<Vec<M
         let design = Design::new(is_case.clone(), None, &[]);
         let findings = Observations { table: table.clone(), factors: None, design }.test(TEST)?;
         let tests = table.features().iter().zip(findings);
-        let tests = tests.map(|(ko, finding)| (planted.contains(ko), finding.p, finding.q));
-        measurements.extend(of_method(method, rates(tests, planted.len(), fdr)));
+        let tests = tests.map(|(ko, found)| {
+            (effects.get(ko).copied(), found.log2_fold_change, found.p, found.q)
+        });
+        measurements.extend(of_method(method, rates(tests, sought, fdr)));
     }
     Ok(measurements)
 }
@@ -47,34 +53,33 @@ fn without_rounding_errors(truth: &Table) -> Table {
     truth
 }
 
-/// The measures from each KO's (is planted, p, q). A planted KO without a test is missed.
-fn rates(
-    tests: impl Iterator<Item = (bool, f64, f64)>,
-    planted: usize,
+/// The measures from each KO's (true effect, log fold change, p, q).
+///
+/// A KO that no genome holds has no effect, and is null. A sought KO without a test is missed.
+fn rates<'a>(
+    tests: impl Iterator<Item = (Option<&'a Effect>, f64, f64, f64)>,
+    sought: usize,
     fdr: f64,
 ) -> [(Measure, f64); 4] {
-    let (mut found, mut false_found, mut nulls, mut small_p) = (0.0, 0.0, 0.0, 0.0);
-    for (is_planted, p, q) in tests.filter(|(_, p, _)| !p.is_nan()) {
-        if is_planted {
-            found += f64::from(q < fdr);
-        } else {
-            false_found += f64::from(q < fdr);
+    let (mut found, mut discoveries, mut wrong, mut nulls, mut small_p) = (0.0, 0.0, 0.0, 0.0, 0.0);
+    for (effect, change, p, q) in tests.filter(|(_, _, p, _)| !p.is_nan()) {
+        let is_right = effect.is_some_and(|effect| effect.log2_fold_change() * change > 0.0);
+        if q < fdr {
+            discoveries += 1.0;
+            wrong += f64::from(!is_right);
+            found += f64::from(is_right && effect.is_some_and(Effect::is_sought));
+        }
+        if effect.is_none_or(Effect::is_null) {
             small_p += f64::from(p < P_LEVEL);
             nulls += 1.0;
         }
     }
+    let (power, true_fdr) = (found / sought as f64, wrong / f64::max(discoveries, 1.0));
     [
-        (Measure::Power, found / planted as f64),
-        (Measure::TrueFdr, false_found / f64::max(found + false_found, 1.0)),
+        (Measure::Power, power),
+        (Measure::TrueFdr, true_fdr),
         (Measure::FalsePositiveRate, small_p / nulls),
-        (
-            Measure::F1,
-            if planted > 0 {
-                2.0 * found / (found + false_found + planted as f64)
-            } else {
-                f64::NAN
-            },
-        ),
+        (Measure::F1, 2.0 / (1.0 / power + 1.0 / (1.0 - true_fdr))),
     ]
 }
 
@@ -84,20 +89,25 @@ mod tests {
 
     #[test]
     fn rates_match_a_count_by_hand() {
+        let effect =
+            |case| Effect { ko: "K00001".parse().unwrap(), control: 1.0, case, is_planted: false };
+        let (up, down, slight, null) = (&effect(2.0), &effect(0.0), &effect(1.1), &effect(1.0));
         let nan = f64::NAN;
         let tests = [
-            (true, 0.001, 0.01),
-            (true, 0.001, 0.01),
-            (true, nan, nan),
-            (false, 0.001, 0.01),
-            (false, 0.04, 0.2),
-            (false, 0.5, 0.6),
-            (false, 0.9, 0.9),
-            (false, nan, nan),
+            (Some(up), 1.0, 0.001, 0.01),
+            (Some(down), -1.0, 0.001, 0.01),
+            (Some(up), -1.0, 0.001, 0.01),
+            (Some(up), 0.0, nan, nan),
+            (Some(slight), 0.1, 0.001, 0.01),
+            (Some(slight), -0.1, 0.001, 0.01),
+            (Some(null), 1.0, 0.001, 0.01),
+            (None, 1.0, 0.04, 0.2),
+            (Some(null), 1.0, 0.5, 0.6),
+            (Some(null), 1.0, 0.9, 0.9),
+            (Some(null), 1.0, nan, nan),
         ];
-        assert_eq!(
-            rates(tests.into_iter(), 4, 0.05).map(|(_, rate)| rate),
-            [0.5, 1.0 / 3.0, 0.5, 4.0 / 7.0]
-        );
+        let rates = |tests: &[_]| rates(tests.iter().copied(), 8, 0.05).map(|(_, rate)| rate);
+        assert_eq!(rates(&tests), [0.25, 0.5, 0.5, 1.0 / 3.0]);
+        assert_eq!(rates(&tests[8..]), [0.0; 4]);
     }
 }

@@ -1,0 +1,75 @@
+//! Designs in which the communities differ, and their true effects.
+
+use itertools::Itertools;
+use musicc_core::stats::summary::mean;
+
+use super::{lab, values};
+
+#[test]
+fn effects_follow_from_the_shifts_and_the_genomes_and_the_truth_keeps_its_fdr() {
+    let dir = lab("sequencing.reads = 4000\n[community]\nsamples = 30\nfold = 3\n\
+        cases = { gained = 3, lost = 3, abundance = { raised = 1, fold = 6 } }\n[lab]\nseeds = 1\n");
+    dir.ok(&["experiment", "lab.toml", "-o", "out"]);
+    let [effects, shifts, genomes] = ["effects", "shifts", "genome_kos"]
+        .map(|name| dir.tsv(&format!("out/runs/point-1-seed-1/{name}.tsv")));
+    assert_eq!(effects.texts("ko"), genomes.texts("ko"));
+    assert_eq!(shifts.numbers("abundance_fold").iter().product::<f64>(), 6.0);
+    for (group, tag) in [("control", ""), ("case", " (case)")] {
+        let copies = shifts
+            .texts("genome")
+            .iter()
+            .map(|name| genomes.numbers(&format!("{name}{tag}")))
+            .collect_vec();
+        let shares = shifts.numbers(group);
+        for (row, expected) in effects.numbers(group).into_iter().enumerate() {
+            let sum: f64 =
+                copies.iter().zip(&shares).map(|(copies, share)| copies[row] * share).sum();
+            assert!((sum - expected).abs() < 1e-9);
+        }
+    }
+    // Every genome has flagellin once, so no shift moves it.
+    assert_eq!(effects.number("K02406", "log2_fold_change"), 0.0);
+    assert!(effects.texts("change").into_iter().counts()["sought"] > 20);
+    let results = dir.tsv("out/results.tsv");
+    let truth = |measure| values(&results, "(truth)", measure, "value")[0];
+    assert!(
+        truth("power") > 0.9 && truth("true_fdr") < 0.05,
+        "{} {}",
+        truth("power"),
+        truth("true_fdr")
+    );
+}
+
+#[test]
+fn given_abundances_that_alternate_do_not_pass_for_a_difference() {
+    let dir = lab(
+        "sequencing.reads = 500\ncommunity = { abundances = 'cells.tsv', cases = { gained = 10, lost = 0, fold = 4 } }\n\
+        [lab]\nseeds = 12\n",
+    );
+    let row = |genome: u32| {
+        let cells = (0..24).map(|at| if (at + genome) % 2 == 0 { 50 + at } else { 5 + genome });
+        format!("synthetic_0{genome}\t{}\n", cells.format("\t"))
+    };
+    let header = format!("genome\t{}\n", (0..24).map(|at| format!("s{at}")).format("\t"));
+    dir.write("cells.tsv", header + &(1..=3).map(row).join(""));
+    assert!(dir.ok(&["experiment", "lab.toml", "-o", "out"]).stderr.contains("random half"));
+    let results = dir.tsv("out/results.tsv");
+    // With so few genomes all KOs move together, so about one seed in twenty gets them all wrong.
+    let rates = values(&results, "(truth)", "true_fdr", "value");
+    assert!(rates.len() == 12 && rates.iter().filter(|&&rate| rate > 0.0).count() <= 2);
+    assert!(mean(&values(&results, "(truth)", "power", "value")) > 0.5);
+}
+
+#[test]
+fn a_table_to_resemble_is_an_input_like_any_other() {
+    let dir = lab("sequencing.reads = 500\ncommunity = { samples = 4, resemble = 'taxa.tsv' }\n");
+    let members = |taxa: &str| {
+        dir.write("taxa.tsv", format!("taxon\tx\ty\tz\n{taxa}"));
+        dir.ok(&["experiment", "lab.toml", "--no-comparison", "-o", "out"]);
+        dir.tsv("out/samples.tsv").numbers("richness")
+    };
+    assert_eq!(members("a\t1\t2\t3\nb\t4\t4\t1\n"), [2.0; 4]);
+    assert_eq!(members("a\t1\t2\t3\nb\t4\t4\t1\nc\t7\t1\t2\n"), [3.0; 4]);
+    assert!(dir.read("out/report.html").contains("from 3 synthetic genomes"));
+    assert!(dir.read("out/spec.toml").contains("resemble = \"../taxa.tsv\""));
+}
