@@ -57,7 +57,9 @@ pub(super) fn read(
                 && (is_told || column.clone().any(|cell| is_kegg_set(cell)))
                 && !column.any(is_member)
     };
-    let columns = (0..COLUMNS_JUDGED).filter(is_free).map(|at| Column::new(at, header, &cells));
+    let width = cells.iter().map(|cells| cells.len()).max().unwrap_or(0);
+    let columns =
+        (0..width.min(COLUMNS_JUDGED)).filter(is_free).map(|at| Column::new(at, header, &cells));
     let is_long = cells.iter().all(|cells| {
         kos(&cells[members]).len() < 2 && !cells.get(members + 1).is_some_and(is_member)
     });

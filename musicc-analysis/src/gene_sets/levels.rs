@@ -5,6 +5,7 @@ use musicc_core::{
     Error, Note, Remedy, Result, Topic,
     table::{is_missing, plain},
 };
+use rustc_hash::FxHashSet;
 
 use super::{Heading, is_kegg_set};
 
@@ -24,7 +25,8 @@ impl<'a> Column<'a> {
     pub fn new(at: usize, header: &'a [String], rows: &[&'a [String]]) -> Self {
         let cell = |cells: &'a [String]| cells.get(at).map_or("", String::as_str);
         let cells = rows.iter().map(|row| cell(row)).collect_vec();
-        let distinct = cells.iter().filter(|cell| !is_blank(cell)).unique().count();
+        let distinct =
+            FxHashSet::from_iter(&cells).into_iter().filter(|cell| !is_blank(cell)).count();
         Self { at, header: cell(header), cells, distinct }
     }
 
@@ -38,8 +40,8 @@ impl<'a> Column<'a> {
 
     /// Whether each value goes with one value of `other`. A tenth may not, as "Others" does.
     fn is_within(&self, other: &Self) -> bool {
-        let pairs = self.cells.iter().zip(&other.cells).filter(|(own, _)| !is_blank(own));
-        10 * pairs.unique().count() <= 11 * self.distinct
+        let pairs = FxHashSet::from_iter(self.cells.iter().zip(&other.cells).dedup());
+        10 * pairs.into_iter().filter(|(own, _)| !is_blank(own)).count() <= 11 * self.distinct
     }
 
     fn has_words(&self) -> bool {
