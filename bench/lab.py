@@ -50,7 +50,7 @@ def results(spec: str, summary: Path) -> str:
     cells = {label: row for label, row in cells.items() if measures[0] in row}
     return table(
         [*(f"`{key}`" for key in swept), "Method", *(f"`{name}`" for name in measures)],
-        ([*label, *(row[name] for name in measures)] for label, row in cells.items()),
+        ([*label, *(row.get(name, "–") for name in measures)] for label, row in cells.items()),
     )
 
 

@@ -162,8 +162,8 @@ impl Scorer {
                 // The slope stays where no constant is better. With 1, not even rounding favours a unit.
                 let scales = unitless.then(|| [Some(slope_mean), best(ratios), Some(1.0)]);
                 let scales = scales.into_iter().flatten().flatten();
-                let scale = errors::least(scales.map(|s| (error(ratios, s), s))).unwrap_or(1.0);
-                (error(ratios, scale), scale)
+                errors::least(scales.map(|scale| (error(ratios, scale), scale)))
+                    .unwrap_or_else(|| (error(ratios, 1.0), 1.0))
             };
         let common = pairs.iter().flatten().filter(|(t, _)| *t >= MIN_TRUTH);
         let common = common.map(|(t, e)| e / t).collect_vec();

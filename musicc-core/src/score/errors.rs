@@ -36,6 +36,7 @@ pub(super) fn best_for_relative(ratios: &[f64]) -> Option<f64> {
             (largest[0] + largest[1], scale)
         })
     }))
+    .map(|(_, scale)| scale)
 }
 
 /// The scale that makes [`bounded`] least. Between two neighbouring ratios the error is concave, so
@@ -50,13 +51,14 @@ pub(super) fn best_for_bounded(ratios: &[f64]) -> Option<f64> {
         sum_up_to += scale;
         (-(sum_up_to / scale + scale * inverses), scale)
     }))
+    .map(|(_, scale)| scale)
 }
 
-/// Of some (error, scale), the first usable scale with the least error.
-pub(super) fn least(candidates: impl IntoIterator<Item = (f64, f64)>) -> Option<f64> {
+/// Of some (error, scale), the first with the least error whose scale is usable.
+pub(super) fn least(candidates: impl IntoIterator<Item = (f64, f64)>) -> Option<(f64, f64)> {
     let usable =
         candidates.into_iter().filter(|&(e, scale)| (e + scale).is_finite() && scale > 0.0);
-    usable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, scale)| scale)
+    usable.min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {

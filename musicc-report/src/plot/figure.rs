@@ -148,8 +148,9 @@ fn draw_key(canvas: &mut Canvas, layer: &Layer, label: &str, (x, y): Point) {
         let heading = format!("{label}: {}", significant(low, 2));
         let start = x + text_width(&heading);
         canvas.text(&heading, (start - 4.0, y), Anchor::End, Colour::INK);
+        // Each step runs to the end, since abutting ones would show seams.
         for step in (0..32).map(f64::from) {
-            let [from, to] = [step, step + 1.0].map(|at| start + at / 32.0 * COLOUR_BAR_WIDTH);
+            let [from, to] = [step, 32.0].map(|at| start + at / 32.0 * COLOUR_BAR_WIDTH);
             canvas.rectangle((from, y - 5.0), (to, y + 5.0), colour(step / 31.0));
         }
         let end = (start + COLOUR_BAR_WIDTH + 4.0, y);
