@@ -47,7 +47,7 @@ fn given_abundances_that_alternate_do_not_pass_for_a_difference() {
         [lab]\nseeds = 12\n",
     );
     let row = |genome: u32| {
-        let cells = (0..24).map(|at| if (at + genome) % 2 == 0 { 50 + at } else { 5 + genome });
+        let cells = (0..24).map(|at| if at % 2 == genome % 2 { 50 + at } else { 5 + genome });
         format!("synthetic_0{genome}\t{}\n", cells.format("\t"))
     };
     let header = format!("genome\t{}\n", (0..24).map(|at| format!("s{at}")).format("\t"));

@@ -36,7 +36,7 @@ fn a_winner_beats_every_other_method_at_the_same_seeds() {
     assert_says(&report(&[inter, steady, flat[0], flat[1]]), "inter does best");
     let unsteady = ("tmm", "change_r", [0.51, 0.6, 0.8]);
     assert_says(&report(&[inter, unsteady, flat[0]]), "do not show that inter beats tmm in");
-    assert_says(&report(&[inter, ("same", "change_r", inter.2)]), "no winner");
+    assert_says(&report(&[inter, ("same", "change_r", inter.2.map(|r| r - 0.001))]), "no winner");
     assert_says(&report(&[("inter", "change_r", [0.9]), ("tmm", "change_r", [0.1])]), "one seed");
 
     let folds = [("inter", "fold_error", [0.9; 3]), ("tmm", "fold_error", [0.5, 0.51, 0.5])];

@@ -27,10 +27,9 @@ pub(super) fn figures<'a>(
     topic: &'a Topic,
 ) -> impl Iterator<Item = Figure> + 'a {
     let (sweep, methods) = (&results.lab.sweep, shown(results, topic));
-    let columns = topic.plots(results).count().clamp(2, MAX_COLUMNS);
     let lone = sweep.series.is_empty().then(|| {
         let panels = topic.plots(results).map(|plot| by_method(results, plot, &methods));
-        Figure::new(topic.name, format!("{}. {INTERVALS}", topic.heading), panels).columns(columns)
+        Figure::new(topic.name, format!("{}. {INTERVALS}", topic.heading), panels)
     });
     let lines = sweep.series.iter().take(MAX_FIGURES).enumerate().map(move |(number, series)| {
         let fixed = sweep
@@ -44,7 +43,7 @@ pub(super) fn figures<'a>(
         );
         let panels = topic.plots(results).map(|plot| along(results, series, plot, &methods));
         Figure::new(&format!("{}-{}", topic.name, number + 1), caption, panels)
-            .columns(columns)
+            .columns(topic.plots(results).count().clamp(2, MAX_COLUMNS))
             .height(190.0)
     });
     lone.into_iter().chain(lines)

@@ -1,8 +1,8 @@
 //! Which method does best on a topic. A winner is named only if the seeds bear it out.
 //!
 //! Methods are compared by their means over the sweep, paired by seed. One *beats* another if the
-//! 95% interval of their difference leaves out zero. A winner must beat every other method, so no
-//! correction for the number of comparisons is needed.
+//! 95% interval of their difference leaves out zero, and the lead is not trifling.
+//! A winner must beat every other method, so no correction for the number of comparisons is needed.
 
 use itertools::Itertools;
 use musicc_core::{
@@ -17,8 +17,8 @@ use musicc_lab::lab::{
 use super::topic::{Plot, Topic};
 use crate::fixed;
 
-/// A lead this small is rounding, however steady it is over the seeds.
-const ROUNDING: f64 = 1e-9;
+/// A smaller lead makes no difference in practice, however steady it is over the seeds.
+const MIN_LEAD: f64 = 0.005;
 
 /// The methods' values of one measure.
 struct Ranking<'a> {
@@ -44,8 +44,10 @@ impl<'a> Ranking<'a> {
 
     fn beats(&self, method: &str, other: &str) -> bool {
         self.values(method).zip(self.values(other)).is_some_and(|(own, others)| {
-            let lead = paired_difference(own, others);
-            if self.plot.measure.is_merit() { lead.low > ROUNDING } else { lead.high < -ROUNDING }
+            let (more, less) =
+                if self.plot.measure.is_merit() { (own, others) } else { (others, own) };
+            let lead = paired_difference(more, less);
+            lead.low > 0.0 && lead.mean >= MIN_LEAD
         })
     }
 }

@@ -38,7 +38,9 @@ impl Likeness {
     /// Reads a table of taxa by samples, for a panel of so many `genomes`.
     pub fn read(path: &Path, genomes: usize, seed: u64, notes: &mut Vec<Note>) -> Result<Self> {
         let table::Loaded { table, notes: own, .. } = table::read(path)?;
-        notes.extend(own.iter().map(|note| note.of(path.display())));
+        // Notes enter the results, which must not depend on where the project lies.
+        let name = path.file_name().unwrap_or_default().display();
+        notes.extend(own.iter().map(|note| note.of(&name)));
         let (values, fault) = (table.values(), |message: String| Error::in_file(path, message));
         if let Some(((row, column), _)) =
             values.indexed_iter().find(|(_, v)| !(0.0..1e300).contains(*v))
@@ -68,7 +70,7 @@ impl Likeness {
             played.len(),
             100.0 * played.iter().map(|(mean, _)| mean).sum::<f64>()
         );
-        notes.push(Note::new(Topic::Method, text).of(path.display()));
+        notes.push(Note::new(Topic::Method, text).of(&name));
         let mut players = (0..genomes).collect_vec();
         players.shuffle(&mut random::stream(seed, "taxa to resemble", &[]));
         let taxa = players.into_iter().zip(played).map(|(g, (_, row))| Taxon::new(g, shares(row)));

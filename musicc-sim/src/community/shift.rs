@@ -115,9 +115,9 @@ impl Shifts {
             let mut sums = vec![[0.0; 2]; law.genomes];
             for sample in first..draws.min(first + BATCH) {
                 let cells = law.draw(sample);
-                for group in 0..2 {
-                    for member in members(self.apply(&cells, sample, group == 1)) {
-                        sums[member.genome][group] += member.cell_share;
+                for is_case in [false, true] {
+                    for member in members(self.apply(&cells, sample, is_case)) {
+                        sums[member.genome][usize::from(is_case)] += member.cell_share;
                     }
                 }
             }
