@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Regenerates docs/benchmarks.md, or only the named parts of it, on an otherwise idle machine.
 
-Needs the real data, and these on PATH: diamond, art_illumina, wgsim, Rscript (with edgeR, DESeq2 and
-metagenomeSeq), run_musicc.py and GNU time.
+Needs the real data, and these on PATH: diamond, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
+metagenomeSeq, MicrobiomeStat and data.table), run_musicc.py and GNU time.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import differential
 import large_reference
 import mapping
 import modules
@@ -28,7 +29,17 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "benchmarks.md"
 PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
     module.__name__: module.run
-    for module in (mapping, large_reference, simulate, tables, resample, modules, pathways, scaling)
+    for module in (
+        mapping,
+        large_reference,
+        simulate,
+        tables,
+        differential,
+        resample,
+        modules,
+        pathways,
+        scaling,
+    )
 }
 
 

@@ -1,6 +1,10 @@
 //! `diff`, `pathways`, `modules` and `resample`.
 
+mod depth;
+mod designs;
 mod diff;
+mod drawn;
+mod error_rates;
 mod external;
 mod map_folder;
 mod modules;
@@ -13,7 +17,9 @@ use crate::support::{Scratch, Tsv};
 /// A folder with the files of the made-up study.
 fn study() -> Scratch {
     let scratch = Scratch::new();
-    for name in ["counts.tsv", "lengths.tsv", "samples.tsv", "sets.gmt", "expected.tsv"] {
+    for name in
+        ["counts.tsv", "lengths.tsv", "samples.tsv", "sets.gmt", "expected.tsv", "limma.tsv"]
+    {
         scratch
             .write(name, std::fs::read(crate::support::fixture(&format!("study/{name}"))).unwrap());
     }

@@ -37,7 +37,7 @@ fn hint(remedy: Remedy) -> &'static str {
         Remedy::Markers => "--markers names the markers, and --method the method",
         Remedy::Features => "--features gives other gene features",
         Remedy::Method => "--method chooses it",
-        Remedy::RankTest => "--test wilcoxon is one",
+        Remedy::Test => "the default, --test moderated, has no such limit",
         Remedy::Levels => "--case and --control name the levels",
         Remedy::Block => "--block names it",
         Remedy::MinCoverage => "--min-coverage 0 keeps them",

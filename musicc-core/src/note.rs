@@ -85,8 +85,8 @@ pub enum Remedy {
     Features,
     /// Choose the normalization.
     Method,
-    /// Use the rank test.
-    RankTest,
+    /// Use the default test.
+    Test,
     /// Name the levels of the cases and the controls.
     Levels,
     /// Treat a column as blocks.

@@ -1,5 +1,7 @@
 //! The page: a verdict, then sections of prose, tables and figures.
 
+use std::io;
+
 use askama::Template;
 use musicc_core::{Result, io::OutDir};
 
@@ -13,6 +15,7 @@ pub struct Page {
     subtitle: String,
     verdict: Vec<String>,
     blocks: Vec<Block>,
+    is_alone: bool,
 }
 
 #[derive(Debug)]
@@ -32,7 +35,8 @@ impl Page {
 
     /// An empty page. The subtitle says in one line what was analysed.
     pub fn new(title: impl Into<String>, subtitle: impl Into<String>) -> Self {
-        Self { title: title.into(), subtitle: subtitle.into(), verdict: vec![], blocks: vec![] }
+        let (title, subtitle) = (title.into(), subtitle.into());
+        Self { title, subtitle, verdict: vec![], blocks: vec![], is_alone: false }
     }
 
     /// Adds a paragraph to the verdict, which stands first. The first paragraph is the headline.
@@ -84,6 +88,11 @@ impl Page {
             }
         }
         out.write(Self::FILE_NAME, |w| self.write_into(w))
+    }
+
+    /// Writes the page as one file, with nothing beside it.
+    pub fn write_alone(self, out: &mut dyn io::Write) -> io::Result<()> {
+        Self { is_alone: true, ..self }.write_into(out)
     }
 
     fn push(&mut self, block: Block) -> &mut Self {

@@ -24,9 +24,13 @@ fn scripts() -> Scratch {
 #[test]
 fn factors_and_tables_give_what_the_same_builtin_method_gives() {
     let scratch = scripts();
-    for (builtin, own) in [("total", OWN_TOTAL), ("none", "own=cp {counts} {table}")] {
-        let expected = super::printed(&scratch, &format!("{DIFF} --method {builtin}"));
-        let found = Tsv::parse(&scratch.ok(&with(DIFF, &[own])).stdout);
+    let copy = "own=cp {counts} {table}";
+    for (builtin, own, test) in
+        [("total", OWN_TOTAL, "moderated"), ("total", OWN_TOTAL, "oglm"), ("none", copy, "oglm")]
+    {
+        let diff = format!("{DIFF} --test {test}");
+        let expected = super::printed(&scratch, &format!("{diff} --method {builtin}"));
+        let found = Tsv::parse(&scratch.ok(&with(&diff, &[own])).stdout);
         for feature in expected.texts("feature").into_iter().take(50) {
             assert!(
                 (found.number(feature, "p") / expected.number(feature, "p") - 1.0).abs() < 1e-6

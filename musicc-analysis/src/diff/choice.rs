@@ -1,62 +1,71 @@
-//! The method and test that suit a table.
+//! The method that suits a table.
 
 use musicc_core::{
-    Error, Remedy, Result, Table, Unit,
+    Error, Note, Remedy, Result, Table, Topic,
     markers::Verdict,
     method::{Input, Lengths, Method, registry},
 };
-
-use super::TestKind;
+use ndarray::parallel::prelude::*;
 
 /// The least share of whole and half numbers among a count table's values above zero. The rest may
 /// come from reads that were split three or more ways.
 const COUNT_LIKE: f64 = 0.8;
+/// If a smaller share of a count table's samples detects the markers, too little would be left.
+const USABLE: f64 = 1.0 / 3.0;
+/// A few samples of a corrected table can show a slope of the markers down to this. Gene length
+/// cancels in a test, so such a table is taken as it is, with a note.
+const SLIGHTLY_OVERDIVIDED: f64 = -0.7;
 
 /// Whether the values look like read counts.
 pub fn holds_counts(table: &Table) -> bool {
-    let values = table.values();
-    let above_zero = || values.iter().filter(|&&value| value > 0.0);
-    let count_like = above_zero().filter(|&&value| (2.0 * value).fract() == 0.0).count();
-    count_like > 0 && count_like as f64 >= COUNT_LIKE * above_zero().count() as f64
+    let (above_zero, count_like) = (table.values().outer_iter().into_par_iter())
+        .map(|row| {
+            row.iter().filter(|&&value| value > 0.0).fold((0, 0), |(all, whole), value| {
+                (all + 1, whole + usize::from(2.0 * value == (2.0 * value) as i64 as f64))
+            })
+        })
+        .reduce(|| (0_usize, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    count_like > 0 && count_like as f64 >= COUNT_LIKE * above_zero as f64
 }
 
-/// The method for a table when the user names none, with the reason. Fails if none is clearly right.
-pub fn default_method(table: &Table, input: &Input) -> Result<(&'static Method, String)> {
-    let (musicc, tmm) = (registry::find("musicc")?, registry::find("tmm")?);
-    let check = input.settings.check_lengths(table).ok();
-    let markers = check.as_ref().map_or_else(
-        || "the table has too few marker genes".to_owned(),
-        |check| check.describe(table.samples()),
-    );
-    // Stand-ins for most of the lengths would make no copy numbers.
-    let strict = Input { fills_lengths: false, ..input.clone() };
-    Ok(match check {
-        Some(_) if !matches!(input.lengths, Lengths::Unstated) => {
-            (musicc, "the table has marker genes, and its gene lengths were stated".to_owned())
+/// The method for a table when the user names none: one that gives copies per genome wherever the
+/// markers allow it. Fails if none is clearly right. It may settle the `input`'s lengths.
+pub fn default_method(table: &Table, input: &mut Input) -> Result<(&'static Method, Option<Note>)> {
+    let by_markers = registry::find("marker-ratio")?;
+    let fault = match input.settings.locate(table) {
+        Err(_) => "the table has too few marker genes".to_owned(),
+        Ok(_) if !matches!(input.lengths, Lengths::Unstated) => return Ok((by_markers, None)),
+        Ok(markers) => {
+            let (usable, all) = (markers.usable().count(), table.samples().len());
+            if (usable as f64) < USABLE * all as f64 && holds_counts(table) {
+                format!("only {usable} of the {all} samples have enough marker genes")
+            } else if input.prepare(table, by_markers).is_ok() {
+                return Ok((by_markers, None));
+            } else {
+                let check = input.settings.check_lengths(table)?;
+                let is_slight = check.pooled.estimate > SLIGHTLY_OVERDIVIDED;
+                if check.verdict == Verdict::DividedTwice && is_slight && !holds_counts(table) {
+                    input.lengths = Lengths::AsIs;
+                    return Ok((by_markers, None));
+                }
+                check.describe(table.samples())
+            }
         }
-        Some(check) if check.verdict == Verdict::Corrected => {
-            (musicc, format!("the markers show that {markers}"))
-        }
-        _ if holds_counts(table) => (tmm, format!("the values are counts, and {markers}")),
-        _ if strict.prepare(table, musicc).is_ok() => {
-            (musicc, "the table has marker genes, and its gene lengths are known".to_owned())
-        }
-        _ => {
-            let message = format!(
-                "no method is clearly right here: the values are not counts, and {markers}. Choose \
-                 none if the table is normalized already, or total for shares of each sample"
-            );
-            return Err(Error::unsuitable(message).remedy(Remedy::Method));
-        }
-    })
-}
-
-/// The GLM for counts under count methods, as Pereira et al. (2018) advise, and else Wilcoxon.
-pub fn default_test(table: &Table, methods: &[Method]) -> TestKind {
-    let suits_glm = |method: &Method| !method.reads_abundance() && method.unit != Unit::LogRatio;
-    if methods.iter().all(suits_glm) && holds_counts(table) {
-        TestKind::Oglm
+    };
+    let is_module = |id: &String| crate::modules::builtin_name(id).is_some();
+    let (name, text) = if holds_counts(table) {
+        (
+            "tmm",
+            format!("the changes are relative to the other features, and not per genome: {fault}"),
+        )
+    } else if table.features().iter().all(is_module) {
+        ("none", "the rows are modules, and are taken to be normalized already".to_owned())
     } else {
-        TestKind::Wilcoxon
-    }
+        let message = format!(
+            "no method is clearly right here: the values are not counts, and {fault}. Choose none if \
+             the table is normalized already, or total for shares of each sample"
+        );
+        return Err(Error::unsuitable(message).remedy(Remedy::Method));
+    };
+    Ok((registry::find(name)?, Some(Note::new(Topic::Guessed, text).remedy(Remedy::Method))))
 }

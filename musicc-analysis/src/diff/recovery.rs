@@ -20,7 +20,8 @@ pub(super) fn with_other_controls(
     if rows.iter().all(Option::is_none) {
         return Err(Error::unsuitable("the two tables share no feature"));
     }
-    let cases = contrast.is_case.iter().positions(|&is_case| is_case).collect_vec();
+    let levels = contrast.two_levels().ok_or_else(|| Error::invalid("it needs two groups"))?;
+    let cases = contrast.group.classes().into_iter().positions(|level| level == 1).collect_vec();
     let (controls, width) = (other.samples().len(), other.samples().len() + cases.len());
     let (ours, theirs) = (table.values(), other.values());
     let values = Array2::from_shape_fn((rows.len(), width), |(row, column)| match rows[row] {
@@ -31,7 +32,8 @@ pub(super) fn with_other_controls(
     let names = (other.samples().iter().map(|name| format!("{name} (other study)")))
         .chain(cases.iter().map(|&case| table.samples()[case].clone()));
     let joined = Table::new(table.features().to_vec(), names.collect(), values, table.unit())?;
-    Ok((joined, Contrast::plain(contrast.levels.clone(), controls, width)))
+    let is_case = (0..width).map(|column| column >= controls).collect_vec();
+    Ok((joined, Contrast::of_groups(levels, &is_case)))
 }
 
 /// How many of the `original` associated rows are among as many of the most significant associated

@@ -1,45 +1,85 @@
-//! One comparison of two groups, from the table to the findings of any method.
+//! One study, from the table to the findings of any method.
 
+use itertools::Itertools;
 use musicc_core::{
-    Note, Result, Table,
-    method::{Input, Method},
+    Error, Note, Remedy, Result, Table, Topic, Unit,
+    method::{Estimate, Family, Input, Method, Need},
+};
+use ndarray::Array2;
+
+use super::{
+    Contrast, Depths, Finding, Mapped, Observations, TestKind, TestOptions, Tested,
+    depth::{ReadSizes, Values},
+    holds_counts, recovery,
+};
+use crate::{
+    modules::Modules,
+    pathways::{Pathway, Pathways},
 };
 
-use super::{Contrast, Finding, Observations, TestOptions, recovery};
-use crate::pathways::Pathways;
-
-/// All that a comparison needs besides the normalization.
-#[derive(Debug, Clone)]
-pub struct Study {
-    /// The contrast's samples, not yet normalized.
-    pub table: Table,
-    /// Their groups.
-    pub contrast: Contrast,
-    /// The sets to test as well, as found in the table.
-    pub pathways: Option<Pathways>,
-    /// What else is known about the table.
-    pub input: Input,
+/// How a study is analysed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Settings {
     /// How to test.
     pub options: TestOptions,
     /// The q-value below which a finding is significant.
     pub fdr: f64,
-    /// The seed for methods that draw.
+    /// Whether samples are thinned where depth differs between the groups. The GLM never is, since
+    /// it models depth itself.
+    pub evens_depth: bool,
+    /// The seed of all draws.
     pub seed: u64,
 }
 
-/// The tests of a table's features, or of its pathways.
+impl Default for Settings {
+    fn default() -> Self {
+        Self { options: TestOptions::default(), fdr: 0.05, evens_depth: true, seed: 1 }
+    }
+}
+
+/// What is tested in place of single features.
+#[derive(Debug, Clone)]
+pub enum Sets {
+    /// Sums over sets, as they were found in the table.
+    Pathways(Pathways),
+    /// KEGG modules.
+    Modules(Modules),
+}
+
+/// All that a study needs besides the normalization.
+#[derive(Debug, Clone)]
+pub struct Study {
+    /// The contrast's samples, thinned if need be, and not yet normalized.
+    pub table: Table,
+    /// Their design.
+    pub contrast: Contrast,
+    /// Their depths, if the table shows them.
+    pub depths: Option<Depths>,
+    /// The sets to test as well.
+    pub sets: Option<Sets>,
+    /// How it is analysed.
+    pub settings: Settings,
+    input: Input,
+    mapped: Option<Mapped>,
+}
+
+/// The tests of a table's features, or of its sets.
 #[derive(Debug, Clone)]
 pub struct Level {
     /// What was tested.
     pub data: Observations,
-    /// The result for each of its rows.
-    pub findings: Vec<Finding>,
+    /// Each term's findings. There is at least one.
+    pub tests: Vec<Tested>,
 }
 
 impl Level {
-    /// The number of findings that meet a condition.
-    pub fn count(&self, condition: impl Fn(&Finding) -> bool) -> usize {
-        self.findings.iter().filter(|finding| condition(finding)).count()
+    fn new(data: Observations, options: TestOptions) -> Result<Self> {
+        data.test(options).map(|tests| Self { data, tests })
+    }
+
+    /// The first term's findings, which are the only ones of two groups.
+    pub fn findings(&self) -> &[Finding] {
+        &self.tests[0].findings
     }
 }
 
@@ -50,49 +90,142 @@ pub struct Outcome {
     pub method: Method,
     /// The features' tests.
     pub features: Level,
-    /// The pathways' tests, in the order of [`Pathways::kept`].
-    pub pathways: Option<Level>,
+    /// The tests of the study's sets, in their order.
+    pub sets: Option<Level>,
     /// What the user should know.
     pub notes: Vec<Note>,
 }
 
 impl Outcome {
-    /// The pathways' tests if there are any, or else the features'.
+    /// The sets' tests if there are any, or else the features'.
     pub fn main(&self) -> &Level {
-        self.pathways.as_ref().unwrap_or(&self.features)
+        self.sets.as_ref().unwrap_or(&self.features)
     }
 }
 
 impl Study {
+    /// A study of the `table` of the `contrast`'s samples, which these `methods` will normalize.
+    /// `mapped` covers all the samples that the contrast chose from.
+    pub fn new(
+        mut table: Table,
+        mapped: Option<Mapped>,
+        contrast: Contrast,
+        input: Input,
+        methods: &[Method],
+        settings: Settings,
+    ) -> Result<Self> {
+        let of_samples = |mapped: Mapped| {
+            let genome_sizes = contrast.samples.iter().map(|&s| mapped.genome_sizes[s]).collect();
+            contrast.columns(mapped.copies).map(|copies| Mapped { copies, genome_sizes, ..mapped })
+        };
+        let mut mapped = mapped.map(of_samples).transpose()?;
+        let is_as_it_is = |method: &Method| method.name() == "none";
+        let is_per_genome = methods.iter().any(|m| m.family == Family::Marker || is_as_it_is(m));
+        let values = Values {
+            is_counts: mapped.is_some() || !methods.iter().all(is_as_it_is) && holds_counts(&table),
+            markers: is_per_genome.then(|| input.settings.locate(&table).ok()).flatten(),
+            copies: mapped.as_mut().map(|mapped| &mut mapped.copies),
+            table: &mut table,
+        };
+        let may_thin = settings.evens_depth && settings.options.test != TestKind::Oglm;
+        let depths = (values.table.unit() != Unit::LogRatio)
+            .then(|| Depths::even(values, &contrast, may_thin.then_some(settings.seed)))
+            .flatten();
+        Ok(Self { table, contrast, depths, sets: None, settings, input, mapped })
+    }
+
+    /// The study's sets, if they are pathways.
+    pub fn pathways(&self) -> Option<&Pathways> {
+        if let Some(Sets::Pathways(pathways)) = &self.sets { Some(pathways) } else { None }
+    }
+
     /// Normalizes the table and tests it.
     pub fn analyse(&self, method: &Method) -> Result<Outcome> {
-        self.analyse_table(&self.table, &self.contrast, method)
+        let estimate =
+            match self.mapped.as_ref().filter(|_| method.needs.contains(&Need::Alignments)) {
+                Some(mapped) => {
+                    Estimate { table: mapped.copies.clone(), factors: None, notes: vec![] }
+                }
+                None => self.input.normalize(self.table.clone(), method, self.settings.seed)?,
+            };
+        self.test(estimate, method)
+    }
+
+    /// The test of the mapped samples' average genome size, as a plain linear model of its logarithm.
+    pub fn genome_size(&self) -> Option<Level> {
+        let sizes = &self.mapped.as_ref()?.genome_sizes;
+        let logs = Array2::from_shape_fn((1, sizes.len()), |(_, sample)| libm::log(sizes[sample]));
+        let (id, samples) = (vec!["average_genome_size".to_owned()], self.table.samples().to_vec());
+        let table = Table::new(id, samples, logs, Unit::LogRatio).ok()?;
+        Level::new(Observations::new(table, None, &self.contrast).ok()?, TestOptions::default())
+            .ok()
     }
 
     /// How many of the `original` associated findings return when all samples of the `other` table
-    /// replace the controls. Blocks and covariates are not used.
+    /// replace the controls of two groups. Blocks and covariates are not used.
     pub fn recovered(&self, original: &Outcome, other: &Table) -> Result<usize> {
         let (table, contrast) = recovery::with_other_controls(&self.table, &self.contrast, other)?;
-        let again = self.analyse_table(&table, &contrast, &original.method)?;
-        Ok(recovery::recovered(&original.main().findings, &again.main().findings, self.fdr))
+        let (input, method) = (self.input.clone(), std::slice::from_ref(&original.method));
+        let study = Self::new(table, None, contrast, input, method, self.settings)?;
+        let again = Self { sets: self.sets.clone(), ..study }.analyse(&original.method)?;
+        Ok(recovery::recovered(
+            original.main().findings(),
+            again.main().findings(),
+            self.settings.fdr,
+        ))
     }
 
-    fn analyse_table(
-        &self,
-        table: &Table,
-        contrast: &Contrast,
-        method: &Method,
-    ) -> Result<Outcome> {
-        let estimate = self.input.normalize(table.clone(), method, self.seed)?;
-        let test =
-            |data: Observations| data.test(self.options).map(|findings| Level { data, findings });
-        let data = contrast.observe(&estimate)?;
-        let sum = |pathways: &Pathways| {
-            let (factors, design) = (data.factors.clone(), data.design.clone());
-            test(Observations { table: pathways.sum(&data.table)?, factors, design })
+    fn test(&self, estimate: Estimate, method: &Method) -> Result<Outcome> {
+        let (contrast, depths) = (&self.contrast, self.depths.as_ref());
+        let Estimate { table, factors, mut notes } = estimate;
+        let reads = depths.map_or(&[][..], |depths| &depths.of_features);
+        let level = |mut data: Observations, reads: &[f64]| {
+            data.read_sizes =
+                depths.and_then(|depths| ReadSizes::new(depths, contrast, &data, reads));
+            Level::new(data, self.settings.options)
         };
-        let pathways = self.pathways.as_ref().map(sum).transpose()?;
-        let features = test(data)?;
-        Ok(Outcome { method: method.clone(), features, pathways, notes: estimate.notes })
+        let data = Observations::new(table, factors, contrast).map_err(|error| {
+            let why = notes.iter().filter(|note| note.topic == Topic::Missing).join("; ");
+            let message = format!("{}; {why}", error.message);
+            if why.is_empty() { error } else { Error { message, ..error }.remedy(Remedy::Method) }
+        })?;
+        let sets = match &self.sets {
+            None => None,
+            Some(Sets::Pathways(pathways)) => {
+                let sum = |set: &Pathway| set.rows.iter().map(|&(row, _)| reads[row]).sum();
+                let reads =
+                    pathways.kept.iter().filter(|_| !reads.is_empty()).map(sum).collect_vec();
+                Some(level(data.with_rows(pathways.sum(&data.table)?), &reads)?)
+            }
+            Some(Sets::Modules(_))
+                if method.unit != Unit::CopyNumber && method.name() != "none" =>
+            {
+                let message = "modules are measured in copies per genome; use a marker method on the \
+                               whole KO table, or none if these are copy numbers";
+                return Err(Error::unsuitable(message).remedy(Remedy::Method));
+            }
+            Some(Sets::Modules(modules)) => {
+                Some(level(data.with_rows(modules.evaluate(&data.table)?), &[])?)
+            }
+        };
+        let features = level(data, reads)?;
+        if sets.is_none() {
+            // A gene's length cancels in its own test, so how it was found calls for no action.
+            let guesses = notes.iter_mut().filter(|note| note.topic == Topic::Guessed);
+            guesses.for_each(|note| note.topic = Topic::Method);
+        }
+        notes.extend(self.note_on_ranks(sets.as_ref().unwrap_or(&features)));
+        Ok(Outcome { method: method.clone(), features, sets, notes })
+    }
+
+    /// Says so if the groups are too small for a rank test to find anything.
+    fn note_on_ranks(&self, level: &Level) -> Option<Note> {
+        let Settings { options, fdr, .. } = self.settings;
+        let least = level
+            .data
+            .least_rank_p()
+            .filter(|&p| options.test == TestKind::Wilcoxon && p >= fdr)?;
+        let text = format!("with so few samples, the rank test can give no p below {least:.3}");
+        Some(Note::new(Topic::Doubt, text).remedy(Remedy::Test))
     }
 }

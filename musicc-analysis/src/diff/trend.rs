@@ -8,13 +8,14 @@ use musicc_core::{
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::{Observations, TestOptions, feature};
+use super::{Observations, TestOptions};
 
 /// The standard error is then a seventh of the subsets' spread.
 const DRAWS: u64 = 50;
 
 /// Tests a row in random subsets of a tenth, two tenths and so on of each group, or of the blocks
-/// if all are pairs. The normalization is not refitted, and every method gets the same subsets.
+/// if they are pairs or subjects. The normalization is not refitted, the variance is the row's own,
+/// and every method gets the same subsets.
 ///
 /// Gives each share with its −log₁₀ p over the subsets. One that allows no test counts as p = 1.
 pub fn trend(
@@ -23,14 +24,13 @@ pub fn trend(
     options: TestOptions,
     seed: u64,
 ) -> Vec<(f64, Estimate)> {
-    let (blocks, is_case) = (data.design.blocks(), data.design.is_case());
-    let by_block = (0..blocks.len()).into_group_map_by(|&sample| blocks[sample]);
-    let pools: Vec<Vec<Vec<usize>>> = if by_block.values().all(|block| block.len() <= 2) {
-        vec![by_block.into_values().sorted().collect()]
-    } else {
-        let group = |case| is_case.iter().positions(|&c| c == case).map(|s| vec![s]).collect();
-        vec![group(false), group(true)]
-    };
+    let (contrast, groups) = (&data.contrast, data.contrast.group.classes());
+    let is_paired = |blocks: &&[usize]| blocks.iter().counts().values().all(|&size| size <= 2);
+    let pairs = contrast.crossed_blocks().filter(is_paired);
+    let unit = |&sample: &usize| pairs.or(contrast.subjects()).map_or(sample, |of| of[sample]);
+    let units = (0..groups.len()).into_group_map_by(unit).into_values().sorted();
+    let pools = units.into_group_map_by(|unit| pairs.is_none().then(|| groups[unit[0]]));
+    let pools = pools.into_iter().sorted().map(|(_, pool)| pool).collect_vec();
     let point = |tenths: u64| {
         let share = tenths as f64 / 10.0;
         let significance = |draw: u64| {
@@ -41,7 +41,8 @@ pub fn trend(
                 samples.extend(pool.sample(&mut stream, size).flatten());
             }
             samples.sort_unstable();
-            let p = feature::test(data, row, &samples, options).p;
+            let p = data.part(row, &samples).and_then(|part| part.directions_and_p(options));
+            let p = p.map_or(f64::NAN, |found| found[0].1);
             if p.is_nan() { 0.0 } else { -libm::log10(p.max(f64::MIN_POSITIVE)) }
         };
         (share, mean_interval(&(0..DRAWS).map(significance).collect_vec()))

@@ -55,7 +55,7 @@ pub struct Sums {
     /// The level of a hierarchy of sets: its number from the top, or its column's name [default:
     /// the deepest]
     #[arg(long, requires = "sets")]
-    level: Option<String>,
+    pub level: Option<String>,
     /// Divide each feature evenly between its sets, instead of counting it whole in each
     #[arg(long, requires = "sets")]
     split: bool,

@@ -14,6 +14,9 @@ use crate::{Cause, Error, Result};
 /// Enough to see a few hundred proteins.
 const SAMPLE_BYTES: u64 = 1 << 16;
 
+/// What the head of a report holds.
+const REPORT_MARK: &str = r#"<meta name="generator" content="musicc">"#;
+
 /// The suffixes of files that are plainly no table of results.
 const NO_TABLES: [&str; 14] = [
     "annotations",
@@ -41,6 +44,8 @@ pub enum Output<'a> {
     Headed(&'static str),
     /// A table of these samples, which come from several files.
     Joined(&'a [String]),
+    /// A report as one HTML page.
+    Report,
     /// An index.
     Index,
     /// Proteins, as [`write_proteins`](crate::genome::write_proteins) writes them.
@@ -138,6 +143,7 @@ fn other_content(path: &Path, output: Output<'_>) -> Option<String> {
         }
         () if starts(&["##gff", "LOCUS "]) => ("an annotation", false),
         () if starts(&["#!"]) => ("a script", false),
+        () if output == Output::Report && text.contains(REPORT_MARK) => return None,
         () if NO_TABLES.contains(&&*suffix) => ("another kind of file", false),
         () if lines.len() == 1 && !text.contains(['\t', ',', ';']) => return None,
         () => match output {
@@ -150,7 +156,7 @@ fn other_content(path: &Path, output: Output<'_>) -> Option<String> {
                         .split(['\t', ',', '"'])
                         .any(|cell| samples.iter().any(|s| s == cell)),
             ),
-            Output::Index | Output::Proteins => ("a table", false),
+            Output::Report | Output::Index | Output::Proteins => ("a table", false),
         },
     };
     (!is_ours).then(|| found.to_owned())

@@ -5,6 +5,7 @@ mod checks;
 mod correction;
 mod design;
 mod inter;
+mod marker_ratio;
 mod musicc;
 mod musicc_2015;
 mod musicc_generic;
@@ -25,6 +26,7 @@ pub(super) const METHODS: &[Method] = &[
     musicc::METHOD,
     musicc_2015::METHOD,
     musicc_generic::METHOD,
+    marker_ratio::METHOD,
     calibrated::METHOD,
 ];
 

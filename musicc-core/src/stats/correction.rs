@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
+/// Storey takes the p-values above this for those of true nulls.
+const STOREY_SPLIT: f64 = 0.5;
+
 /// A way to turn m p-values into q-values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -17,7 +20,8 @@ pub enum Correction {
     By,
     /// Bonferroni, which bounds the chance of any false finding: p·m.
     Bonferroni,
-    /// Storey: Benjamini–Hochberg × the share of true nulls, taken as 2·(#{p > ½} + 1) ÷ m.
+    /// Storey: Benjamini–Hochberg × the share of true nulls, taken as 2·(#{p > ½} + 1) ÷ m. That
+    /// estimate holds only for p up to ½ (Storey, Taylor & Siegmund 2004), so larger p get a q of 1.
     Storey,
 }
 
@@ -43,7 +47,7 @@ impl Correction {
         let multiplier = self.multiplier(&sorted);
         let (mut q, mut least) = (vec![f64::NAN; p.len()], 1.0_f64);
         for (below, &i) in order.iter().enumerate().rev() {
-            least = least.min(p[i] * multiplier / self.divisor(below));
+            least = least.min(self.bound(p[i], multiplier, below));
             q[i] = least;
         }
         q
@@ -53,7 +57,7 @@ impl Correction {
     pub fn discoveries(self, sorted: &[f64], level: f64) -> usize {
         let multiplier = self.multiplier(sorted);
         (0..sorted.len())
-            .rfind(|&below| sorted[below] * multiplier / self.divisor(below) < level)
+            .rfind(|&below| self.bound(sorted[below], multiplier, below) < level)
             .map_or(0, |last| last + 1)
     }
 
@@ -62,12 +66,19 @@ impl Correction {
         match self {
             Self::Bh | Self::Bonferroni => m as f64,
             Self::By => m as f64 * (1..=m).map(|i| 1.0 / i as f64).sum::<f64>(),
-            Self::Storey => m.min(2 * (m - sorted.partition_point(|&p| p <= 0.5) + 1)) as f64,
+            Self::Storey => {
+                m.min(2 * (m - sorted.partition_point(|&p| p <= STOREY_SPLIT) + 1)) as f64
+            }
         }
     }
 
-    fn divisor(self, below: usize) -> f64 {
-        if self == Self::Bonferroni { 1.0 } else { (below + 1) as f64 }
+    /// The level at which `p` is rejected for its own sake, with this many p-values `below` it.
+    fn bound(self, p: f64, multiplier: f64, below: usize) -> f64 {
+        match self {
+            Self::Bonferroni => p * multiplier,
+            Self::Storey if p > STOREY_SPLIT => 1.0,
+            _ => p * multiplier / (below + 1) as f64,
+        }
     }
 }
 

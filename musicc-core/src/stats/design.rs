@@ -1,42 +1,44 @@
-//! Two groups of samples, with the blocks and covariates to adjust for.
+//! What is tested among some samples, with the blocks and covariates to adjust for.
 
-use super::{
-    Test,
-    distribution::f_upper,
-    regression::{LeastSquares, dot},
-};
+use super::regression::LeastSquares;
 
-/// The predictors of a two-group comparison. Each block has its own baseline.
+/// The predictors of a comparison. Each block has its own baseline.
 #[derive(Debug, Clone)]
 pub struct Design {
-    is_case: Vec<bool>,
+    /// The tested predictors as they were given.
+    terms: Vec<Vec<f64>>,
     blocks: Vec<usize>,
     block_count: usize,
-    /// The covariates and, last, the group, each centred within blocks.
+    /// The covariates and then the terms, each centred within blocks.
     columns: Vec<Vec<f64>>,
-    covariates: LeastSquares,
 }
 
 impl Design {
-    /// A design with, for each sample, its group, the number of its block if there are blocks, and
-    /// a value in each covariate.
+    /// Two groups: for each sample its group, the number of its block if there are blocks, and a
+    /// value in each covariate.
     pub fn new(is_case: Vec<bool>, blocks: Option<&[usize]>, covariates: &[Vec<f64>]) -> Self {
-        let labels = blocks.map_or_else(|| vec![0; is_case.len()], <[_]>::to_vec);
+        Self::of_terms(vec![is_case.into_iter().map(f64::from).collect()], blocks, covariates)
+    }
+
+    /// One or more `terms` to test, each a number for every sample, such as 1 for a group.
+    pub fn of_terms(
+        terms: Vec<Vec<f64>>,
+        blocks: Option<&[usize]>,
+        covariates: &[Vec<f64>],
+    ) -> Self {
+        let ones = vec![1.0; terms[0].len()];
+        let labels = blocks.map_or_else(|| vec![0; ones.len()], <[_]>::to_vec);
         let mut distinct = labels.clone();
         distinct.sort_unstable();
         distinct.dedup();
-        let group: Vec<f64> = is_case.iter().map(|&case| f64::from(case)).collect();
         let mut design = Self {
-            is_case,
+            terms,
             blocks: labels.iter().map(|label| distinct.partition_point(|d| d < label)).collect(),
             block_count: distinct.len(),
             columns: Vec::new(),
-            covariates: LeastSquares::default(),
         };
-        let ones = vec![1.0; group.len()];
-        design.columns =
-            covariates.iter().chain([&group]).map(|column| design.centre(column, &ones)).collect();
-        design.covariates = LeastSquares::new(&design.columns[..covariates.len()]);
+        let columns = covariates.iter().chain(&design.terms);
+        design.columns = columns.map(|column| design.centre(column, &ones)).collect();
         design
     }
 
@@ -45,13 +47,27 @@ impl Design {
         fn pick<T: Copy>(values: &[T], at: &[usize]) -> Vec<T> {
             at.iter().map(|&i| values[i]).collect()
         }
-        let covariates: Vec<_> = self.covariates().iter().map(|x| pick(x, samples)).collect();
-        Self::new(pick(&self.is_case, samples), Some(&pick(&self.blocks, samples)), &covariates)
+        let each = |columns: &[Vec<f64>]| columns.iter().map(|x| pick(x, samples)).collect();
+        let covariates: Vec<_> = each(self.covariates());
+        Self::of_terms(each(&self.terms), Some(&pick(&self.blocks, samples)), &covariates)
     }
 
-    /// Whether each sample is a case.
-    pub fn is_case(&self) -> &[bool] {
-        &self.is_case
+    /// The same model with only one term tested. The others become covariates.
+    pub fn focus(&self, term: usize) -> Self {
+        let mut columns = self.columns.clone();
+        columns[self.covariates().len() + term..].rotate_left(1);
+        Self { terms: vec![self.terms[term].clone()], columns, ..self.clone() }
+    }
+
+    /// The tested predictors.
+    pub fn terms(&self) -> &[Vec<f64>] {
+        &self.terms
+    }
+
+    /// Whether each sample is a case, if all that is tested is two groups.
+    pub fn two_groups(&self) -> Option<Vec<bool>> {
+        let [term] = &self.terms[..] else { return None };
+        term.iter().map(|&x| (x == 0.0 || x == 1.0).then_some(x == 1.0)).collect()
     }
 
     /// Each sample's block, from 0 and without gaps.
@@ -66,46 +82,34 @@ impl Design {
 
     /// The covariates, centred within blocks.
     pub fn covariates(&self) -> &[Vec<f64>] {
-        &self.columns[..self.columns.len() - 1]
+        &self.columns[..self.columns.len() - self.terms.len()]
     }
 
-    /// Whether the group's effect can be told from those of the blocks and covariates.
+    /// Whether there are blocks or covariates.
+    pub fn is_adjusted(&self) -> bool {
+        self.block_count > 1 || !self.covariates().is_empty()
+    }
+
+    /// Whether each term's effect can be told from those of all other predictors.
     pub fn separates_groups(&self) -> bool {
-        !self.covariates.explains(self.group())
+        let rank = |columns| LeastSquares::new(columns).rank();
+        rank(&self.columns) == rank(self.covariates()) + self.terms.len()
     }
 
-    /// The samples less the coefficients, the group's included.
+    /// The samples less the coefficients, the terms' included.
     pub fn residual_df(&self) -> f64 {
-        self.blocks.len() as f64 - (self.block_count + self.covariates.rank() + 1) as f64
-    }
-
-    /// The F test of the group in a linear model of `y`, as R's `anova(lm(y ~ block + … + group))`,
-    /// and the group's coefficient.
-    pub fn linear_test(&self, y: &[f64]) -> (f64, Test) {
-        if !self.separates_groups() {
-            return (f64::NAN, Test::UNDEFINED);
-        }
-        let y = self.centre(y, &vec![1.0; y.len()]);
-        let (left, group) =
-            (self.covariates.residuals(&y), self.covariates.residuals(self.group()));
-        let effect = dot(&left, &group) / dot(&group, &group);
-        if self.covariates.explains(&y) {
-            return (effect, Test::UNDEFINED);
-        }
-        let explained = effect * dot(&left, &group);
-        let statistic = explained * self.residual_df() / (dot(&left, &left) - explained).max(0.0);
-        (effect, Test { statistic, p: f_upper(statistic, 1.0, self.residual_df()) })
-    }
-
-    fn group(&self) -> &[f64] {
-        &self.columns[self.columns.len() - 1]
+        let coefficients = self.block_count + LeastSquares::new(&self.columns).rank();
+        self.blocks.len() as f64 - coefficients as f64
     }
 
     pub(super) fn columns(&self) -> &[Vec<f64>] {
         &self.columns
     }
 
-    pub(super) fn block_sums(&self, values: &[f64]) -> Vec<f64> {
+    pub(super) fn block_sums(&self, values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+        if self.block_count == 1 {
+            return vec![values.into_iter().sum()];
+        }
         let mut sums = vec![0.0; self.block_count];
         self.blocks.iter().zip(values).for_each(|(&block, value)| sums[block] += value);
         sums
@@ -119,11 +123,11 @@ impl Design {
                 |(&x, &w, &block)| if w > 0.0 { x - *origins[block].get_or_insert(x) } else { 0.0 },
             )
             .collect();
-        let products: Vec<f64> = centred.iter().zip(weights).map(|(x, w)| x * w).collect();
-        let (sums, totals) = (self.block_sums(&products), self.block_sums(weights));
-        for (x, &block) in centred.iter_mut().zip(&self.blocks).filter(|(_, b)| totals[**b] > 0.0) {
-            *x -= sums[block] / totals[block];
+        let mut means = self.block_sums(centred.iter().zip(weights).map(|(x, w)| x * w));
+        for (mean, total) in means.iter_mut().zip(self.block_sums(weights.iter().copied())) {
+            *mean = if total > 0.0 { *mean / total } else { 0.0 };
         }
+        centred.iter_mut().zip(&self.blocks).for_each(|(x, &block)| *x -= means[block]);
         centred
     }
 }

@@ -130,11 +130,24 @@ pub fn hypergeometric_upper(hits: usize, drawn: usize, marked: usize, total: usi
     } else if hits <= (drawn + marked).saturating_sub(total) {
         return 1.0;
     }
-    let log_factorial = |n: usize| lgamma(n as f64 + 1.0);
-    let log_choose = |n, k| log_factorial(n) - log_factorial(k) - log_factorial(n - k);
-    let all = log_choose(total, drawn);
-    (hits..=drawn.min(marked))
-        .map(|k| exp(log_choose(marked, k) + log_choose(total - marked, drawn - k) - all))
-        .fold(0.0, |sum, term| sum + term)
-        .min(1.0)
+    let masses = hypergeometric_masses(drawn, marked, total);
+    masses.iter().skip(hits).fold(0.0, |sum, mass| sum + mass).min(1.0)
+}
+
+/// The chances of 0, 1, 2 and so on marked items in such a draw.
+pub(super) fn hypergeometric_masses(drawn: usize, marked: usize, total: usize) -> Vec<f64> {
+    let (least, most) = ((drawn + marked).saturating_sub(total), drawn.min(marked));
+    // The chance of k + 1 ÷ that of k. From the mode outwards, nothing overflows.
+    let step = |k: usize| {
+        let (k, n, m) = (k as f64, drawn as f64, marked as f64);
+        (m - k) * (n - k) / ((k + 1.0) * (total as f64 - m - n + k + 1.0))
+    };
+    let mode = ((drawn + 1) * (marked + 1) / (total + 2)).clamp(least, most);
+    let mut masses = vec![0.0; most + 1];
+    masses[mode] = 1.0;
+    (mode..most).for_each(|k| masses[k + 1] = masses[k] * step(k));
+    (least..mode).rev().for_each(|k| masses[k] = masses[k + 1] / step(k));
+    let sum: f64 = masses.iter().sum();
+    masses.iter_mut().for_each(|mass| *mass /= sum);
+    masses
 }

@@ -72,17 +72,17 @@ impl TwoGroups {
         let test = if fold_change.is_nan() {
             Test::UNDEFINED
         } else {
-            f_test(explained, pearson, df, total)
+            f_test(explained, pearson, [1.0, df], total)
         };
         Fit { fold_change, test }
     }
 }
 
-fn f_test(explained: f64, pearson: f64, df: f64, total: f64) -> Test {
+fn f_test(explained: f64, pearson: f64, [terms, df]: [f64; 2], total: f64) -> Test {
     let noise = NO_VARIANCE * total;
     if df <= 0.0 || pearson <= noise && explained <= noise {
         return Test::UNDEFINED;
     }
-    let statistic = explained.max(0.0) * if pearson > noise { df / pearson } else { 1.0 };
-    Test { statistic, p: f_upper(statistic, 1.0, df) }
+    let statistic = explained.max(0.0) / terms * if pearson > noise { df / pearson } else { 1.0 };
+    Test { statistic, p: f_upper(statistic, terms, df) }
 }

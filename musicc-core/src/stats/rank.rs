@@ -14,7 +14,8 @@ pub struct Ranks {
 /// Ranks `values`, none of which may be NaN.
 pub fn ranks(values: &[f64]) -> Ranks {
     let mut sorted: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    // This sort merges runs that are in order already, as two sorted groups are.
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut result = Ranks { ranks: vec![0.0; values.len()], ties: 0.0 };
     let mut below = 0.0;
     for run in sorted.chunk_by(|a, b| a.0 == b.0) {

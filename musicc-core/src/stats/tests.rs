@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{correction::Correction, design::Design, regression::LeastSquares, *};
+use super::{
+    correction::Correction, design::Design, linear::Linear, moderation::Variance,
+    regression::LeastSquares, *,
+};
 
 #[derive(Deserialize)]
 struct Case {
@@ -48,9 +51,29 @@ fn ours(name: &str, x: &[Vec<f64>]) -> Vec<f64> {
         "partial" => both(correlation::partial(&x[0], &x[1], &x[2..])),
         "least_squares" => LeastSquares::with_intercept(x[0].len(), &x[1..]).coefficients(&x[0]),
         "linear" => {
-            let (effect, test) = design().linear_test(&x[0]);
-            vec![effect, test.p]
+            let fit = Linear::new(&design()).unwrap().fit(&x[0]).unwrap();
+            vec![fit.coefficients[0].estimate, fit.test().p]
         }
+        "linear_terms" => {
+            let blocks: Vec<usize> = x[1].iter().map(|&block| block as usize).collect();
+            let design = Design::of_terms(x[3..].to_vec(), Some(&blocks), &x[2..3]);
+            let fit = Linear::new(&design).unwrap().fit(&x[0]).unwrap();
+            let critical = distribution::t_critical(0.05, fit.df);
+            let each = fit.coefficients.iter().flat_map(|c| {
+                let [low, high] = c.interval(fit.variance, critical);
+                [c.estimate, low, high, c.p(fit.variance, fit.df)]
+            });
+            each.chain([fit.p(fit.variance, fit.df)]).collect()
+        }
+        "moderation" => {
+            let own = x[0].iter().zip(&x[1]).map(|(&value, &df)| Variance { value, df });
+            let moderated = moderation::moderate(&own.collect::<Vec<_>>(), &x[2]);
+            moderated.iter().flat_map(|variance| [variance.value, variance.df]).collect()
+        }
+        "fisher" => {
+            vec![fisher::exact([0, 1].map(|i| x[0][i] as usize), [0, 1].map(|i| x[1][i] as usize))]
+        }
+        "rare" => vec![wilcoxon::rank_sum_of_rare(&x[0], &x[1]).p],
         "oglm" => glm(oglm::TwoGroups::new(&x[1], x[2][0] as usize).fit(&x[0])),
         "oglm_adjusted" => glm(oglm::adjusted(&x[0], &x[1], &design())),
         correction => correction.parse::<Correction>().unwrap().adjust(&x[0]),
@@ -66,7 +89,11 @@ fn every_statistic_matches_r() {
     for (at, case) in cases.iter().enumerate() {
         let found = ours(&case.name, &case.inputs.iter().map(numbers).collect::<Vec<_>>());
         // R stops its iterations early, which leaves a few digits.
-        let tolerance = if case.name.starts_with("oglm") { 1e-3 } else { 1e-9 };
+        let tolerance = match &*case.name {
+            "oglm" | "oglm_adjusted" => 1e-3,
+            "moderation" => 1e-7,
+            _ => 1e-9,
+        };
         assert_eq!(found.len(), case.expected.len());
         for (found, expected) in found.into_iter().zip(numbers(&case.expected)) {
             let agree = (found - expected).abs() <= tolerance * expected.abs()
@@ -91,4 +118,22 @@ fn a_feature_that_one_side_of_every_pair_lacks_is_found() {
     let design = Design::new([[false; 3], [true; 3]].concat(), Some(&[0, 1, 2, 0, 1, 2]), &[]);
     let fit = oglm::adjusted(&[40.0, 90.0, 70.0, 0.0, 0.0, 0.0], &[1.0; 6], &design);
     assert!((fit.test.statistic - 400.0 * std::f64::consts::LN_2).abs() < 1e-6);
+}
+
+#[test]
+fn a_few_large_values_in_a_small_group_get_about_their_exact_p() {
+    let design = Design::new((0..68).map(|sample| sample < 8).collect(), None, &[]);
+    let linear = Linear::new(&design).unwrap();
+    for large in 2..=5 {
+        let y: Vec<f64> = (0..68).map(|sample| f64::from(sample < large)).collect();
+        let (fit, exact) = (linear.fit(&y).unwrap(), fisher::exact([large, 0], [8, 60]));
+        assert!(fit.test().p < exact / 100.0, "the plain test is too bold");
+        let coefficient = fit.coefficients[0];
+        let p = coefficient.p(fit.variance, fit.df);
+        assert!((0.3..3.0).contains(&(p / exact)), "{large}: {p}, but exactly {exact}");
+        assert!(linear.relabelling_p(&y)[0] > exact / 3.0);
+        // At the level of its own p-value, the interval ends at 0.
+        let [low, _] = coefficient.interval(fit.variance, distribution::t_critical(p, fit.df));
+        assert!(low.abs() < 1e-6, "{low}");
+    }
 }

@@ -1,11 +1,14 @@
 //! Wilcoxon's tests, as `wilcox.test` of R 4.2: exact for fewer than 50 values a group without
 //! ties, and otherwise by the normal approximation with corrections for ties and continuity.
+//!
+//! That approximation fails for a rare feature, whose values are mostly zero. [`rank_sum_of_rare`]
+//! is the test for those.
 
 use std::sync::OnceLock;
 
 use super::{
     Test,
-    distribution::normal_two_sided,
+    distribution::{hypergeometric_masses, normal_two_sided},
     rank::{Ranks, ranks},
 };
 
@@ -23,18 +26,49 @@ type Cumulative = OnceLock<Vec<f64>>;
 /// assert_eq!((test.statistic, test.p), (9.0, 0.1));
 /// ```
 pub fn rank_sum(x: &[f64], y: &[f64]) -> Test {
-    static EXACT: [[Cumulative; EXACT_BELOW]; EXACT_BELOW] =
-        [const { [const { OnceLock::new() }; EXACT_BELOW] }; EXACT_BELOW];
     if x.is_empty() || y.is_empty() {
         return Test::UNDEFINED;
     }
     let sum = RankSum::new(x, y);
     let p = if !sum.tied && x.len().max(y.len()) < EXACT_BELOW {
-        exact(sum.w, EXACT[x.len()][y.len()].get_or_init(|| rank_sum_null(x.len(), y.len())))
+        exact(sum.w, rank_sum_null(x.len(), y.len()))
     } else {
         approximate(sum.w - sum.mean, sum.variance)
     };
     Test { statistic: sum.w, p }
+}
+
+/// The rank-sum test where many values tie for the least, as zeros do. The p-value is the chance of
+/// a W as far from its mean when the labels are shuffled.
+///
+/// The number of larger values that fall to `x` is hypergeometric. Given that, only their order is
+/// left, whose law is exact or normal by the rule of [`rank_sum`].
+pub fn rank_sum_of_rare(x: &[f64], y: &[f64]) -> Test {
+    if x.is_empty() || y.is_empty() {
+        return Test::UNDEFINED;
+    }
+    let (sum, all) = (RankSum::new(x, y), || x.iter().chain(y).copied());
+    let least = all().fold(f64::INFINITY, f64::min);
+    let larger = all().filter(|&value| value > least).collect::<Vec<_>>();
+    let (k, ties, distance) = (larger.len(), ranks(&larger).ties, (sum.w - sum.mean).abs());
+    // P(W ≤ w) among the larger values alone, if `x` has m of them and `y` has n.
+    let at_most = |w: f64, m: usize, n: usize| match w {
+        _ if w < 0.0 => 0.0,
+        _ if w >= (m * n) as f64 => 1.0,
+        _ if ties == 0.0 && m.max(n) < EXACT_BELOW => rank_sum_null(m, n)[w as usize],
+        _ => {
+            let z = (w + 0.5 - (m * n) as f64 / 2.0) / rank_sum_variance(m, n, ties).sqrt();
+            if z < 0.0 { normal_two_sided(z) / 2.0 } else { 1.0 - normal_two_sided(z) / 2.0 }
+        }
+    };
+    let masses = hypergeometric_masses(x.len(), k, x.len() + y.len());
+    let tails = masses.iter().enumerate().filter(|(_, mass)| **mass > 0.0).map(|(m, mass)| {
+        let (n, y_least) = (k - m, (y.len() + m - k) as f64);
+        let settled = y_least * (m as f64 + (x.len() - m) as f64 / 2.0);
+        let below = at_most(sum.mean - distance - settled, m, n);
+        mass * (below + at_most((m * n) as f64 - (sum.mean + distance - settled), m, n))
+    });
+    Test { statistic: sum.w, p: if k == 0 { f64::NAN } else { tails.sum::<f64>().min(1.0) } }
 }
 
 /// Van Elteren's rank-sum test within strata, each an `(x, y)` weighted by 1 ÷ (its size + 1).
@@ -82,14 +116,19 @@ struct RankSum {
 impl RankSum {
     fn new(x: &[f64], y: &[f64]) -> Self {
         let Ranks { ranks, ties } = ranks(&[x, y].concat());
-        let (m, n, all) = (x.len() as f64, y.len() as f64, ranks.len() as f64);
+        let (m, n) = (x.len() as f64, y.len() as f64);
         Self {
             w: ranks[..x.len()].iter().sum::<f64>() - m * (m + 1.0) / 2.0,
             mean: m * n / 2.0,
-            variance: m * n / 12.0 * (all + 1.0 - ties / (all * (all - 1.0))),
+            variance: rank_sum_variance(x.len(), y.len(), ties),
             tied: ties > 0.0,
         }
     }
+}
+
+fn rank_sum_variance(m: usize, n: usize, ties: f64) -> f64 {
+    let all = (m + n) as f64;
+    (m * n) as f64 / 12.0 * (all + 1.0 - ties / (all * (all - 1.0))).max(0.0)
 }
 
 fn approximate(excess: f64, variance: f64) -> f64 {
@@ -103,14 +142,18 @@ fn exact(statistic: f64, cumulative: &[f64]) -> f64 {
 }
 
 /// The ways to get each W are the coefficients of Π (1 − qⁿ⁺ⁱ) ÷ (1 − qⁱ) over i = 1…m.
-fn rank_sum_null(m: usize, n: usize) -> Vec<f64> {
-    let mut ways = vec![0; m * n + 1];
-    ways[0] = 1;
-    for i in 1..=m {
-        (n + i..ways.len()).rev().for_each(|w| ways[w] -= ways[w - n - i]);
-        (i..ways.len()).for_each(|w| ways[w] += ways[w - i]);
-    }
-    cumulate(&ways)
+fn rank_sum_null(m: usize, n: usize) -> &'static [f64] {
+    static EXACT: [[Cumulative; EXACT_BELOW]; EXACT_BELOW] =
+        [const { [const { OnceLock::new() }; EXACT_BELOW] }; EXACT_BELOW];
+    EXACT[m][n].get_or_init(|| {
+        let mut ways = vec![0; m * n + 1];
+        ways[0] = 1;
+        for i in 1..=m {
+            (n + i..ways.len()).rev().for_each(|w| ways[w] -= ways[w - n - i]);
+            (i..ways.len()).for_each(|w| ways[w] += ways[w - i]);
+        }
+        cumulate(&ways)
+    })
 }
 
 /// The ways to get each V are the coefficients of Π (1 + qⁱ) over i = 1…n.

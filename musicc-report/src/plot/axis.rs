@@ -15,6 +15,7 @@ pub struct Axis {
     kind: Kind,
     range: Option<(f64, f64)>,
     included: Vec<f64>,
+    label_width: f64,
 }
 
 #[derive(Debug, Clone)]
@@ -27,7 +28,8 @@ enum Kind {
 impl Axis {
     /// A linear axis.
     pub fn linear(title: impl Into<String>) -> Self {
-        Self { title: title.into(), kind: Kind::Linear, range: None, included: Vec::new() }
+        let (title, included) = (title.into(), Vec::new());
+        Self { title, kind: Kind::Linear, range: None, included, label_width: MAX_LABEL_WIDTH }
     }
 
     /// A logarithmic axis.
@@ -42,6 +44,11 @@ impl Axis {
     ) -> Self {
         let names = names.into_iter().map(|name| name.to_string()).collect();
         Self { kind: Kind::Categories(names), ..Self::linear(title) }
+    }
+
+    /// Gives its categories' names half the page, for a panel that has the page to itself.
+    pub fn with_long_names(self) -> Self {
+        Self { label_width: 2.5 * MAX_LABEL_WIDTH, ..self }
     }
 
     /// Fixes the range. Marks beyond it are cut off.
@@ -119,7 +126,7 @@ impl Scale<'_> {
         let decades = self.high - self.low;
         let values: Vec<f64> = match &self.axis.kind {
             Kind::Categories(names) => {
-                let labels = names.iter().map(|name| shorten(name, MAX_LABEL_WIDTH));
+                let labels = names.iter().map(|name| shorten(name, self.axis.label_width));
                 return (0..).map(f64::from).zip(labels).collect();
             }
             Kind::Log if decades > 0.8 => {

@@ -30,14 +30,15 @@ pub fn text_width(text: &str) -> f64 {
     text.chars().count() as f64 * CHARACTER_WIDTH
 }
 
-/// `text`, cut in the middle if it is wider than `width`.
+/// `text`, cut at its end if it is wider than `width`, and between words if that loses little.
 pub fn shorten(text: &str, width: f64) -> String {
     let (length, room) = (text.chars().count(), (width / CHARACTER_WIDTH).round() as usize);
     if length <= room.max(3) {
         return text.to_owned();
     }
-    let tail = text.chars().skip(length - room / 3);
-    text.chars().take((room - room / 3).saturating_sub(1)).chain(['…']).chain(tail).collect()
+    let start: String = text.chars().take(room.max(3) - 1).collect();
+    let words = start.rsplit_once(' ').map(|(words, _)| words.trim_end_matches([',', ';', ' ']));
+    format!("{}…", words.filter(|words| 4 * words.len() >= 3 * start.len()).unwrap_or(&start))
 }
 
 pub struct Canvas(String);

@@ -12,20 +12,23 @@ const MAX_STEPS: usize = 100;
 const MAX_HALVINGS: usize = 30;
 
 /// Fits one feature's `counts`, with one positive factor for each sample of the `design`.
+/// The test is of all its terms, and the fold change that of the last.
 pub fn adjusted(counts: &[f64], factors: &[f64], design: &Design) -> Fit {
     let total: f64 = counts.iter().sum();
     if total <= 0.0 || !design.separates_groups() {
         return Fit { fold_change: f64::NAN, test: Test::UNDEFINED };
     }
-    let model = Model { counts, factors, design, block_totals: design.block_sums(counts), total };
+    let block_totals = design.block_sums(counts.iter().copied());
+    let model = Model { counts, factors, design, block_totals, total };
     let columns = design.columns();
-    let reduced = model.maximize(&columns[..columns.len() - 1], Vec::new());
+    let reduced = model.maximize(design.covariates(), Vec::new());
     let full = model.maximize(columns, reduced.coefficients);
     let cells = counts.iter().zip(&full.means).filter(|(_, mean)| **mean > 0.0);
     let pearson = cells.map(|(y, mean)| (y - mean) * (y - mean) / mean).sum();
+    let df = [design.terms().len() as f64, design.residual_df()];
     Fit {
         fold_change: libm::exp(full.coefficients[columns.len() - 1]),
-        test: f_test(reduced.deviance - full.deviance, pearson, design.residual_df(), total),
+        test: f_test(reduced.deviance - full.deviance, pearson, df, total),
     }
 }
 
@@ -70,7 +73,7 @@ impl Model<'_> {
         let linear = |i: usize| columns.iter().zip(&coefficients).map(|(x, b)| x[i] * b).sum();
         let mut means: Vec<f64> =
             self.factors.iter().enumerate().map(|(i, f)| f * libm::exp(linear(i))).collect();
-        let sums = self.design.block_sums(&means);
+        let sums = self.design.block_sums(means.iter().copied());
         for (mean, &block) in means.iter_mut().zip(self.design.blocks()) {
             *mean *= self.block_totals[block] / sums[block];
         }

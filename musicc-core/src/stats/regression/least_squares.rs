@@ -56,6 +56,11 @@ impl LeastSquares {
         self.axes.len()
     }
 
+    /// How much of a row's own value its fit takes: the diagonal of the hat matrix.
+    pub fn leverage(&self, row: usize) -> f64 {
+        self.axes.iter().map(|axis| axis.direction[row] * axis.direction[row]).sum()
+    }
+
     /// Whether `y` is a combination of the columns, but for rounding.
     pub fn explains(&self, y: &[f64]) -> bool {
         is_negligible(&self.residuals(y), y)

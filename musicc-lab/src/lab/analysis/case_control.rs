@@ -5,11 +5,9 @@
 
 use std::collections::HashMap;
 
-use musicc_analysis::diff::{Observations, TestKind, TestOptions};
-use musicc_core::{
-    Result, Table,
-    stats::{correction::Correction, design::Design},
-};
+use itertools::izip;
+use musicc_analysis::diff::{Contrast, Observations, TestKind, TestOptions};
+use musicc_core::{Result, Table, stats::correction::Correction};
 
 use musicc_sim::Effect;
 
@@ -35,12 +33,13 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation, fdr: f64) -> Result<Vec<M
     let estimates = evaluation.estimates.iter().map(|(method, table)| (method.as_str(), table));
     let mut measurements = Vec::new();
     for (method, table) in estimates.chain([(TRUTH, &truth)]) {
-        let design = Design::new(is_case.clone(), None, &[]);
-        let findings = Observations { table: table.clone(), factors: None, design }.test(TEST)?;
-        let tests = table.features().iter().zip(findings);
-        let tests = tests.map(|(ko, found)| {
-            (effects.get(ko).copied(), found.log2_fold_change, found.p, found.q)
-        });
+        let contrast = Contrast::of_groups(["control", "case"], &is_case);
+        let observations = Observations::new(table.clone(), None, &contrast);
+        // A method that leaves too few samples finds nothing.
+        let found = observations.map_or(Ok(Vec::new()), |data| data.directions_and_p(TEST))?;
+        let (directions, p): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+        let tests = izip!(table.features(), directions, &p, TEST.correction.adjust(&p));
+        let tests = tests.map(|(ko, direction, &p, q)| (effects.get(ko).copied(), direction, p, q));
         measurements.extend(of_method(method, rates(tests, sought, fdr)));
     }
     Ok(measurements)

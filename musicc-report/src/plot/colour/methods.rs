@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Colour;
 
 /// The methods that are most often shown together have Okabe and Ito's colours.
-const BUILT_IN: [(&str, u32); 28] = [
+const BUILT_IN: [(&str, u32); 29] = [
     ("inter", 0x0072b2),
     ("calibrated", 0x009e73),
     ("musicc", 0x56b4e9),
@@ -14,6 +14,7 @@ const BUILT_IN: [(&str, u32); 28] = [
     ("ags-true-depth", 0xcc79a7),
     ("musicc-2015", 0x1f3f77),
     ("musicc-generic", 0x6f8fc9),
+    ("marker-ratio", 0x0b6e75),
     ("ags-true", 0x882255),
     ("gaas", 0x6a3d9a),
     ("gaas-depth", 0xb294d6),

@@ -3,14 +3,11 @@
 use itertools::Itertools;
 use musicc_analysis::diff::{Outcome, Overlap, trend};
 
-use super::{Comparison, SHOWN, words};
-use crate::{Axis, Colour, Figure, Layer, Panel};
-
-const SIGNIFICANCE: &str = "−log₁₀ p";
-
-fn significance_of(p: f64) -> f64 {
-    -libm::log10(p.max(f64::MIN_POSITIVE))
-}
+use super::{Comparison, SHOWN};
+use crate::{
+    Axis, Colour, Figure, Layer, Panel,
+    diff::{SIGNIFICANCE, significance_of, words},
+};
 
 pub fn overlaps(comparison: &Comparison<'_>, overlaps: &[Overlap]) -> Figure {
     let (outcomes, shown) = (comparison.outcomes, &overlaps[..overlaps.len().min(SHOWN)]);
@@ -32,7 +29,7 @@ pub fn overlaps(comparison: &Comparison<'_>, overlaps: &[Overlap]) -> Figure {
 }
 
 pub fn fold_changes(comparison: &Comparison<'_>) -> Figure {
-    let (first, fdr) = (&comparison.outcomes[0], comparison.study.fdr);
+    let (first, fdr) = (&comparison.outcomes[0], comparison.study.settings.fdr);
     let panel = |other: &Outcome| {
         let axis = |o: &Outcome| Axis::linear(format!("log₂ fold change, {}", o.method.name()));
         let kinds = [
@@ -41,7 +38,7 @@ pub fn fold_changes(comparison: &Comparison<'_>) -> Figure {
             (1, "only one", Colour::ACCENT),
         ];
         let layers = kinds.map(|(finders, label, colour)| {
-            let pairs = first.features.findings.iter().zip(&other.features.findings);
+            let pairs = first.features.findings().iter().zip(other.features.findings());
             let pairs =
                 pairs.filter(|(a, b)| usize::from(a.q < fdr) + usize::from(b.q < fdr) == finders);
             Layer::points(pairs.map(|(a, b)| (a.log2_fold_change, b.log2_fold_change)))
@@ -68,18 +65,19 @@ fn grouped_bars(
             let edge = at as f64 - 0.4 + method as f64 * width;
             ((0.0, edge), (length(at, method), edge + width))
         };
-        Layer::blocks((0..count).map(bar)).colour(Colour::series(method)).label(name)
+        Layer::blocks((0..count).map(bar)).colour(comparison.colour(method)).label(name)
     };
     comparison.methods().map(layer).collect()
 }
 
 pub fn significance(comparison: &Comparison<'_>, rows: &[usize]) -> Figure {
     let length = |at: usize, method: usize| {
-        significance_of(comparison.outcomes[method].main().findings[rows[at]].p.min(1.0))
+        significance_of(comparison.outcomes[method].main().findings()[rows[at]].p.min(1.0))
     };
     let labels = rows.iter().map(|&row| comparison.label(row));
-    let panel = Panel::new(Axis::linear(SIGNIFICANCE), Axis::categories("", labels))
-        .layers(grouped_bars(comparison, rows.len(), length));
+    let panel =
+        Panel::new(Axis::linear(SIGNIFICANCE), Axis::categories("", labels).with_long_names())
+            .layers(grouped_bars(comparison, rows.len(), length));
     let caption = format!(
         "The {} with the least p-values under any method (as in the MUSiCC paper's Figure 7A).",
         words::units(comparison.study)
@@ -91,13 +89,14 @@ pub fn trends(comparison: &Comparison<'_>, rows: &[usize]) -> Figure {
     let study = comparison.study;
     let panel = |&row: &usize| {
         let layers = comparison.outcomes.iter().enumerate().flat_map(|(method, outcome)| {
-            let points = trend(&outcome.main().data, row, study.options, study.seed);
+            let points =
+                trend(&outcome.main().data, row, study.settings.options, study.settings.seed);
             let points = || points.iter().copied();
             let errors = points()
                 .map(|(x, y)| (x, y.mean, y.mean - y.standard_error, y.mean + y.standard_error));
             let line = Layer::line(points().map(|(x, y)| (x, y.mean))).label(outcome.method.name());
             [line, Layer::intervals(errors).size(0.6)]
-                .map(|layer| layer.colour(Colour::series(method)))
+                .map(|layer| layer.colour(comparison.colour(method)))
         });
         let [x, y] = ["Share of the samples", SIGNIFICANCE].map(|t| Axis::linear(t).include(0.0));
         Panel::new(x, y)

@@ -1,0 +1,55 @@
+//! What a folder of `map` knows beyond its counts.
+
+use std::path::PathBuf;
+
+use musicc_core::{
+    Error, Note, Result, Table,
+    method::{Input, Method, Need, registry},
+    table::MapFolder,
+};
+
+/// The mapper's copy numbers and genome sizes.
+#[derive(Debug, Clone)]
+pub struct Mapped {
+    pub(super) copies: Table,
+    pub(super) genome_sizes: Vec<f64>,
+    /// The samples whose copy numbers are missing or uncertain.
+    pub notes: Vec<Note>,
+}
+
+impl Mapped {
+    /// Reads what goes with the `counts` of `tables`, if these are one folder.
+    ///
+    /// A folder's copy numbers are the method `calibrated`. That becomes the method if there is none
+    /// and `input` names no lengths or markers of the user's, and it takes the place of `none`.
+    pub fn for_methods(
+        tables: &[PathBuf],
+        counts: &Table,
+        input: &Input,
+        methods: &mut Vec<Method>,
+    ) -> Result<Option<Self>> {
+        let [path] = tables else { return Ok(None) };
+        let Some(folder) = MapFolder::open(path)? else { return Ok(None) };
+        let calibrated = registry::find("calibrated")?;
+        if methods.is_empty() && !input.lengths.divides() && input.settings.markers.is_none() {
+            methods.push(calibrated.clone());
+        }
+        methods.iter_mut().filter(|m| m.name() == "none").for_each(|m| *m = calibrated.clone());
+        let is_wanted = methods.iter().any(|method| method.needs.contains(&Need::Alignments));
+        is_wanted.then(|| Self::read(&folder, counts)).transpose()
+    }
+
+    fn read(folder: &MapFolder, counts: &Table) -> Result<Self> {
+        let (loaded, samples) = (folder.read_copy_numbers()?, folder.samples()?);
+        let copies = loaded.table;
+        if (copies.features(), copies.samples()) != (counts.features(), counts.samples())
+            || !samples.iter().map(|sample| &sample.sample).eq(counts.samples())
+        {
+            let message = "its rows or columns are not those of the folder's other tables, so one was \
+                           changed; name a table's file in place of the folder";
+            return Err(Error::in_file(folder.copy_numbers(), message));
+        }
+        let genome_sizes = samples.iter().map(|sample| sample.average_genome_size).collect();
+        Ok(Self { copies, genome_sizes, notes: loaded.notes })
+    }
+}

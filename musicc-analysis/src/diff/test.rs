@@ -1,0 +1,264 @@
+//! Tests each feature of a normalized table.
+
+mod fold_change;
+mod glm;
+mod moderated;
+mod presence;
+mod rank;
+mod scale;
+
+use std::{borrow::Cow, fmt, str::FromStr};
+
+use itertools::Itertools;
+use musicc_core::{
+    Cause, Error, Remedy, Result, Table, Unit,
+    stats::{correction::Correction, summary::median},
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Contrast, Finding, Term, Tested, depth::ReadSizes, model::Model, variable::pick};
+use crate::pathways::prevalence;
+
+/// Values that span less than this share of their size differ only by rounding.
+const ROUNDING: f64 = 1e-12;
+/// One less the intervals' level.
+pub(super) const ALPHA: f64 = 0.05;
+
+/// A test of abundance.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TestKind {
+    /// A linear model of log values, with variances moderated across features.
+    #[default]
+    Moderated,
+    /// The over-dispersed Poisson GLM, with the log factors as offset.
+    Oglm,
+    /// Wilcoxon's rank-sum test, or its form for pairs, blocks or covariates.
+    Wilcoxon,
+}
+
+impl fmt::Display for TestKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Moderated => "moderated",
+            Self::Oglm => "oglm",
+            Self::Wilcoxon => "wilcoxon",
+        })
+    }
+}
+
+impl FromStr for TestKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        [Self::Moderated, Self::Oglm, Self::Wilcoxon]
+            .into_iter()
+            .find(|test| test.to_string().eq_ignore_ascii_case(text))
+            .ok_or_else(|| Error::invalid("choose moderated, oglm or wilcoxon"))
+    }
+}
+
+/// How features are tested.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+pub struct TestOptions {
+    /// The test.
+    pub test: TestKind,
+    /// The correction for multiple testing.
+    pub correction: Correction,
+    /// A feature that is above zero in a smaller share of the samples is not tested.
+    pub min_prevalence: f64,
+}
+
+/// What a test says of one term in one feature.
+#[derive(Debug, Clone, Copy)]
+struct Effect {
+    estimate: f64,
+    interval: [f64; 2],
+    p: f64,
+}
+
+impl Effect {
+    const NONE: Self = Self::of_p(f64::NAN);
+
+    const fn of_p(p: f64) -> Self {
+        Self { estimate: f64::NAN, interval: [f64::NAN; 2], p }
+    }
+}
+
+/// Normalized values with their design, ready to be tested.
+#[derive(Debug, Clone)]
+pub struct Observations {
+    /// The normalized table, without the samples that have no values.
+    pub table: Table,
+    /// The design of its samples.
+    pub contrast: Contrast,
+    /// The divisors that made it, if any. The GLM models value × factor.
+    factors: Option<Vec<f64>>,
+    pub(super) read_sizes: Option<ReadSizes>,
+    models: Vec<Model>,
+}
+
+impl Observations {
+    /// A `table` of the `contrast`'s samples, and the `factors` by which they were divided. Fails if
+    /// too few samples have values.
+    pub fn new(table: Table, factors: Option<Vec<f64>>, contrast: &Contrast) -> Result<Self> {
+        let values = table.values();
+        let usable = values.columns().into_iter().positions(|v| v.iter().any(|v| v.is_finite()));
+        let (usable, (rows, samples)) = (usable.collect_vec(), values.dim());
+        let table = if usable.len() == samples {
+            table
+        } else {
+            table.select(&(0..rows).collect_vec(), &usable)?
+        };
+        let (contrast, factors) =
+            (contrast.select(&usable), factors.map(|all| pick(&all, &usable)));
+        Ok(Self { table, factors, read_sizes: None, models: contrast.models()?, contrast })
+    }
+
+    /// Other rows of the same samples, such as sums of these.
+    pub(super) fn with_rows(&self, table: Table) -> Self {
+        let (contrast, factors) = (self.contrast.clone(), self.factors.clone());
+        Self { table, contrast, factors, read_sizes: None, models: self.models.clone() }
+    }
+
+    /// The test in words, in the form that it takes in this design.
+    pub fn describe(&self, test: TestKind) -> &'static str {
+        match test {
+            TestKind::Moderated => "moderated t test of log values",
+            TestKind::Oglm => "over-dispersed Poisson GLM, F test",
+            TestKind::Wilcoxon => rank::Form::of(&self.models[0].linear.design().focus(0)).name(),
+        }
+    }
+
+    /// Tests each feature for each term. Missing values are left out feature by feature.
+    pub fn test(&self, options: TestOptions) -> Result<Vec<Tested>> {
+        let mut all = Vec::new();
+        for model in &self.models {
+            let effects = self.effects(model, options, true)?;
+            let presence = self.each_row(|row, _| presence::test(self, model, row));
+            for (at, term) in model.overall.iter().chain(&model.terms).enumerate() {
+                let p = |effects: &Vec<Effect>| effects.get(at).map_or(f64::NAN, |effect| effect.p);
+                let presence_p =
+                    presence.iter().map(|p| *p.get(at).unwrap_or(&f64::NAN)).collect_vec();
+                let q = options.correction.adjust(&effects.iter().map(p).collect_vec());
+                let presence_q = options.correction.adjust(&presence_p);
+                let findings = self.each_row(|values, row| {
+                    let effect = effects[row].get(at).unwrap_or(&Effect::NONE);
+                    let sides = self.summaries(values, term, options.test);
+                    Finding {
+                        log2_fold_change: effect.estimate,
+                        interval: effect.interval,
+                        p: effect.p,
+                        q: q[row],
+                        means: sides.map(|side| side.mean),
+                        medians: sides.map(|side| side.median),
+                        prevalence: self.prevalence(values),
+                        prevalences: sides.map(|side| side.prevalence),
+                        presence_p: presence_p[row],
+                        presence_q: presence_q[row],
+                    }
+                });
+                all.push(Tested { term: term.clone(), findings });
+            }
+        }
+        Ok(all)
+    }
+
+    /// Each feature's direction (−1, 0 or 1) and p-value in the first term, which is faster.
+    pub fn directions_and_p(&self, options: TestOptions) -> Result<Vec<(f64, f64)>> {
+        let effects = self.effects(&self.models[0], options, false)?;
+        let first = effects.iter().map(|effects| effects.first().unwrap_or(&Effect::NONE));
+        Ok(first
+            .map(|e| (f64::from(e.estimate > 0.0) - f64::from(e.estimate < 0.0), e.p))
+            .collect())
+    }
+
+    /// The least p-value that the rank test can give, where that is simple to tell.
+    pub(super) fn least_rank_p(&self) -> Option<f64> {
+        rank::least_p(self.models[0].linear.design())
+    }
+
+    /// One row in some of the samples.
+    pub(super) fn part(&self, row: usize, samples: &[usize]) -> Result<Self> {
+        let factors = self.factors.as_ref().map(|factors| pick(factors, samples));
+        Self::new(self.table.select(&[row], samples)?, factors, &self.contrast.select(samples))
+    }
+
+    /// Each row's effects: that of any overall test, then the terms'. An untested row has none.
+    fn effects(
+        &self,
+        model: &Model,
+        options: TestOptions,
+        sizes: bool,
+    ) -> Result<Vec<Vec<Effect>>> {
+        if options.test == TestKind::Oglm && self.is_log() {
+            let message = "the GLM cannot test log ratios; choose another test";
+            return Err(Error::new(Cause::Unit(Unit::LogRatio), message).remedy(Remedy::Test));
+        } else if options.test != TestKind::Moderated && model.change.is_some() {
+            let message = format!("{} cannot test group × time", options.test);
+            return Err(Error::invalid(message).remedy(Remedy::Test));
+        }
+        let is_tested = |values: &[f64]| {
+            let range = values
+                .iter()
+                .filter(|value| value.is_finite())
+                .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &value| {
+                    (low.min(value), high.max(value))
+                });
+            range.1 - range.0 > ROUNDING * range.1.abs()
+                && self.prevalence(values) >= options.min_prevalence
+        };
+        let each = |test: &(dyn Fn(&[f64]) -> Vec<Effect> + Sync)| {
+            self.each_row(|values, _| if is_tested(values) { test(values) } else { Vec::new() })
+        };
+        Ok(match options.test {
+            TestKind::Moderated => moderated::test(self, model, is_tested),
+            TestKind::Oglm => each(&|values| glm::test(self, model, values)),
+            TestKind::Wilcoxon => each(&|values| rank::test(self, model, values, sizes)),
+        })
+    }
+
+    fn each_row<T: Send>(&self, work: impl Fn(&[f64], usize) -> T + Sync) -> Vec<T> {
+        let values = self.table.values();
+        let of_row = |row: usize| {
+            let cells = values.row(row);
+            work(&cells.to_slice().map_or_else(|| Cow::Owned(cells.to_vec()), Cow::Borrowed), row)
+        };
+        (0..values.nrows()).into_par_iter().map(of_row).collect()
+    }
+
+    fn is_log(&self) -> bool {
+        self.table.unit() == Unit::LogRatio
+    }
+
+    /// Among log ratios, it is the zeros that are missing.
+    fn prevalence(&self, values: &[f64]) -> f64 {
+        if self.is_log() {
+            values.iter().filter(|value| value.is_finite()).count() as f64 / values.len() as f64
+        } else {
+            prevalence(values)
+        }
+    }
+
+    fn summaries(&self, values: &[f64], term: &Term, test: TestKind) -> [Summary; 2] {
+        let factors = self.factors.as_ref().filter(|_| test == TestKind::Oglm);
+        term.sides.each_ref().map(|side| {
+            let known = side.iter().filter(|&&sample| values[sample].is_finite());
+            let weighted = known.map(|&s| (values[s], factors.map_or(1.0, |factors| factors[s])));
+            let (sum, weight) =
+                weighted.fold((0.0, 0.0), |(sum, all), (x, w)| (sum + x * w, all + w));
+            let mut own = pick(values, side);
+            let prevalence = self.prevalence(&own);
+            own.retain(|value| value.is_finite());
+            Summary { mean: sum / weight, median: median(&mut own), prevalence }
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    mean: f64,
+    median: f64,
+    prevalence: f64,
+}
