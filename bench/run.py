@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import differential
+import engines
 import large_reference
 import mapping
 import modules
@@ -33,6 +34,7 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
         mapping,
         large_reference,
         simulate,
+        engines,
         tables,
         differential,
         resample,

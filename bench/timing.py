@@ -16,6 +16,7 @@ THREADS = "2"
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{duration(self.seconds)}, {self.megabytes:,.0f} MB"
@@ -24,14 +25,14 @@ class Cost:
 def measure(
     command: Sequence[str | Path], repeats: int = 1, env: Mapping[str, str] | None = None
 ) -> Cost:
-    """The median wall time and the peak resident memory of a command, which must succeed."""
-    seconds, megabytes = [], 0.0
+    """The median wall and CPU times and the peak resident memory of a command, which must succeed."""
+    seconds, cpu_seconds, megabytes = [], [], 0.0
     for _ in range(repeats):
         # A child's peak memory includes its parent's at the fork, so a small parent measures it.
         with tempfile.NamedTemporaryFile("r") as report:
             start = time.perf_counter()
             done = subprocess.run(
-                ["time", "--format=%M", f"--output={report.name}", *command],
+                ["time", "--format=%M %U %S", f"--output={report.name}", *command],
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 env={**environ, **(env or {})},
@@ -41,8 +42,10 @@ def measure(
             seconds.append(time.perf_counter() - start)
             if done.returncode:
                 raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-            megabytes = max(megabytes, int(report.read()) * 1024 / 1e6)
-    return Cost(statistics.median(seconds), megabytes)
+            kibibytes, user, system = map(float, report.read().split())
+            megabytes = max(megabytes, kibibytes * 1024 / 1e6)
+            cpu_seconds.append(user + system)
+    return Cost(statistics.median(seconds), megabytes, statistics.median(cpu_seconds))
 
 
 def duration(seconds: float) -> str:

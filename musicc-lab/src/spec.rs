@@ -23,6 +23,7 @@ use musicc_sim::{CommunityDesign, DEFAULT_DIVERGENCE, MAX_DIVERGENCE, PanelDesig
 use serde::{Deserialize, Serialize};
 
 pub use engine::Engine;
+pub(crate) use engine::MAX_COVERAGE;
 pub use lab::{Analysis, Combine, Design};
 pub use mapper::ExternalMapper;
 pub(crate) use paths::{PATH_KEYS, recorded};

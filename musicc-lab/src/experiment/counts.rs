@@ -10,7 +10,7 @@ use musicc_map::tally::{Profile, Tables, Tally, Variances};
 use rayon::prelude::*;
 
 use super::{Plan, Reference, profiles::Profiles, sample::require_jobs};
-use crate::Spec;
+use crate::spec::{MAX_COVERAGE, Spec};
 
 /// Each profile is read once for so many samples, whose tallies take about a megabyte each.
 const SAMPLES_AT_ONCE: usize = 256;
@@ -97,14 +97,16 @@ pub(super) fn error_note(spec: &Spec, errors: &[f64]) -> Option<Note> {
     let largest = errors.iter().copied().reduce(f64::max)?;
     let text = format!(
         "the error of the genomes' profiles, which all samples and seeds share, is up to \
-         {largest:.1} times a sample's counting noise"
+         {largest:.2} times a sample's counting noise"
     );
     if largest <= 1.0 {
         return Some(Note::new(Topic::Method, text));
     }
     let needed = (spec.coverage() * largest * largest).ceil();
-    Some(Note::new(
-        Topic::Doubt,
-        format!("{text}; a `profile_coverage` of {needed} would match it"),
-    ))
+    let remedy = if needed <= MAX_COVERAGE {
+        format!("a `profile_coverage` of {needed} would match the noise")
+    } else {
+        format!("even the largest `profile_coverage`, {MAX_COVERAGE}, may not match the noise")
+    };
+    Some(Note::new(Topic::Doubt, format!("{text}; {remedy}")))
 }

@@ -103,12 +103,11 @@ impl<'a> Plan<'a> {
     /// The true copy numbers, and the other tables.
     pub(super) fn truth(&self) -> Result<(Table, Sheets)> {
         let (store, engine) = (&self.bench.store, self.spec.engine);
-        let key = match engine {
-            Engine::Reads => Key::new(&self.key, "truth.json.gz"),
-            Engine::Counts => Key::new(&(&self.key, engine), "truth.json.gz"),
-        };
+        let key = Key::new(&self.key, "truth.json.gz");
+        let make = || Truth::new(&*self.simulation()?, engine);
+        // The count engine always has the genomes at hand.
         let Truth { kos, copies, sheets } =
-            store.json(&key, || Truth::new(&*self.simulation()?, engine))?;
+            if engine == Engine::Counts { make() } else { store.json(&key, make) }?;
         let names: Vec<_> =
             self.samples.communities.iter().map(|sample| sample.name.clone()).collect();
         let copies = Array2::from_shape_vec((kos.len(), names.len()), copies);

@@ -14,7 +14,7 @@ use super::Spec;
 /// from 10 genomes.
 const DEFAULT_COVERAGE: f64 = 16.0;
 /// Ten reads of 100 bases at every place.
-const MAX_COVERAGE: f64 = 1024.0;
+pub(crate) const MAX_COVERAGE: f64 = 1024.0;
 
 /// How samples come by their counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Keeps dense scatters small.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::Point;
 
@@ -15,7 +15,7 @@ pub fn thin<T: Copy>(scatters: &mut [Vec<(Point, T)>], budget: usize) {
     let mut large: Vec<_> = scatters.iter_mut().filter(|points| points.len() > SMALL).collect();
     let mut cell = 1.0;
     while large.iter().map(|points| points.len()).sum::<usize>() > budget.max(SMALL) {
-        let mut taken = HashSet::new();
+        let mut taken = FxHashSet::default();
         let mut kept = vec![Vec::new(); large.len()];
         for turn in 0..large.iter().map(|points| points.len()).max().unwrap_or(0) {
             for scatter in (0..large.len()).map(|offset| (turn + offset) % large.len()) {
