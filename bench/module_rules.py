@@ -19,12 +19,23 @@ class Rule:
     steps: Join
     complexes: Join
     alternatives: Join
+    # Whether alternatives have no more copies than a KO that they all need.
+    caps: bool = False
 
     def value(self, part: Part, copies: Mapping[str, float]) -> float:
         if isinstance(part, str):
             return copies.get(part, 0.0)
         join = {" ": self.steps, "+": self.complexes, ",": self.alternatives}[part[0]]
-        return join([self.value(inner, copies) for inner in part[1]])
+        value = join([self.value(inner, copies) for inner in part[1]])
+        shared = needed(part) if self.caps and part[0] == "," else set()
+        return min([value, *(copies.get(ko, 0.0) for ko in shared)])
+
+
+def needed(part: Part) -> set[str]:
+    """The KOs that every way through a part needs."""
+    if isinstance(part, str):
+        return {part}
+    return (set.intersection if part[0] == "," else set.union)(*map(needed, part[1]))
 
 
 def lower_quartile(values: list[float]) -> float:
@@ -37,7 +48,7 @@ def independent(values: list[float]) -> float:
     return least * math.prod(min(1.0, value) for value in others)
 
 
-CHOSEN = Rule(min, min, sum)
+CHOSEN = Rule(min, min, sum, caps=True)
 RULES = {
     "**Least step, sum of alternatives**": CHOSEN,
     "Least step, best alternative": Rule(min, min, max),

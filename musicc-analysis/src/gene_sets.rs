@@ -4,20 +4,21 @@ mod brite;
 mod heading;
 mod layout;
 mod levels;
+mod merged;
 mod names;
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 pub(crate) use heading::Heading;
 use itertools::Itertools;
 use musicc_core::{
-    Error, Note, Result, Table,
+    Cause, Error, Note, Result, Table,
     table::{Ragged, Sheet, feature_id, name_some},
 };
 pub use names::Names;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::modules;
+use crate::modules::{self, MAX_DEPTH};
 
 /// The row of each feature of a table.
 type Features<'a> = FxHashMap<&'a str, usize>;
@@ -30,6 +31,8 @@ struct Entry {
     members: Vec<String>,
     /// The modules that its definition names.
     inner: Vec<String>,
+    /// The deepest set that they belong to, if `set` is of a level above that.
+    deepest: Option<String>,
 }
 
 /// One pathway, module or other set.
@@ -41,6 +44,8 @@ pub struct GeneSet {
     pub name: String,
     /// The ids of its features, sorted and distinct, whether or not a table has them.
     pub members: Vec<String>,
+    /// For a set of an upper level, the members of each of the deepest sets below it.
+    pub below: Vec<Vec<String>>,
 }
 
 /// The sets of one file.
@@ -73,7 +78,7 @@ impl GeneSets {
             }
             Ragged::Text(text) => of_rows(&modules::as_rows(path, &text)?)?,
         };
-        let sets = gather(entries);
+        let sets = gather(entries).map_err(|e| e.about(path))?;
         if !sets.iter().flat_map(|set| &set.members).any(|id| features.contains_key(id.as_str())) {
             return Err(Error::in_file(
                 path,
@@ -99,29 +104,43 @@ impl GeneSets {
 }
 
 /// The sets of these entries, ordered by id. A module has the members of those that it names.
-fn gather(entries: Vec<Entry>) -> Vec<GeneSet> {
-    let mut sets: FxHashMap<String, Entry> = FxHashMap::default();
-    for Entry { set, name, members, inner } in entries {
+fn gather(entries: Vec<Entry>) -> Result<Vec<GeneSet>> {
+    let mut sets: FxHashMap<String, (Entry, BTreeMap<String, Vec<String>>)> = FxHashMap::default();
+    for Entry { set, name, members, inner, deepest } in entries {
         let set = without_database(&set).replace(char::is_whitespace, " ");
-        let all = sets.entry(key(&set)).or_insert(Entry { set, ..Entry::default() });
+        let (all, below) =
+            sets.entry(key(&set)).or_insert((Entry { set, ..Entry::default() }, BTreeMap::new()));
+        if let Some(deepest) = deepest {
+            below.entry(deepest).or_default().extend_from_slice(&members);
+        }
         all.members.extend(members);
         all.inner.extend(inner);
         if all.name.is_empty() {
             all.name = name;
         }
     }
-    let whole = |entry: &Entry| {
-        let (mut members, mut pending, mut seen) = (Vec::new(), vec![entry], FxHashSet::default());
-        while let Some(entry) = pending.pop() {
-            members.extend(&entry.members);
-            pending.extend(
-                entry.inner.iter().filter(|&id| seen.insert(id)).filter_map(|id| sets.get(id)),
-            );
+    let distinct = |ids: Vec<&String>| ids.into_iter().sorted_unstable().dedup().cloned().collect();
+    let whole = |(entry, below): &(Entry, BTreeMap<String, Vec<String>>)| {
+        let (mut members, mut level, mut seen) = (Vec::new(), vec![entry], FxHashSet::default());
+        for _ in 0..MAX_DEPTH {
+            members.extend(level.iter().flat_map(|entry| &entry.members));
+            let named = level.into_iter().flat_map(|entry| &entry.inner);
+            level = named
+                .filter(|&id| seen.insert(id))
+                .filter_map(|id| Some(&sets.get(id)?.0))
+                .collect();
         }
-        let members = members.into_iter().sorted_unstable().dedup().cloned().collect();
-        GeneSet { id: entry.set.clone(), name: entry.name.clone(), members }
+        let (id, name) = (entry.set.clone(), entry.name.clone());
+        if !level.is_empty() {
+            let message = format!(
+                "the modules within {id} nest deeper than the limit of {MAX_DEPTH}; list their KOs"
+            );
+            return Err(Error::new(Cause::Limit, message));
+        }
+        let below = below.values().map(|ids| distinct(ids.iter().collect())).collect();
+        Ok(GeneSet { id, name, members: distinct(members), below })
     };
-    sets.values().map(whole).sorted_by(|a, b| a.id.cmp(&b.id)).collect()
+    sets.values().sorted_by(|a, b| a.0.set.cmp(&b.0.set)).map(whole).collect()
 }
 
 /// Whether a cell starts with the id of a KEGG pathway or module.

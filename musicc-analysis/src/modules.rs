@@ -1,8 +1,8 @@
 //! KEGG modules, in copies per genome.
 //!
-//! A module has as many copies as its scarcest step, and a step has those of all its alternatives.
-//! A KO that the table lacks is 0. A missing value makes a module missing only if it could change
-//! the result.
+//! A module has as many copies as its scarcest step, and a step has those of all its alternatives,
+//! but no more than a KO that they all need. A KO that the table lacks is 0. A missing value
+//! makes a module missing only if it could change the result.
 //!
 //! ```
 //! use musicc_analysis::modules::Modules;
@@ -24,15 +24,17 @@ mod details;
 mod file;
 mod link;
 mod rule;
+mod shared;
 
 use std::{path::Path, sync::LazyLock};
 
 pub use copies::copy_numbers;
+pub(crate) use definition::MAX_DEPTH;
 use definition::Part;
 pub use details::describe;
 pub(crate) use file::{as_rows, is_definitions};
 use itertools::Itertools;
-use musicc_core::{Cause, Error, Ko, Remedy, Result, Table, Unit, table::name_some};
+use musicc_core::{Cause, Error, Ko, Note, Remedy, Result, Table, Topic, Unit, table::name_some};
 use ndarray::{Array2, parallel::prelude::*};
 use rule::Rule;
 use rustc_hash::FxHashMap;
@@ -58,6 +60,8 @@ pub struct Modules {
     parts: Vec<Option<Part>>,
     /// The places of the modules to evaluate, each after those that it names.
     order: Vec<usize>,
+    /// Names the lines that were taken for titles, since a faulty definition looks like one.
+    unread: Option<Note>,
 }
 
 impl Modules {
@@ -69,7 +73,11 @@ impl Modules {
 
     /// Reads a table of ids and definitions, lines of `ID:DEFINITION`, or KEGG's flat-file entries.
     pub fn read(path: &Path) -> Result<Self> {
-        link::link(path, file::read(path)?)
+        let (entries, titles) = file::read(path)?;
+        let text = format!("lines without a KO, taken for titles: {}", name_some(&titles));
+        let unread =
+            (!titles.is_empty()).then(|| Note::new(Topic::LeftOut, text).of(path.display()));
+        Ok(Self { unread, ..link::link(path, entries)? })
     }
 
     /// The modules in the order of their file, which is that of the results' rows.

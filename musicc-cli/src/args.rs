@@ -55,7 +55,7 @@ impl OutputFolder {
         entries: &[&str],
         inputs: &[PathBuf],
     ) -> Result<OutDir> {
-        let run = Run { command, parameters, entries, inputs };
+        let run = Run { command, parameters, entries, inputs: &with_tables(inputs) };
         OutDir::open(&self.output, &run, Access::new(self.force))
     }
 
@@ -97,10 +97,18 @@ impl OutputFile {
 
 /// [`check_outputs`], where two results in one place are bad usage.
 pub fn check(outputs: &[(&Path, Output<'_>)], inputs: &[impl AsRef<Path>]) -> anyhow::Result<()> {
-    check_outputs(outputs, inputs).map_err(|error| match error.cause {
+    check_outputs(outputs, &with_tables(inputs)).map_err(|error| match error.cause {
         Cause::Invalid => Usage(error.to_string()).into(),
         _ => error.into(),
     })
+}
+
+/// The inputs, and the tables of those that are folders of `map`. Another folder is refused when it
+/// is read.
+fn with_tables(inputs: &[impl AsRef<Path>]) -> Vec<PathBuf> {
+    let inputs = inputs.iter().map(AsRef::as_ref);
+    let folders = inputs.clone().filter_map(|path| MapFolder::open(path).ok().flatten());
+    inputs.map(Path::to_owned).chain(folders.flat_map(|folder| folder.files())).collect()
 }
 
 /// Writes to standard output. Unlike `println!`, it survives a closed pipe.

@@ -198,3 +198,72 @@ fn mapped_reads_give_the_cell_weighted_copies() {
     }
     assert!(error / total < 0.25 && error < error_of_mean / 2.0, "{error} {error_of_mean} {total}");
 }
+
+#[test]
+fn a_definition_that_is_cut_or_lacks_kos_is_not_passed_over() {
+    let scratch = table();
+    for (text, said) in [
+        ("module,definition,name\nA,K00001,K00003,foo\n", ["d:2:", "several cells"]),
+        ("module\tstep1\tstep2\nA\tK00001\tK00003\n", ["d:2:", "several cells"]),
+        ("module\tdefinition\nA\tnifH nifD\nB\tK00001\n", ["d:2:", "nifH is neither"]),
+        ("module\tdefinition\nA\t\nB\tK00001\n", ["d:2:", "id and a definition"]),
+    ] {
+        scratch.write("d", text);
+        scratch.fails(&words(OWN), &said);
+    }
+    for text in ["A\tnifH nifD\nB\tK00001\n", "A\t\nB\tK00001\n", "A:nifH\nB:K00001\n"] {
+        scratch.write("d", text);
+        assert!(scratch.ok(&words(OWN)).stderr.contains("taken for titles: 1\n"), "{text}");
+    }
+    scratch
+        .write("d", "pathway\tmodule\tdefinition\tKOs\nmap00010\tM90001\tK00002\tK00002,K00003\n");
+    assert_eq!(scratch.ok(&words(OWN)).stdout, "module\ta\nM90001\t2\n");
+}
+
+#[test]
+fn a_few_rows_are_copies_only_if_they_are_of_that_size() {
+    let scratch = Scratch::new();
+    let write = |[h, d, k]: [f64; 3]| {
+        scratch.write("t.tsv", format!("ko\ta\nK02588\t{h}\nK02586\t{d}\nK02591\t{k}\n"));
+    };
+    for values in [[60.0, 50.0, 40.0], [4.0, 5.0, 4.0], [6.5, 7.5, 1.5], [0.0002, 0.0001, 0.0003]] {
+        write(values);
+        scratch.fails(&words("modules t.tsv"), &["too few marker", "method none"]);
+    }
+    for values in [[0.06, 0.07, 0.05], [2.0, 1.0, 1.0]] {
+        write(values);
+        assert_eq!(printed(&scratch, "modules t.tsv").number("M00175", "a"), values[2]);
+    }
+}
+
+#[test]
+fn a_ko_that_alternatives_share_counts_once() {
+    let scratch = table();
+    scratch.write("d", "A\tK00001 K00003\nB\tK00001 K00004\nC\t(A,B) K00002\nD\tA,B,K00002\n");
+    assert_eq!(
+        printed(&scratch, &format!("{OWN} --details x.tsv")).numbers("a"),
+        [1.0, 1.0, 1.0, 4.0]
+    );
+    assert_eq!(scratch.tsv("x.tsv").texts("limiting")[2], "K00001 alcohol dehydrogenase");
+}
+
+#[test]
+fn the_most_complete_of_the_outdated_modules_comes_first() {
+    let scratch = table();
+    scratch.write("d", "A\tK00001 K00002 K00003 K30000\nB\tK00001 K00002 K00003 K00004 K30000\n");
+    assert!(scratch.ok(&words(OWN)).stderr.contains("newer than any in the table: B, A\n"));
+}
+
+#[test]
+fn a_copied_folder_keeps_its_tables_and_takes_no_table_options() {
+    let scratch = table();
+    std::fs::create_dir_all(scratch.path("copy")).unwrap();
+    for name in ["counts", "abundance", "copy_number", "lengths", "summary"] {
+        scratch.write(&format!("copy/{name}.tsv"), scratch.read("t.tsv"));
+    }
+    for command in ["modules copy", "normalize copy", "pathways copy --sets t.tsv"] {
+        scratch.fails(&words(&format!("{command} -o copy/copy_number.tsv")), &["overwrite"]);
+        let said = scratch.exits(2, &words(&format!("{command} --value-columns a"))).stderr;
+        assert!(said.contains("--value-columns does not apply to a folder"), "{said}");
+    }
+}

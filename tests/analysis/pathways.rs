@@ -224,3 +224,67 @@ fn names_are_found_in_any_column() {
         assert_eq!(scratch.tsv("d.tsv").texts("name"), expected);
     }
 }
+
+#[test]
+fn an_upper_set_is_kept_if_its_kept_sets_hold_half_its_sum() {
+    let host = (1..).map(|number| format!("K{number:05}"));
+    let host = host.filter(|ko| !musicc_core::markers::is_prokaryotic(ko)).skip(4).take(20);
+    let host: Vec<_> = host.collect();
+    let (mut columns, mut keg) = (String::new(), "!\n".to_owned());
+    for (top, own, shared) in [("Signals", "K00004", "K00003"), ("Diseases", "K00001", "K00002")] {
+        columns += &format!("{own}\t{top}\t{top} of microbes\n");
+        keg += &format!("A{top}\nB  Microbes\nC    {own}\nB  Hosts\n");
+        for ko in host.iter().map(String::as_str).chain([shared]) {
+            columns += &format!("{ko}\t{top}\t{top} of hosts\n");
+            keg += &format!("C    {ko}\n");
+        }
+    }
+    for sets in [columns, keg] {
+        assert_eq!(sums(&table(), &sets, "--level 1"), "Signals=12", "{sets}");
+    }
+}
+
+#[test]
+fn descriptions_are_no_level_even_if_some_repeat() {
+    let scratch = table();
+    let sets: String =
+        (1..=16).map(|n| format!("K{n:05}\tp{}\tenzyme {}\n", n % 2, n.min(14))).collect();
+    assert_eq!(sums(&scratch, &sets, "--min-coverage 0"), "p0=10 p1=5");
+    assert_eq!(sums(&scratch, &sets, "--level 2"), "enzyme 1=1 enzyme 2=2 enzyme 3=4 enzyme 4=8");
+}
+
+#[test]
+fn an_empty_cell_loses_no_member_unsaid() {
+    let scratch = table();
+    assert_eq!(
+        sums(&scratch, "set\tko\nx\tK00001\n\tK00002\ny\tK00003\n\tK00004\n", ""),
+        "x=3 y=12"
+    );
+    let merged = "level1\tlevel2\tko\nT\tx\tK00001\n\t\tK00002\n\ty\tK00003\nU\t\tK00004\n";
+    assert_eq!(sums(&scratch, merged, ""), "U=8 x=3 y=4");
+    let short = "ko\tlevel1\tlevel2\nK00001\tT\tx\nK00002\tT\ty\nK00003\tT\t\n";
+    assert_eq!(sums(&scratch, short, ""), "T=4 x=1 y=2");
+    for sets in
+        ["set\tko\nx\tK00001\nx\tK00002\n\tK00003\n", "ko\tset\nK00001\tx\nK00002\tx\nK00003\t\n"]
+    {
+        assert_eq!(sums(&scratch, sets, ""), "x=3");
+        assert!(scratch.ok(&words(SUM)).stderr.contains("a member but no set"), "{sets}");
+    }
+}
+
+#[test]
+fn headings_differ_by_as_many_parents_as_it_takes() {
+    let tree = "!\nAABC\nB  Sugar\nC    Others\nD      K00001\nAPTS\nB  Sugar\nC    Others\nD      K00002\n";
+    assert_eq!(sums(&table(), tree, ""), "ABC; Sugar; Others=1 PTS; Sugar; Others=2");
+}
+
+#[test]
+fn modules_nest_no_deeper_than_the_limit() {
+    let scratch = table();
+    let chain = |length: usize| -> String {
+        (1..=length).map(|n| format!("M{n:05}\tK00001 M{:05}\n", n + 1)).collect()
+    };
+    assert!(sums(&scratch, &chain(32), "").starts_with("M00001=1 "));
+    scratch.write("sets", chain(33));
+    scratch.fails(&words(SUM), &["sets", "M00001", "limit of 32"]);
+}

@@ -1,10 +1,9 @@
 //! KEGG's BRITE hierarchies, as `.keg` text or as JSON.
 
-use std::path::Path;
+use std::{iter::successors, path::Path};
 
 use itertools::Itertools;
 use musicc_core::{Error, Ko, Note, Remedy, Result, Topic, table::feature_id};
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{Entry, Features, is_module_id};
@@ -71,17 +70,17 @@ pub(super) fn read(
         _ => level.parse().unwrap_or(0),
     });
     let (mut above, mut found, mut deepest) = (Vec::<usize>::new(), Vec::new(), 0);
-    let mut parents = vec![""; lines.len()];
+    let mut parents = vec![None; lines.len()];
     for (at, (depth, label)) in lines.iter().enumerate() {
         above.retain(|&heading| lines[heading].0 < *depth);
         let Some(member) = member(label, features) else {
-            parents[at] = above.last().map_or("", |&parent| &lines[parent].1);
+            parents[at] = above.last().copied();
             above.push(at);
             continue;
         };
         deepest = deepest.max(above.len());
         let heading = above.iter().take(wanted.unwrap_or(usize::MAX)).next_back();
-        found.extend(heading.map(|&heading| (heading, member)));
+        found.extend(heading.zip(above.last()).map(|(&heading, &last)| ((heading, last), member)));
     }
     if let Some(level) =
         level.filter(|_| deepest > 0 && !wanted.is_some_and(|n| (1..=deepest).contains(&n)))
@@ -92,18 +91,22 @@ pub(super) fn read(
     }
 
     let headings = found.into_iter().into_group_map().into_iter().sorted().collect_vec();
-    let places = headings.iter().map(|&(at, _)| (lines[at].1.as_str(), parents[at]));
-    let uses: FxHashMap<_, _> = places.unique().counts_by(|(label, _)| label).into_iter().collect();
-    let entries = headings.into_iter().map(|(at, members)| {
-        let label = lines[at].1.as_str();
-        let (id, name) = id_and_name(label);
-        let set = match id {
-            Some(id) => id.to_owned(),
-            // Many branches end in a heading such as "Others".
-            None if uses[label] > 1 => format!("{}; {label}", parents[at]),
-            None => label.to_owned(),
-        };
-        Entry { set, name: name.to_owned(), members, ..Entry::default() }
+    let branch = |at: usize| {
+        successors(Some(at), |&at| parents[at]).map(|at| lines[at].1.as_str()).collect_vec()
+    };
+    let branches = headings.iter().map(|&((at, _), _)| branch(at)).unique().collect_vec();
+    let uses = branches.iter().flat_map(|up| (1..=up.len()).map(|length| &up[..length])).counts();
+    let is_upper = headings.iter().any(|((at, last), _)| at != last);
+    let entries = headings.into_iter().map(|((at, last), members)| {
+        let (id, name) = id_and_name(&lines[at].1);
+        // Many branches end in a heading such as "Others", so parents are added until it is unique.
+        let set = id.map(String::from).unwrap_or_else(|| {
+            let up = branch(at);
+            let length = (1..up.len()).find(|&length| uses[&up[..length]] == 1);
+            up[..length.unwrap_or(up.len())].iter().rev().join("; ")
+        });
+        let deepest = is_upper.then(|| last.to_string());
+        Entry { set, name: name.to_owned(), members, inner: Vec::new(), deepest }
     });
     let text = format!("the sets are the deepest headings, of {deepest} levels");
     let note = Note::new(Topic::Guessed, text).remedy(Remedy::SetLevel);

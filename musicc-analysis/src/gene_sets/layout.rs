@@ -9,6 +9,7 @@ use musicc_core::{
 use super::{
     Entry, Features, Heading, is_kegg_set, is_module_id,
     levels::{self, Choice, Column, is_blank},
+    merged,
 };
 
 /// The members' column is judged from this many lines, spread over the file.
@@ -21,8 +22,7 @@ struct Layout {
     of_kos: bool,
     /// The first column that holds members.
     members: usize,
-    set: usize,
-    name: Option<usize>,
+    columns: Choice,
 }
 
 /// The members that each row gives to sets of `level`.
@@ -45,6 +45,8 @@ pub(super) fn read(
     let of_kos =
         has_kos && judged().flatten().all(|cell| !is_member(cell) || !kos(cell).is_empty());
 
+    let filled = merged::fill(&body, members);
+    let body = filled.as_ref().map_or_else(|| body.clone(), |rows| rows.iter().collect());
     let cells =
         body.iter().map(|row| &row.cells[..]).filter(|cells| cells.len() > members).collect_vec();
     let is_free = |&at: &usize| {
@@ -64,11 +66,11 @@ pub(super) fn read(
         kos(&cells[members]).len() < 2 && !cells.get(members + 1).is_some_and(is_member)
     });
     let distinct = is_long.then(|| cells.iter().map(|cells| &cells[members]).unique().count());
-    let Some(Choice { set, name, note }) = levels::choose(&columns.collect_vec(), distinct, level)?
-    else {
+    let Some((columns, note)) = levels::choose(&columns.collect_vec(), distinct, level)? else {
         return Ok(Default::default());
     };
-    let layout = Layout { of_kos, members, set, name };
+    let set = columns.set;
+    let layout = Layout { of_kos, members, columns };
 
     let entries = body.iter().flat_map(|row| layout.entries(&row.cells)).collect();
     let is_lost = |row: &&&Row| {
@@ -78,7 +80,17 @@ pub(super) fn read(
     let lost = name_some(body.iter().filter(is_lost).map(|row| row.line));
     let text = format!("lines without a KO in column {}: {lost}", members + 1);
     let lost = (!lost.is_empty()).then(|| Note::new(Topic::LeftOut, text));
-    Ok((entries, note.into_iter().chain(lost).collect()))
+    let has_no_set = |row: &&&Row| {
+        row.cells.get(set).is_none_or(String::is_empty)
+            && layout.set_of(&row.cells).is_none()
+            && row.cells.iter().any(is_member)
+    };
+    let loose = name_some(body.iter().filter(has_no_set).map(|row| row.line));
+    let text = format!("lines with a member but no set in column {}: {loose}", set + 1);
+    let loose = (!loose.is_empty()).then(|| Note::new(Topic::LeftOut, text));
+    let text = "empty cells at the start of a line are taken as merged with those above";
+    let merged = filled.is_some().then(|| Note::new(Topic::Guessed, text));
+    Ok((entries, [merged, note, lost, loose].into_iter().flatten().collect()))
 }
 
 /// The header, which is empty if there is none, and the rows below it that are no comments.
@@ -94,26 +106,36 @@ fn split_header(rows: &[Row], is_member: impl Fn(&String) -> bool) -> (&[String]
 }
 
 impl Layout {
+    /// The column of a line's set. A branch that ends above the level gives its last heading.
+    fn set_of(&self, cells: &[String]) -> Option<usize> {
+        let mut levels = [&self.columns.set].into_iter().chain(self.columns.above.iter().rev());
+        levels.find(|&&at| cells.get(at).is_some_and(|cell| !is_blank(cell))).copied()
+    }
+
     fn entries(&self, cells: &[String]) -> Vec<Entry> {
         let cell = |at: usize| cells.get(at).map_or("", String::as_str);
         let is_name = |name: &&str| !is_blank(name) && !is_kegg_set(name) && !name.contains("://");
-        let name = self.name.map(cell).filter(is_name).unwrap_or("");
+        let Some(at) = self.set_of(cells) else { return Vec::new() };
+        let name = self.columns.name.filter(|_| at == self.columns.set);
+        let name = name.map(cell).filter(is_name).unwrap_or("");
         let entry = |set: &str, members| Entry {
             set: set.into(),
             name: name.into(),
             members,
-            ..Entry::default()
+            inner: Vec::new(),
+            deepest: self.columns.deepest.map(|at| cell(at).into()),
         };
-        let set = cell(self.set);
-        if is_blank(set) {
-            return Vec::new();
-        } else if self.members < self.set {
+        let set = cell(at);
+        if self.members < at {
             let members = self.ids(cells.get(self.members).into_iter());
-            let sets = if members.is_empty() { Vec::new() } else { listed(&cells[self.set..]) };
+            let sets = if members.is_empty() { Vec::new() } else { listed(&cells[at..]) };
             return sets.into_iter().map(|set| entry(set, members.clone())).collect();
         }
-        let rest =
-            cells.iter().enumerate().skip(self.members).filter(|(at, _)| Some(*at) != self.name);
+        let rest = cells
+            .iter()
+            .enumerate()
+            .skip(self.members)
+            .filter(|(at, _)| Some(*at) != self.columns.name);
         let words = cell(self.members).split(|c: char| !c.is_ascii_alphanumeric());
         let inner =
             words.filter(|word| self.of_kos && is_module_id(word)).map(String::from).collect();

@@ -11,6 +11,9 @@ use super::{Heading, is_kegg_set};
 
 /// So many rows that each have their own value show a column that describes features.
 const ROWS_TO_TELL: usize = 10;
+/// Descriptions repeat, but KEGG still has more than one for every two KOs. Its pathways have
+/// dozens of KOs each.
+const FEATURES_PER_DESCRIPTION: usize = 2;
 
 /// A column that holds no members.
 pub(super) struct Column<'a> {
@@ -75,7 +78,10 @@ pub(super) fn is_blank(cell: &str) -> bool {
 pub(super) struct Choice {
     pub set: usize,
     pub name: Option<usize>,
-    pub note: Option<Note>,
+    /// The levels above `set`, from the top.
+    pub above: Vec<usize>,
+    /// The deepest level, if `set` is above it.
+    pub deepest: Option<usize>,
 }
 
 /// Chooses among `columns`, if any holds something. If each row has a single member, `features`
@@ -84,7 +90,7 @@ pub(super) fn choose(
     columns: &[Column<'_>],
     features: Option<usize>,
     level: Option<&str>,
-) -> Result<Option<Choice>> {
+) -> Result<Option<(Choice, Option<Note>)>> {
     let columns = columns.iter().filter(|column| column.distinct > 0).collect_vec();
     let Some(finest) = finest(&columns, features) else { return Ok(None) };
     let is_above = |c: &&Column| {
@@ -95,6 +101,10 @@ pub(super) fn choose(
     let mut levels = levels.sorted_by_key(|c| (c.level(), c.distinct, c.has_words())).collect_vec();
     levels.dedup_by(|b, a| b.level().is_none() && b.distinct == a.distinct && b.is_within(a));
     levels.push(finest);
+    // Finer columns that were passed over are numbered too, so that they can be chosen.
+    let depth = levels.len();
+    let is_passed = |c: &&Column| c.distinct > finest.distinct && !c.numbers_rows() && !is_above(c);
+    levels.extend(columns.iter().copied().filter(is_passed).sorted_by_key(|c| c.distinct));
     let listed = levels
         .iter()
         .zip(1..)
@@ -114,7 +124,7 @@ pub(super) fn choose(
         })
     })?;
     let names = columns.iter().filter(|c| {
-        let is_alike = c.is(Heading::Name) || c.is_within(set) || levels.len() == 1;
+        let is_alike = c.is(Heading::Name) || c.is_within(set) || depth == 1;
         let is_other = c.at != set.at && !c.numbers_rows() && !c.is(Heading::Feature);
         let is_level = c.level().is_some() && set.level().is_some();
         is_other
@@ -124,12 +134,18 @@ pub(super) fn choose(
             && (set.at == finest.at || c.distinct >= set.distinct)
     });
     let name = names.min_by_key(|c| (!c.is(Heading::Name), c.at < set.at)).map(|c| c.at);
-    let note = (level.is_none() && levels.len() > 1).then(|| {
-        let text =
-            format!("the sets are those of {}, the last of the levels {listed}", set.label());
+    let could_be_level = |c: &&Column| Heading::of(c.header).is_none() && c.is_within(finest);
+    let has_choice = depth > 1 || levels[depth..].iter().any(could_be_level);
+    let note = (level.is_none() && has_choice).then(|| {
+        let place = if depth == levels.len() { "the last of" } else { "among" };
+        let text = format!("the sets are those of {}, {place} the levels {listed}", set.label());
         Note::new(Topic::Guessed, text).remedy(Remedy::SetLevel)
     });
-    Ok(Some(Choice { set: set.at, name, note }))
+    let place = levels[..depth].iter().position(|c| c.at == set.at).unwrap_or(0);
+    // A column with one value, such as the source of the sets, is no heading.
+    let above = levels[..place].iter().filter(|c| c.distinct > 1 || c.level().is_some());
+    let deepest = (set.distinct < finest.distinct && finest.is_within(set)).then_some(finest.at);
+    Ok(Some((Choice { set: set.at, name, above: above.map(|c| c.at).collect(), deepest }, note)))
 }
 
 /// The column of KEGG's ids, or the one that the header names, or else the deepest of a hierarchy.
@@ -142,7 +158,10 @@ fn finest<'a, 'b>(columns: &[&'b Column<'a>], features: Option<usize>) -> Option
     // Beside `pathway_id`, a column `pathway` has the names.
     let headed = headed.min_by_key(|c| (!plain(c.header).ends_with("id"), c.has_words()));
     of_kegg.or(headed).or(deepest).or_else(|| {
-        let describes = |c: &Column| features.is_some_and(|count| c.distinct >= count);
+        let describes = |c: &Column| {
+            let each = if c.distinct < ROWS_TO_TELL { 1 } else { FEATURES_PER_DESCRIPTION };
+            features.is_some_and(|count| each * c.distinct >= count)
+        };
         let is_unlikely = |c: &Column| {
             c.numbers_rows() || c.is(Heading::Feature) || describes(c) && c.distinct >= ROWS_TO_TELL
         };

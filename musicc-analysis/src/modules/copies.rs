@@ -16,9 +16,13 @@ const USUAL_SPREAD: f64 = 1.15;
 const WIDEST_SPREAD: f64 = 1.5;
 /// Fewer marker rows than this say nothing about a table's scale.
 const FEWEST_MARKERS: usize = 5;
-/// Where the largest of some copy numbers lies. Shares of a whole table stay below it, and counts
-/// or parts per million go above it.
-const LARGEST_COPIES: std::ops::RangeInclusive<f64> = 0.1..=100.0;
+/// Where the largest of some copy numbers lies. A few rows of a table of shares stay below it, and
+/// counts or parts per million go above it.
+const LARGEST_COPIES: std::ops::RangeInclusive<f64> = 0.01..=100.0;
+/// Few KOs have more copies than this, so values whose median is above it are something else.
+const USUAL_COPIES: f64 = 5.0;
+/// Whole numbers are either counts or the copies of single genomes, where the median is 1 or 2.
+const USUAL_WHOLE_COPIES: f64 = 3.0;
 
 /// The table of a file in copies per genome, with notes on how it got there.
 ///
@@ -74,11 +78,9 @@ fn sign_of_copies(table: &Table, input: &Input) -> Option<Note> {
     }
     let markers = Located::survey(table, input.settings.markers.as_deref());
     if markers.rows.len() < FEWEST_MARKERS {
-        let largest = table.values().fold(0.0, |largest: f64, &value| largest.max(value));
         let text = "the table lacks the marker genes; its values could be copies per genome, and \
                     are taken as such";
-        let is_plausible = LARGEST_COPIES.contains(&largest) && !holds_shares(table);
-        return is_plausible.then(|| Note::new(Topic::Doubt, text));
+        return could_be_copies(table).then(|| Note::new(Topic::Doubt, text));
     }
     // An incomplete genome lacks some markers, so the median may also be that of the others.
     let from_one = markers.values.columns().into_iter().filter_map(|sample| {
@@ -92,6 +94,15 @@ fn sign_of_copies(table: &Table, input: &Input) -> Option<Note> {
         && median(&mut from_one) <= USUAL_SPREAD;
     let text = "the marker genes are at 1, so the values are taken as copies per genome";
     are_one.then(|| Note::new(Topic::Guessed, text))
+}
+
+/// Whether the values are of the size of copy numbers.
+fn could_be_copies(table: &Table) -> bool {
+    let mut values = table.values().iter().copied().filter(|&value| value > 0.0).collect_vec();
+    let are_whole = values.iter().all(|value| value.fract() == 0.0);
+    LARGEST_COPIES.contains(&values.iter().copied().fold(0.0, f64::max))
+        && median(&mut values) <= if are_whole { USUAL_WHOLE_COPIES } else { USUAL_COPIES }
+        && !holds_shares(table)
 }
 
 /// Whether every sample adds up to 1 or to 100, which a few rows of copy numbers may do by chance.

@@ -9,7 +9,7 @@
 use musicc_core::Ko;
 
 /// How deep brackets, and modules within modules, may go. KEGG's own stay under 10.
-pub(super) const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
 
 /// What a module requires. Optional parts and steps without a gene are left out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub(super) enum Part {
     All(Vec<Part>),
     /// Alternatives.
     Any(Vec<Part>),
+    /// Alternatives that all need these KOs.
+    Sharing(Box<Part>, Vec<Ko>),
 }
 
 impl Part {
@@ -28,6 +30,7 @@ impl Part {
     pub fn modules(&self, modules: &mut Vec<usize>) {
         match self {
             Self::Gene(_) => {}
+            Self::Sharing(part, _) => part.modules(modules),
             Self::Module(place) => modules.push(*place),
             Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|p| p.modules(modules)),
         }
@@ -191,6 +194,7 @@ mod tests {
         match part {
             Part::Gene(ko) => ko.number().to_string(),
             Part::Module(_) => "M".into(),
+            Part::Sharing(part, _) => logic(part),
             Part::All(parts) => format!("({})", parts.iter().map(logic).join("&")),
             Part::Any(parts) => format!("({})", parts.iter().map(logic).join("|")),
         }

@@ -44,6 +44,14 @@ impl Modules {
                         pending.extend(&self.parts[*inner])
                     }
                     Part::Module(_) => {}
+                    Part::Sharing(alternatives, shared) => {
+                        let least = rank(part)[0];
+                        if least < rank(alternatives)[0] {
+                            kos.extend(shared.iter().filter(|&&ko| gene(ko) == least));
+                        } else {
+                            pending.push(alternatives);
+                        }
+                    }
                     Part::All(parts) => {
                         let least = rank(part)[0];
                         pending.extend(parts.iter().rev().filter(|part| rank(part)[0] == least));
@@ -65,7 +73,8 @@ impl Modules {
         let found = of_rows(copies, |row| prevalence(row)).into_iter().filter(|&p| p > 0.0).count();
         let (all, rows) = (self.list.len(), rows_of_kos(table));
         let text = format!("{found} of {all} modules have copies in some sample");
-        let mut notes = vec![Note::new(Topic::Method, text)];
+        let mut notes = Vec::from_iter(self.unread.clone());
+        notes.push(Note::new(Topic::Method, text));
 
         // KOs are numbered as they are defined, so an older annotation cannot have the highest.
         let newest = rows.keys().max();
@@ -74,6 +83,7 @@ impl Modules {
             *share >= NEARLY_WHOLE && kos.iter().all(|ko| Some(ko) > newest)
         };
         let too_new = self.list.iter().zip(self.limiting(table)).zip(shares).filter(is_too_new);
+        let too_new = too_new.sorted_by(|a, b| b.1.total_cmp(&a.1));
         let too_new = name_some(too_new.map(|((module, _), _)| &module.id));
         if !too_new.is_empty() {
             let text = format!(

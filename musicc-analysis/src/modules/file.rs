@@ -29,13 +29,18 @@ pub(super) fn builtin() -> impl Iterator<Item = Entry> {
     })
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
+/// The modules of a file, and the lines above them that were taken for titles.
+pub(super) fn read(path: &Path) -> Result<(Vec<Entry>, Vec<u64>)> {
     let is_list =
         |text: &str| !text.contains('\t') && lines(text).any(|line| is_listed(line.0, ' '));
     let is_text = |text: &str| is_definitions(text) || is_list(text);
-    let mut entries = match Sheet::read_ragged_unless(path, is_text)? {
+    let (mut entries, titles) = match Sheet::read_ragged_unless(path, is_text)? {
         Ragged::Rows(rows) => from_table(path, &rows)?,
-        Ragged::Text(text) => from_text(path, &text)?,
+        Ragged::Text(text) if is_flat(&text) => (from_flat_file(&text), Vec::new()),
+        Ragged::Text(text) => {
+            let titles = lines(&text).take_while(|(text, _)| is_title(text));
+            (from_list(path, &text)?, titles.map(|(_, line)| line).collect())
+        }
     };
     if entries.is_empty() {
         let message = "no module is defined here; give an id and a definition such as \
@@ -49,7 +54,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>> {
             return Err(Error::at_line(path, entry.line, message));
         }
     }
-    Ok(entries)
+    Ok((entries, titles))
 }
 
 /// Whether `text` is a flat file, or has lines of `ID:DEFINITION`.
@@ -60,15 +65,12 @@ pub(crate) fn is_definitions(text: &str) -> bool {
 /// Such a text as rows of an id, a name and a definition.
 pub(crate) fn as_rows(path: &Path, text: &str) -> Result<Vec<Row>> {
     let row = |e: Entry| Row { line: e.line, cells: vec![e.id, e.name, e.definition] };
-    Ok(from_text(path, text)?.into_iter().map(row).collect())
+    let entries = if is_flat(text) { from_flat_file(text) } else { from_list(path, text)? };
+    Ok(entries.into_iter().map(row).collect())
 }
 
 fn is_flat(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("ENTRY "))
-}
-
-fn from_text(path: &Path, text: &str) -> Result<Vec<Entry>> {
-    if is_flat(text) { Ok(from_flat_file(text)) } else { from_list(path, text) }
 }
 
 /// The numbered lines that are neither blank nor comments.
@@ -147,37 +149,63 @@ fn from_flat_file(text: &str) -> Vec<Entry> {
     entries
 }
 
+/// The header, which is empty if there is none, the lines taken for titles, and the rows below.
+fn split_header(rows: &[Row]) -> (&[String], Vec<u64>, Vec<&Row>) {
+    let above = rows.iter().take_while(|row| row.cells.iter().all(|cell| is_title(cell))).count();
+    let known = |at: &usize| rows[*at].cells.iter().filter_map(|cell| Heading::of(cell)).count();
+    let header = (0..above).filter(|&at| rows[at].cells.len() > 1).max_by_key(known);
+    // Below a header in known words, a row without KOs is a faulty definition.
+    let (titles, body) =
+        header.filter(|at| known(at) > 0).map_or((above, above), |at| (at, at + 1));
+    let is_read = |row: &&Row| !row.cells[0].starts_with('#');
+    (
+        header.map_or(&[][..], |at| &rows[at].cells),
+        rows[..titles].iter().filter(is_read).map(|row| row.line).collect(),
+        rows[body..].iter().filter(is_read).collect(),
+    )
+}
+
+/// Whether a cell could be a piece of a definition. A name that starts with a KO is none.
+fn is_piece(cell: &str) -> bool {
+    let words = cell.split(|c: char| !c.is_alphanumeric());
+    Ko::find_all(cell).next().is_some()
+        && words.filter(|word| !["", "ko"].contains(word)).all(is_id)
+}
+
 /// The header names the columns. Without one, the definitions are where most KOs are.
-fn from_table(path: &Path, rows: &[Row]) -> Result<Vec<Entry>> {
-    let titles = rows.iter().take_while(|row| row.cells.iter().all(|cell| is_title(cell))).count();
-    let header =
-        rows[..titles].iter().rfind(|row| row.cells.len() > 1).map_or(&[][..], |r| &r.cells);
-    let body = rows[titles..].iter().filter(|row| !row.cells[0].starts_with('#')).collect_vec();
+fn from_table(path: &Path, rows: &[Row]) -> Result<(Vec<Entry>, Vec<u64>)> {
+    let (header, titles, body) = split_header(rows);
     let headed = |kind| header.iter().position(|cell| Heading::of(cell) == Some(kind));
     let cells = || body.iter().flat_map(|row| row.cells.iter().enumerate());
     let ids = cells().map(|(at, cell)| (at, count_ids(cell) - usize::from(is_module_id(cell))));
     let richest = ids.into_grouping_map().sum().into_iter().max_by_key(|&(at, ids)| (ids, at));
     let Some(definition) = headed(Heading::Definition).or(richest.map(|(at, _)| at)) else {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     };
     let of_modules = cells().find(|&(at, cell)| at != definition && is_module_id(cell));
     let filled = cells().find(|&(at, cell)| at != definition && !cell.is_empty());
-    let id = headed(Heading::Set).or(of_modules.or(filled).map(|(at, _)| at));
+    // Under `pathway, module`, the ids are those of the modules.
+    let of_ids = header.iter().positions(|cell| Heading::of(cell) == Some(Heading::Set));
+    let of_ids = of_ids.min_by_key(|&column| {
+        let has_modules = cells().any(|(at, cell)| at == column && is_module_id(cell));
+        (!has_modules, !plain(&header[column]).contains("module"))
+    });
+    let id = of_ids.or(of_modules.or(filled).map(|(at, _)| at));
     let other = (id.unwrap_or(0)..).find(|&at| at != definition && Some(at) != id);
     let name = headed(Heading::Name).or(other.filter(|_| header.is_empty()));
 
-    let entry = |row: &&Row| {
-        let mut unnamed = row.cells.iter().enumerate().skip(header.len());
-        let is_piece = |cell: &str| {
-            Ko::parse(
-                cell.trim_matches(['(', ')', '-'])
-                    .split([' ', '+', '-', ')'])
-                    .next()
-                    .unwrap_or(cell),
-            )
-            .is_some()
+    // Beside a column headed `definition`, a file may list KOs for other ends. A definition that
+    // is cut at its commas runs on to the right.
+    let is_apart = |at: usize| {
+        let is_of_kos = |cell: &String| {
+            Heading::of(cell) == Some(Heading::Feature) || plain(cell).starts_with("ko")
         };
-        if unnamed.any(|(at, cell)| at != definition && Some(at) != id && is_piece(cell)) {
+        headed(Heading::Definition).is_some()
+            && (at < definition || header.get(at).is_some_and(is_of_kos))
+    };
+    let entry = |row: &&Row| {
+        let mut others = row.cells.iter().enumerate().filter(|&(at, _)| !is_apart(at));
+        if others.any(|(at, cell)| at != definition && Some(at) != id && is_piece(cell)) {
             let message = "KOs stand in several cells; give the definition in one, and in a CSV \
                            file put quotes around it";
             return Err(Error::at_line(path, row.line, message));
@@ -187,5 +215,5 @@ fn from_table(path: &Path, rows: &[Row]) -> Result<Vec<Entry>> {
             .map(|at| cell(at).unwrap_or_default());
         Ok(Entry { id, name, class, definition, line: row.line })
     };
-    body.iter().map(entry).collect()
+    Ok((body.iter().map(entry).try_collect()?, titles))
 }

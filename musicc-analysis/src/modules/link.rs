@@ -41,7 +41,7 @@ pub(super) fn link(path: &Path, written: Vec<Entry>) -> Result<Modules> {
         definition::parse(&entry.definition, &|id| places.get(without_database(id)).copied())
             .map_err(|fault| placed(path, entry, fault))
     };
-    let parts: Vec<_> = entries.iter().map(parse).try_collect()?;
+    let mut parts: Vec<_> = entries.iter().map(parse).try_collect()?;
 
     let mut walk = Walk { parts: &parts, depths: vec![None; parts.len()], ..Walk::default() };
     for place in 0..own {
@@ -55,12 +55,14 @@ pub(super) fn link(path: &Path, written: Vec<Entry>) -> Result<Modules> {
         })?;
     }
     let order = walk.order;
+    super::shared::mark(&mut parts, &order);
     let module = |Entry { id, name, class, definition, .. }| {
         let name = Some(name).filter(|name: &String| !name.is_empty());
         let name = name.or_else(|| super::builtin_name(&id).map(String::from)).unwrap_or_default();
         Module { id, name, class, definition: definition.split_whitespace().join(" ") }
     };
-    Ok(Modules { list: entries.into_iter().take(own).map(module).collect(), parts, order })
+    let list = entries.into_iter().take(own).map(module).collect();
+    Ok(Modules { list, parts, order, unread: None })
 }
 
 fn placed(path: &Path, entry: &Entry, Fault { at, cause }: Fault) -> Error {

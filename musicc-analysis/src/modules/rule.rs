@@ -6,7 +6,7 @@ use super::definition::Part;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Rule {
-    /// The least of the steps, and the sum of alternatives.
+    /// The least of the steps, and the sum of alternatives, up to the least KO that they share.
     Copies,
     /// The mean of the steps, and the best of alternatives, where a gene is present or not.
     Completeness,
@@ -19,6 +19,10 @@ impl Rule {
             Part::Module(place) => return modules[*place],
             Part::Gene(ko) if matches!(self, Self::Copies) => return gene(*ko),
             Part::Gene(ko) => return f64::from(gene(*ko) > 0.0),
+            Part::Sharing(part, kos) => {
+                let caps = kos.iter().filter(|_| matches!(self, Self::Copies)).map(|&ko| gene(ko));
+                return caps.fold(self.apply(part, gene, modules), f64::min);
+            }
             Part::All(parts) | Part::Any(parts) => parts,
         };
         let values = parts.iter().map(|part| self.apply(part, gene, modules));

@@ -2,7 +2,8 @@
 //!
 //! Bacteria share a few enzymes with host pathways, and a microbial pathway's map may be mostly
 //! eukaryotic. So a set needs enough members that microbes can have, and its coverage is judged
-//! among those.
+//! among those. An upper level, such as Signal transduction, is mostly host pathways by its members
+//! and still microbial by its sum, so the sets below it can vouch for it.
 
 use itertools::Itertools;
 use musicc_core::{Ko, Table, markers, stats::summary::known};
@@ -20,6 +21,9 @@ const TRACES: f64 = 0.01;
 const MICROBIAL_SHARE: f64 = 0.3;
 /// Fewer members than this tell nothing about whose pathway it is.
 const FEW: usize = 10;
+/// An upper set is kept if its kept sets hold this share of its sum. One kept set would not do:
+/// Human Diseases has those of antibiotic resistance, but they hold about a third.
+const VOUCHED_SHARE: f64 = 0.5;
 
 /// Why a set was left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,6 +50,7 @@ impl Dropped {
 /// What a table shows of each feature.
 pub(super) struct Filter {
     pub prevalence: Vec<f64>,
+    totals: Vec<f64>,
     is_trace: Vec<bool>,
     min_coverage: f64,
 }
@@ -70,6 +75,7 @@ impl Filter {
         let is_trace = totals.iter().map(|total| least.is_none_or(|least| total < least)).collect();
         Self {
             prevalence: values.rows().into_iter().map(prevalence).collect(),
+            totals,
             is_trace,
             min_coverage,
         }
@@ -77,7 +83,17 @@ impl Filter {
 
     /// Judges a set, whose members have a `row` if they have values in the table.
     pub fn judge(&self, set: &GeneSet, row: impl Fn(&String) -> Option<usize>) -> Verdict {
-        let size = set.members.len();
+        let own = self.judge_members(&set.members, &row);
+        let sum = |rows: Vec<usize>| rows.into_iter().map(|row| self.totals[row]).sum::<f64>();
+        let kept = set.below.iter().filter(|ids| self.judge_members(ids, &row).dropped.is_none());
+        let vouched = sum(kept.flatten().filter_map(&row).unique().collect());
+        let whole = sum(set.members.iter().filter_map(&row).collect());
+        let is_vouched = vouched > 0.0 && vouched >= VOUCHED_SHARE * whole;
+        Verdict { dropped: own.dropped.filter(|_| !is_vouched), ..own }
+    }
+
+    fn judge_members(&self, members: &[String], row: impl Fn(&String) -> Option<usize>) -> Verdict {
+        let size = members.len();
         let is_present = |id: &&String| row(id).is_some_and(|r| self.prevalence[r] >= PRESENT_IN);
         // What is plentiful in the table counts too, so that eukaryotes keep their own pathways.
         let is_microbial = |id: &&String| {
@@ -85,10 +101,10 @@ impl Filter {
                 || markers::is_prokaryotic(id)
                 || is_present(id) && row(id).is_some_and(|row| !self.is_trace[row])
         };
-        let judged = set.members.iter().filter(|id| size < FEW || is_microbial(id)).collect_vec();
+        let judged = members.iter().filter(|id| size < FEW || is_microbial(id)).collect_vec();
         let (microbial, share) = (judged.len(), judged.len() as f64 / size as f64);
         let coverage = judged.into_iter().filter(is_present).count() as f64 / microbial as f64;
-        let dropped = if set.members.iter().all(|id| row(id).is_none()) {
+        let dropped = if members.iter().all(|id| row(id).is_none()) {
             Some(Dropped::Absent)
         } else if self.min_coverage == 0.0 {
             None
@@ -97,6 +113,6 @@ impl Filter {
         } else {
             (coverage < self.min_coverage).then_some(Dropped::Sparse)
         };
-        Verdict { present: set.members.iter().filter(is_present).count(), microbial, dropped }
+        Verdict { present: members.iter().filter(is_present).count(), microbial, dropped }
     }
 }

@@ -10,7 +10,7 @@ use musicc_core::{
     table::{self, Loaded, MapFolder, Options, Reading},
 };
 
-use crate::args::identify;
+use crate::args::{Usage, identify};
 
 #[rustfmt::skip]
 const READINGS: [(&str, Reading, &str); 16] = [
@@ -76,6 +76,24 @@ impl TableOptions {
         })
     }
 
+    /// Like [`read`](Self::read), but fails if the `tables` are folders, which would ignore an option.
+    pub fn read_for(&self, tables: &[impl AsRef<Path>], input: &Input) -> anyhow::Result<Options> {
+        let of_metadata = [Reading::ExactNames, Reading::MetadataInRows];
+        let options = [
+            ("--ko-map", self.ko_map.is_some()),
+            ("--id-column", self.id_column.is_some()),
+            ("--value-columns", !self.value_columns.is_empty()),
+            ("--worksheet", self.worksheet.is_some()),
+            ("--read-as", self.read_as.iter().any(|reading| !of_metadata.contains(reading))),
+        ];
+        let are_folders = tables.iter().all(|table| table.as_ref().is_dir());
+        if let Some((option, _)) = options.iter().find(|(_, is_given)| are_folders && *is_given) {
+            let remedy = "leave it out, or name one of the folder's tables";
+            return Err(Usage(format!("{option} does not apply to a folder; {remedy}")).into());
+        }
+        Ok(self.read(input)?)
+    }
+
     /// Reads a table. A folder of `map` gives its copy numbers, unless its counts are wanted or
     /// `input` has lengths to divide by.
     pub fn read_normalized(
@@ -83,11 +101,12 @@ impl TableOptions {
         path: &Path,
         input: &Input,
         wants_counts: bool,
-    ) -> Result<Loaded> {
-        match MapFolder::open(path)?.filter(|_| !wants_counts && !input.lengths.divides()) {
-            Some(folder) => folder.read_copy_numbers(),
-            None => table::read_all(&[path], &self.read(input)?),
-        }
+    ) -> anyhow::Result<Loaded> {
+        let options = self.read_for(&[path], input)?;
+        Ok(match MapFolder::open(path)?.filter(|_| !wants_counts && !input.lengths.divides()) {
+            Some(folder) => folder.read_copy_numbers()?,
+            None => table::read_all(&[path], &options)?,
+        })
     }
 
     /// What identifies a run's `inputs` in its manifest, and how they were read.

@@ -61,7 +61,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return Err(Usage("give --metadata once, or once for each table".into()).into());
     }
     let input = args.genes.read()?;
-    let reading = args.reading.read(&input)?;
+    let reading = args.reading.read_for(&args.tables, &input)?;
     let (mut studies, mut notes) = (Vec::new(), Vec::new());
     for (path, name) in args.tables.iter().zip(names(&args.tables)) {
         let loaded = table::read_all(&[path], &reading)?;

@@ -99,7 +99,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     args.output.check(factors, &inputs)?;
 
     let input = args.genes.read()?;
-    let loaded = table::read_all(&args.tables, &args.reading.read(&input)?)?;
+    let loaded = table::read_all(&args.tables, &args.reading.read_for(&args.tables, &input)?)?;
     if args.tables.len() > 1 {
         check(&[(args.output.path(), Output::Joined(loaded.table.samples()))], &inputs)?;
     }

@@ -63,7 +63,8 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let chosen = args.externals.after(&args.methods)?;
     let input = args.genes.read()?;
-    let loaded = table::read_all(&[&args.counts], &args.reading.read(&input)?)?;
+    let loaded =
+        table::read_all(&[&args.counts], &args.reading.read_for(&[&args.counts], &input)?)?;
     let source = Source::new(&loaded.table, input.of_file(&loaded), &chosen)?;
     let mut notes = hint::all(loaded.notes.iter().chain(&source.notes));
     console::remarks(&notes);
