@@ -1,7 +1,7 @@
 //! The default test: a linear model of each feature's log values, with limma's moderated t.
 
 mod feature;
-mod patchy;
+mod shuffles;
 
 use itertools::{Itertools, izip};
 use musicc_core::stats::{
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use self::{
     feature::{Fitted, Fitter},
-    patchy::Shuffled,
+    shuffles::Shuffled,
 };
 use super::{ALPHA, Effect, Observations};
 use crate::diff::model::Model;
@@ -33,11 +33,15 @@ pub(super) fn test(
         fitted.into_iter().enumerate().filter_map(|(row, fitted)| Some((row, fitted?))).unzip();
     let own = fitted.iter().map(|f| Variance { value: f.fit.variance, df: f.fit.df }).collect_vec();
     let variances = moderate(&own, &fitted.iter().map(|f| f.level).collect_vec());
-    let ids = rows.iter().map(|&row| &*data.table.features()[row]).collect_vec();
-    let shuffled = Shuffled::new(model, &ids, &fitted, &variances);
+    let ids = || rows.iter().map(|&row| &*data.table.features()[row]);
+    let shuffled = [false, true].map(|has_zeros| {
+        let alike = izip!(ids(), &fitted, &variances).filter(|(_, f, _)| f.is_shuffled(has_zeros));
+        Shuffled::new(model, &alike.collect_vec(), has_zeros)
+    });
 
     // Nearly all features share their degrees of freedom, and a critical value takes long to find.
-    let levels = [ALPHA].into_iter().chain(shuffled.iter().map(Shuffled::level)).map(f64::to_bits);
+    let levels =
+        [ALPHA].into_iter().chain(shuffled.iter().flatten().map(Shuffled::level)).map(f64::to_bits);
     let dfs = variances.iter().map(|variance| variance.df.to_bits()).unique().collect_vec();
     let find = |[level, df]: [u64; 2]| t_critical(f64::from_bits(level), f64::from_bits(df));
     let keys = levels.unique().cartesian_product(dfs).map(<[u64; 2]>::from);
@@ -51,7 +55,11 @@ pub(super) fn test(
         let variance = trusted(&fitted.fit, variance);
         let mut effects =
             p_values(model, &fitted.fit, variance).into_iter().map(Effect::of_p).collect_vec();
-        let shuffled = if fitted.patchy.is_some() { &shuffled[..] } else { &[] };
+        let shuffled = if fitted.response.is_empty() {
+            &[][..]
+        } else {
+            &shuffled[usize::from(fitted.has_zeros)]
+        };
         effects
             .iter_mut()
             .zip(shuffled)

@@ -3,7 +3,7 @@
 use itertools::{Itertools, izip};
 use musicc_core::stats::{distribution::hypergeometric_upper, linear::Fit, regression::dot};
 
-use super::patchy;
+use super::shuffles;
 use crate::diff::{
     Observations, Variable,
     model::Model,
@@ -27,8 +27,16 @@ pub struct Fitted {
     pub level: f64,
     /// For each term, what one doubling adds to its coefficient.
     pub per_doubling: Vec<f64>,
-    /// What was fitted, if the feature has zeros and the study is small.
-    pub patchy: Option<Vec<f64>>,
+    pub has_zeros: bool,
+    /// What was fitted, if it is to be shuffled.
+    pub response: Vec<f64>,
+}
+
+impl Fitted {
+    /// Whether it is shuffled among the features that have zeros, or among those that have none.
+    pub fn is_shuffled(&self, has_zeros: bool) -> bool {
+        !self.response.is_empty() && self.has_zeros == has_zeros
+    }
 }
 
 /// How the samples of a subject become its mean.
@@ -53,7 +61,8 @@ pub struct Fitter<'a> {
     weighs: bool,
     /// In a test of changes, the samples' groups, and the weights of each group's own change.
     changes: Option<(&'a [usize], Vec<Vec<f64>>)>,
-    is_small: bool,
+    /// Whether features without zeros are shuffled, and those with.
+    shuffles: [bool; 2],
 }
 
 impl<'a> Fitter<'a> {
@@ -76,7 +85,7 @@ impl<'a> Fitter<'a> {
             weighs: contrast.crossed_blocks().is_none()
                 && model.change.is_none()
                 && data.read_sizes.as_ref().is_some_and(|sizes| sizes.are_uneven),
-            is_small: patchy::is_small(model),
+            shuffles: shuffles::applies(model).map(|applies| applies && !data.is_log()),
             changes,
             data,
             model,
@@ -101,8 +110,10 @@ impl<'a> Fitter<'a> {
             fit.variance = fit.variance.max(noise * variance_within(&response, of));
         }
         let is_whole = y.len() == self.model.linear.design().blocks().len();
-        let is_patchy = self.is_small && is_whole && !self.data.is_log() && values.contains(&0.0);
-        Some(Fitted { fit, level: logs.level, per_doubling, patchy: is_patchy.then(|| y.to_vec()) })
+        let has_zeros = values.contains(&0.0);
+        let response =
+            if is_whole && self.shuffles[usize::from(has_zeros)] { y.to_vec() } else { vec![] };
+        Some(Fitted { fit, level: logs.level, per_doubling, has_zeros, response })
     }
 
     fn logs(&self, values: &[f64], row: usize) -> Option<Logs> {
