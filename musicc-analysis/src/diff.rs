@@ -8,6 +8,7 @@ mod choice;
 mod contrast;
 mod depth;
 mod finding;
+mod levels;
 mod mapped;
 mod model;
 mod recovery;

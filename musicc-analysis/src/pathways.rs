@@ -197,8 +197,9 @@ pub fn labelled(id: &str, name: Option<&str>) -> String {
 
 /// The share of the values that are above zero, among those that are not missing.
 pub fn prevalence<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
-    let known = values.into_iter().filter(|value| !value.is_nan());
-    let (above, all) =
-        known.fold((0.0, 0.0), |(above, all), &v| (above + f64::from(v > 0.0), all + 1.0));
-    above / all
+    let count = |(above, all): (u32, u32), &value: &f64| {
+        (above + u32::from(value > 0.0), all + u32::from(!value.is_nan()))
+    };
+    let (above, all) = values.into_iter().fold((0, 0), count);
+    f64::from(above) / f64::from(all)
 }

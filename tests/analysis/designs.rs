@@ -80,7 +80,7 @@ fn trial(seed: u64) -> Vec<Sample> {
 
 #[test]
 fn subjects_are_compared_by_their_change_over_time() {
-    holds(trial, "--block block --time day", "case vs control x day", 0.5);
+    holds(trial, "--block block --time day", "case vs control x day", 0.45);
     let found = Drawn::new(&trial(1), 1, planted).diff("--block block --time day --baseline 0");
     let [first, second] = [1.0, 2.0].map(|days| {
         score(&found, &format!("case vs control x {days} vs 0"), |row| days * planted(row))
@@ -192,4 +192,50 @@ fn among_three_and_three_a_switch_is_found_unless_zeros_are_common() {
         |row, s| if row == 0 { switch(s) } else { steady(row, s) * f64::from(!is_absent(row, s)) },
     );
     assert!(drawn.diff("").number("g0", "q") > 0.05);
+}
+
+#[test]
+fn a_large_change_that_both_arms_share_is_no_interaction() {
+    let arms = each(groups(20, 20), |at, sample| {
+        let sample = sample.in_block(at / 2).with(3, ["start", "end"][at % 2]);
+        Sample { dose: 0.0, nuisance: 6.0 * (at % 2) as f64, ..sample }
+    });
+    for options in ["--time day --block block", "--time day"] {
+        let wrong = (0..20).filter(|&seed| {
+            let found = Drawn::new(&arms, seed, |_| 0.0).diff(options);
+            score(&found, "case vs control x end vs start", |_| 0.0).wrong > 0
+        });
+        assert!(wrong.count() <= 2, "{options}");
+    }
+}
+
+#[test]
+fn a_third_group_has_no_part_in_the_comparison_of_two() {
+    let blank = Sample { depth: 0.01, nuisance: 8.0, ..Sample::of("blank", 0.0) };
+    let drawn = Drawn::new(&[groups(15, 15), vec![blank; 3]].concat(), 1, planted);
+    let (all, alone) = (drawn.diff(""), drawn.diff("--case case"));
+    let own = all.rows.iter().filter_map(|row| row.strip_suffix(&["case vs control".to_owned()]));
+    assert!(own.eq(alone.rows.iter().map(Vec::as_slice)));
+    assert!(score(&alone, "", planted).right > 10);
+}
+
+#[test]
+fn one_extreme_number_in_an_odd_sample_makes_no_trends() {
+    let mut samples: Vec<_> = (0..40).map(|at| Sample::of(&at.to_string(), 0.0)).collect();
+    samples[39] = Sample { nuisance: 12.0, ..Sample::of("900", 0.0) };
+    assert_eq!(score(&Drawn::new(&samples, 1, |_| 0.0).diff(""), "", |_| 0.0).wrong, 0);
+}
+
+#[test]
+fn an_empty_sample_and_a_deserted_visit_are_left_out_with_a_note() {
+    let mut samples = trial(0);
+    samples.retain(|sample| sample.cells[0] == "control" || sample.cells[3] != "2");
+    samples[5].depth = 0.0;
+    let line = "diff t.tsv --metadata m.tsv --group group --block block --time day --baseline 0";
+    let printed = Drawn::new(&samples, 1, planted).scratch.ok(&words(line));
+    assert!(
+        printed.stderr.contains("all zero (1): s5")
+            && printed.stderr.contains("times: the change from 0 to 2")
+    );
+    assert!(printed.stderr.lines().next().unwrap().contains("in the change from 0 to 1"));
 }

@@ -5,11 +5,12 @@ use musicc_core::{
     markers::Verdict,
     method::{Input, Lengths, Method, registry},
 };
-use ndarray::parallel::prelude::*;
 
 /// The least share of whole and half numbers among a count table's values above zero. The rest may
 /// come from reads that were split three or more ways.
 const COUNT_LIKE: f64 = 0.8;
+/// So many rows, spread over the table, are enough to tell.
+const ROWS_JUDGED: usize = 500;
 /// If a smaller share of a count table's samples detects the markers, too little would be left.
 const USABLE: f64 = 1.0 / 3.0;
 /// A few samples of a corrected table can show a slope of the markers down to this. Gene length
@@ -18,13 +19,13 @@ const SLIGHTLY_OVERDIVIDED: f64 = -0.7;
 
 /// Whether the values look like read counts.
 pub fn holds_counts(table: &Table) -> bool {
-    let (above_zero, count_like) = (table.values().outer_iter().into_par_iter())
-        .map(|row| {
-            row.iter().filter(|&&value| value > 0.0).fold((0, 0), |(all, whole), value| {
-                (all + 1, whole + usize::from(2.0 * value == (2.0 * value) as i64 as f64))
-            })
-        })
-        .reduce(|| (0_usize, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    let values = table.values();
+    let rows = values.outer_iter().step_by(values.nrows().div_ceil(ROWS_JUDGED).max(1));
+    let (mut above_zero, mut count_like) = (0_usize, 0_usize);
+    for value in rows.flatten().filter(|&&value| value > 0.0) {
+        above_zero += 1;
+        count_like += usize::from(2.0 * value == (2.0 * value) as i64 as f64);
+    }
     count_like > 0 && count_like as f64 >= COUNT_LIKE * above_zero as f64
 }
 

@@ -4,14 +4,15 @@ mod chosen;
 
 use chosen::Chosen;
 use itertools::Itertools;
-use musicc_core::{Cause, Note, Remedy, Result, Table, Topic, metadata::Metadata};
+use musicc_core::{
+    Cause, Note, Remedy, Result, Table, Topic, metadata::Metadata, table::name_some,
+};
 use serde::Serialize;
 
-use super::{
-    Variable,
-    variable::{in_time, pick},
-};
+use super::{Term, Variable, levels::Order, model::Model, variable::pick};
 
+/// Among this many features, a sample without any has failed. Among few, its zeros may be real.
+const EMPTY_FROM: usize = 100;
 /// The most effects that one run tests.
 const MAX_EFFECTS: usize = 100;
 
@@ -52,17 +53,24 @@ pub struct Contrast {
 }
 
 impl Contrast {
-    /// The contrast that `request` asks for, among the samples `names` that `metadata` was read for.
-    pub fn new(metadata: &Metadata, names: &[String], request: &Request) -> Result<Self> {
+    /// The contrast that `request` asks for, in the `table` that `metadata` was read for.
+    pub fn new(metadata: &Metadata, table: &Table, request: &Request) -> Result<Self> {
+        let (names, values) = (table.samples(), table.values());
         let mut chosen =
             Chosen { metadata, names, samples: (0..names.len()).collect(), notes: vec![] };
         chosen.require(&request.group)?;
-        let named = [&request.control, &request.case];
-        let levels = chosen.levels(&request.group, named, |level| level.to_lowercase())?;
+        let is_empty = |sample: usize| values.column(sample).iter().all(|&value| value == 0.0);
+        chosen.leave_out(
+            "being all zero",
+            |s| values.nrows() >= EMPTY_FROM && is_empty(s),
+            |s| &names[s],
+        );
+        let levels =
+            chosen.levels(&request.group, [&request.control, &request.case], Order::Groups)?;
         for column in request.covariates.iter().chain(&request.block).chain(&request.time) {
             chosen.require(column)?;
         }
-        let time = |column| chosen.levels(column, [&request.baseline, &None], in_time);
+        let time = |column| chosen.levels(column, [&request.baseline, &None], Order::Times);
         let times = request.time.as_deref().map(time).transpose()?.flatten();
         let blocks = request.block.as_ref().map(|column| metadata.cells(column)).transpose()?;
         let mut contrast = Self {
@@ -79,7 +87,8 @@ impl Contrast {
             let message = format!("the groups and times make more than {MAX_EFFECTS} comparisons");
             return Err(metadata.error(message).because(Cause::Limit).remedy(Remedy::Levels));
         }
-        contrast.models().map_err(|e| metadata.error(e.message).because(e.cause))?;
+        let models = contrast.models().map_err(|e| metadata.error(e.message).because(e.cause))?;
+        contrast.notes.extend(contrast.note_on_times(&models));
         contrast.notes.extend(contrast.note_on_blocks());
         Ok(contrast)
     }
@@ -125,6 +134,35 @@ impl Contrast {
             covariates: self.covariates.iter().map(|column| column.select(places)).collect(),
             notes: Vec::new(),
         }
+    }
+
+    /// If there are more than two groups, each against the controls, with `samples` counted in this one's.
+    pub(super) fn pairs(&self) -> Vec<Self> {
+        let Variable::Levels { names, of } = &self.group else { return Vec::new() };
+        let pair = |level: usize| {
+            let samples = of.iter().positions(|&own| own == 0 || own == level).collect_vec();
+            let of = samples.iter().map(|&sample| usize::from(of[sample] == level)).collect();
+            let group =
+                Variable::Levels { names: vec![names[0].clone(), names[level].clone()], of };
+            Self { group, samples: samples.clone(), ..self.select(&samples) }
+        };
+        (1..names.len()).filter(|_| names.len() > 2).map(pair).collect()
+    }
+
+    fn note_on_times(&self, models: &[Model]) -> Option<Note> {
+        let steps = self.time.as_ref()?.terms(self.request.time.as_ref()?);
+        let terms = || models.iter().flat_map(|model| &model.terms);
+        let changes = steps.iter().map(Term::as_change);
+        let untested =
+            changes.filter(|change| !terms().any(|term| term.change.as_ref() == Some(change)));
+        let means =
+            terms().all(|term| term.change.is_some()).then(|| "the groups' means".to_owned());
+        let untested =
+            name_some(untested.map(|change| format!("the change {change}")).chain(means));
+        let text = format!(
+            "not tested, as too few subjects of a group were seen at the same times: {untested}"
+        );
+        (!untested.is_empty()).then(|| Note::new(Topic::LeftOut, text))
     }
 
     /// The blocks whose samples differ in the group.

@@ -28,6 +28,9 @@ pub(super) struct Model {
     pub terms: Vec<Term>,
     /// The test of them all, if there are several.
     pub overall: Option<Term>,
+    /// Whether there are more than two groups. Each is then held against the controls in a study of
+    /// its own, and only the overall test is this model's.
+    is_joint: bool,
     /// The change over time, if that is what the groups are compared in.
     pub change: Option<Change>,
 }
@@ -35,13 +38,18 @@ pub(super) struct Model {
 /// A change over time.
 #[derive(Debug, Clone)]
 pub(super) struct Change {
-    /// Each sample's subject or group: samples that change from one level.
+    /// Each sample's group, or else its subject: samples that change from one level.
     pub series: Option<Vec<usize>>,
     /// Each sample's weight in it: negative if early, and positive if late.
     pub weights: Vec<f64>,
 }
 
 impl Model {
+    /// The terms that get findings of their own.
+    pub fn reported(&self) -> &[Term] {
+        if self.is_joint { &[] } else { &self.terms }
+    }
+
     /// The units' values. A mean skips missing samples, and a change needs them all.
     pub fn combine<'a>(&self, values: &'a [f64]) -> Cow<'a, [f64]> {
         self.units.as_ref().map_or(Cow::Borrowed(values), |units| combine(units, values).into())
@@ -95,34 +103,44 @@ impl Contrast {
         });
         let times = self.time.as_ref().map(Variable::columns).unwrap_or_default();
         let with_times = [&covariates[..], &times].concat();
-        let mut models = Vec::new();
+        let mut models: Vec<Model> = Vec::new();
         if let Some((time, name)) = self.time.as_ref().zip(self.request.time.as_deref()) {
             let steps = time.terms(name);
+            let series =
+                matches!(self.group, Variable::Levels { .. }).then(|| self.group.classes());
             let over = |step: &Term| terms.iter().map(|term| term.over(step)).collect_vec();
             if let Some(subjects) = &subjects {
+                let mut each = Vec::new();
                 for step in &steps {
                     let units =
                         subjects.iter().filter_map(|own| change(own, time, step)).collect_vec();
                     let mut weights = vec![0.0; self.samples.len()];
                     units.iter().flatten().for_each(|&(sample, weight)| weights[sample] = weight);
-                    let change = Some(Change { series: self.blocks.clone(), weights });
+                    let change =
+                        Some(Change { series: series.clone().or(self.blocks.clone()), weights });
                     let overall =
                         Term::overall(format!("overall x {}", step.name), Some(step.as_change()));
-                    let model =
-                        self.model(Some(units), &group, &covariates, over(step), overall)?;
-                    models.push(Model { change, ..model });
+                    let model = self.model(Some(units), &group, &covariates, over(step), overall);
+                    each.push(model.map(|model| Model { change, ..model }));
                 }
+                // A visit that too few subjects came to should not stop the tests of the others.
+                let is_any = each.iter().any(Result::is_ok);
+                models = each.into_iter().filter(|model| model.is_ok() || !is_any).try_collect()?;
             } else {
                 let product =
                     |(t, g): (&Vec<f64>, &Vec<f64>)| t.iter().zip(g).map(|(t, g)| t * g).collect();
                 let products = times.iter().cartesian_product(&group).map(product).collect_vec();
-                let overall =
-                    Term::overall(format!("overall x {name}"), Some(format!("over {name}")));
+                let change = Some(format!("over {name}"));
+                let overall = match &terms[..] {
+                    [only] => Term {
+                        labels: only.labels.clone(),
+                        ..Term::overall(format!("{} x {name}", only.name), change)
+                    },
+                    _ => Term::overall(format!("overall x {name}"), change),
+                };
                 let (others, terms) =
                     ([&with_times[..], &group].concat(), steps.iter().flat_map(over));
                 let model = self.model(None, &products, &others, terms.collect(), overall)?;
-                let is_grouped = matches!(self.group, Variable::Levels { .. });
-                let series = is_grouped.then(|| self.group.classes());
                 let is_late =
                     |sample| steps.iter().any(|step| step.sides[1].binary_search(&sample).is_ok());
                 let weights =
@@ -132,7 +150,12 @@ impl Contrast {
         }
         let means = subjects.map(|subjects| subjects.iter().map(|own| evenly(own, 1.0)).collect());
         let overall = Term::overall("overall".to_owned(), None);
-        models.push(self.model(means, &group, &with_times, terms, overall)?);
+        match self.model(means, &group, &with_times, terms, overall) {
+            Ok(model) => models.push(model),
+            // The groups' visits can differ so much that their means cannot be compared.
+            Err(error) if models.is_empty() => return Err(error),
+            Err(_) => {}
+        }
         Ok(models)
     }
 
@@ -167,7 +190,8 @@ impl Contrast {
         let linear = Linear::new(&design).ok_or_else(|| Error::unsuitable(fault))?;
         let overall = (terms.len() > 1).then_some(overall);
         let critical = t_critical(ALPHA, design.residual_df());
-        Ok(Model { units, linear, critical, terms, overall, change: None })
+        let is_joint = matches!(&self.group, Variable::Levels { names, .. } if names.len() > 2);
+        Ok(Model { units, linear, critical, terms, overall, is_joint, change: None })
     }
 
     fn check_sizes(&self, units: Option<&[Unit]>, term: &Term) -> Result<()> {

@@ -59,6 +59,9 @@ pub struct Study {
     pub sets: Option<Sets>,
     /// How it is analysed.
     pub settings: Settings,
+    /// If there are more than two groups, the study of each against the controls. A third group's
+    /// depth, level and variance have no place in that comparison.
+    pub pairs: Vec<Self>,
     input: Input,
     mapped: Option<Mapped>,
 }
@@ -119,6 +122,11 @@ impl Study {
             contrast.columns(mapped.copies).map(|copies| Mapped { copies, genome_sizes, ..mapped })
         };
         let mut mapped = mapped.map(of_samples).transpose()?;
+        let pair = |pair: Contrast| {
+            let own = table.select(&(0..table.features().len()).collect_vec(), &pair.samples)?;
+            Self::new(own, mapped.clone(), pair, input.clone(), methods, settings)
+        };
+        let pairs = contrast.pairs().into_iter().map(pair).try_collect()?;
         let is_as_it_is = |method: &Method| method.name() == "none";
         let is_per_genome = methods.iter().any(|m| m.family == Family::Marker || is_as_it_is(m));
         let values = Values {
@@ -131,7 +139,7 @@ impl Study {
         let depths = (values.table.unit() != Unit::LogRatio)
             .then(|| Depths::even(values, &contrast, may_thin.then_some(settings.seed)))
             .flatten();
-        Ok(Self { table, contrast, depths, sets: None, settings, input, mapped })
+        Ok(Self { table, contrast, depths, sets: None, settings, pairs, input, mapped })
     }
 
     /// The study's sets, if they are pathways.
@@ -141,6 +149,23 @@ impl Study {
 
     /// Normalizes the table and tests it.
     pub fn analyse(&self, method: &Method) -> Result<Outcome> {
+        let mut outcome = self.analyse_own(method, self.sets.as_ref())?;
+        for pair in &self.pairs {
+            let own = pair.analyse_own(method, self.sets.as_ref())?;
+            outcome.features.tests.extend(own.features.tests);
+            outcome
+                .sets
+                .iter_mut()
+                .zip(own.sets)
+                .for_each(|(all, own)| all.tests.extend(own.tests));
+            let is_new = |note: &Note| note.topic == Topic::Doubt && !outcome.notes.contains(note);
+            let notes = own.notes.into_iter().filter(is_new).collect_vec();
+            outcome.notes.extend(notes);
+        }
+        Ok(outcome)
+    }
+
+    fn analyse_own(&self, method: &Method, sets: Option<&Sets>) -> Result<Outcome> {
         let estimate =
             match self.mapped.as_ref().filter(|_| method.needs.contains(&Need::Alignments)) {
                 Some(mapped) => {
@@ -148,17 +173,20 @@ impl Study {
                 }
                 None => self.input.normalize(self.table.clone(), method, self.settings.seed)?,
             };
-        self.test(estimate, method)
+        self.test(estimate, method, sets)
     }
 
-    /// The test of the mapped samples' average genome size, as a plain linear model of its logarithm.
-    pub fn genome_size(&self) -> Option<Level> {
+    /// The tests of the mapped samples' average genome size, as a plain linear model of its logarithm.
+    pub fn genome_size(&self) -> Vec<Tested> {
+        [self].into_iter().chain(&self.pairs).filter_map(Self::own_genome_size).flatten().collect()
+    }
+
+    fn own_genome_size(&self) -> Option<Vec<Tested>> {
         let sizes = &self.mapped.as_ref()?.genome_sizes;
         let logs = Array2::from_shape_fn((1, sizes.len()), |(_, sample)| libm::log(sizes[sample]));
         let (id, samples) = (vec!["average_genome_size".to_owned()], self.table.samples().to_vec());
         let table = Table::new(id, samples, logs, Unit::LogRatio).ok()?;
-        Level::new(Observations::new(table, None, &self.contrast).ok()?, TestOptions::default())
-            .ok()
+        Observations::new(table, None, &self.contrast).ok()?.test(TestOptions::default()).ok()
     }
 
     /// How many of the `original` associated findings return when all samples of the `other` table
@@ -175,7 +203,7 @@ impl Study {
         ))
     }
 
-    fn test(&self, estimate: Estimate, method: &Method) -> Result<Outcome> {
+    fn test(&self, estimate: Estimate, method: &Method, sets: Option<&Sets>) -> Result<Outcome> {
         let (contrast, depths) = (&self.contrast, self.depths.as_ref());
         let Estimate { table, factors, mut notes } = estimate;
         let reads = depths.map_or(&[][..], |depths| &depths.of_features);
@@ -189,7 +217,7 @@ impl Study {
             let message = format!("{}; {why}", error.message);
             if why.is_empty() { error } else { Error { message, ..error }.remedy(Remedy::Method) }
         })?;
-        let sets = match &self.sets {
+        let sets = match sets {
             None => None,
             Some(Sets::Pathways(pathways)) => {
                 let sum = |set: &Pathway| set.rows.iter().map(|&(row, _)| reads[row]).sum();

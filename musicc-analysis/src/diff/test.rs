@@ -12,7 +12,11 @@ use std::{borrow::Cow, fmt, str::FromStr};
 use itertools::Itertools;
 use musicc_core::{
     Cause, Error, Remedy, Result, Table, Unit,
-    stats::{correction::Correction, summary::median},
+    stats::{
+        correction::Correction,
+        regression::dot,
+        summary::{mean, median},
+    },
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -131,13 +135,14 @@ impl Observations {
         }
     }
 
-    /// Tests each feature for each term. Missing values are left out feature by feature.
+    /// Tests each feature for each term, or only overall if there are more than two groups. Missing
+    /// values are left out feature by feature.
     pub fn test(&self, options: TestOptions) -> Result<Vec<Tested>> {
         let mut all = Vec::new();
         for model in &self.models {
             let effects = self.effects(model, options, true)?;
             let presence = self.each_row(|row, _| presence::test(self, model, row));
-            for (at, term) in model.overall.iter().chain(&model.terms).enumerate() {
+            for (at, term) in model.overall.iter().chain(model.reported()).enumerate() {
                 let p = |effects: &Vec<Effect>| effects.get(at).map_or(f64::NAN, |effect| effect.p);
                 let presence_p =
                     presence.iter().map(|p| *p.get(at).unwrap_or(&f64::NAN)).collect_vec();
@@ -200,14 +205,11 @@ impl Observations {
             return Err(Error::invalid(message).remedy(Remedy::Test));
         }
         let is_tested = |values: &[f64]| {
-            let range = values
-                .iter()
-                .filter(|value| value.is_finite())
-                .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &value| {
-                    (low.min(value), high.max(value))
-                });
-            range.1 - range.0 > ROUNDING * range.1.abs()
-                && self.prevalence(values) >= options.min_prevalence
+            let mut known = values.iter().filter(|value| value.is_finite());
+            let first = known.next().unwrap_or(&0.0);
+            known.any(|value| (value - first).abs() > ROUNDING * value.abs().max(first.abs()))
+                && (options.min_prevalence == 0.0
+                    || self.prevalence(values) >= options.min_prevalence)
         };
         let each = |test: &(dyn Fn(&[f64]) -> Vec<Effect> + Sync)| {
             self.each_row(|values, _| if is_tested(values) { test(values) } else { Vec::new() })
@@ -244,14 +246,14 @@ impl Observations {
     fn summaries(&self, values: &[f64], term: &Term, test: TestKind) -> [Summary; 2] {
         let factors = self.factors.as_ref().filter(|_| test == TestKind::Oglm);
         term.sides.each_ref().map(|side| {
-            let known = side.iter().filter(|&&sample| values[sample].is_finite());
-            let weighted = known.map(|&s| (values[s], factors.map_or(1.0, |factors| factors[s])));
-            let (sum, weight) =
-                weighted.fold((0.0, 0.0), |(sum, all), (x, w)| (sum + x * w, all + w));
             let mut own = pick(values, side);
             let prevalence = self.prevalence(&own);
             own.retain(|value| value.is_finite());
-            Summary { mean: sum / weight, median: median(&mut own), prevalence }
+            let mean = factors.map_or(mean(&own), |factors| {
+                let weights = side.iter().filter(|&&s| values[s].is_finite()).map(|&s| factors[s]);
+                dot(&own, &weights.clone().collect_vec()) / weights.sum::<f64>()
+            });
+            Summary { mean, median: median(&mut own), prevalence }
         })
     }
 }

@@ -2,21 +2,13 @@
 
 use itertools::Itertools;
 use musicc_core::{
-    Cause, Remedy, Result,
+    Result,
     metadata::Metadata,
     stats::{rank::ranks, summary::median},
-    table::name_some,
 };
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Term};
-
-/// Words that mark a level as the controls.
-#[rustfmt::skip]
-const CONTROL_WORDS: [&str; 18] = [
-    "control", "controls", "ctrl", "ctr", "cn", "hc", "healthy", "normal", "reference", "baseline",
-    "before", "pre", "placebo", "untreated", "wt", "no", "non", "false",
-];
 
 /// Numbers are cut into at most ten ranges, of at least five samples.
 const MOST_RANGES: usize = 10;
@@ -81,8 +73,8 @@ impl Variable {
         }
     }
 
-    /// What each of the [`columns`](Self::columns) asks, for a variable of this `name`.
-    pub(super) fn terms(&self, name: &str) -> Vec<Term> {
+    /// What each level but the first asks, or the number, for a variable of this `name`.
+    pub fn terms(&self, name: &str) -> Vec<Term> {
         match self {
             Self::Levels { names, of } => (1..names.len())
                 .map(|level| Term {
@@ -124,59 +116,4 @@ impl Variable {
 
 pub(super) fn pick<T: Copy>(values: &[T], at: &[usize]) -> Vec<T> {
     at.iter().map(|&at| values[at]).collect()
-}
-
-/// The levels to compare, the controls first: `control` and `case` if they are named, or else all.
-/// Without a name or a word to show the controls, they are the first of `all`.
-pub(super) fn choose_levels<'a>(
-    metadata: &Metadata,
-    column: &str,
-    all: &[&'a str],
-    [control, case]: [&Option<String>; 2],
-) -> Result<Vec<&'a str>> {
-    let unsuitable = |message| metadata.error(message).because(Cause::Unsuitable);
-    let invalid = |message| metadata.error(message).because(Cause::Invalid);
-    let held = format!("the column {column:?} has the levels {}", name_some(all));
-    let find = |wanted: &String| {
-        let loosely = || all.iter().find(|level| level.to_lowercase() == wanted.to_lowercase());
-        let found = all.iter().find(|level| *level == wanted).or_else(loosely);
-        found
-            .copied()
-            .ok_or_else(|| invalid(format!("no sample of the table is {wanted:?}; {held}")))
-    };
-    let (control, case) =
-        (control.as_ref().map(find).transpose()?, case.as_ref().map(find).transpose()?);
-    let but = |level: Option<&'a str>| all.iter().copied().filter(move |&l| Some(l) != level);
-    let worded = but(case).filter(|level| is_control(level, all)).exactly_one().ok();
-    match (control.or(worded).or_else(|| but(case).exactly_one().ok()), case, all) {
-        (_, _, []) => {
-            Err(unsuitable(format!("the column {column:?} is empty for the table's samples")))
-        }
-        (_, _, [_]) => Err(unsuitable(format!("{held}, but two are needed"))),
-        (Some(control), Some(case), _) if control == case => {
-            Err(invalid("the cases and the controls are the same level".to_owned()))
-        }
-        (Some(control), Some(case), _) => Ok(vec![control, case]),
-        (Some(control), None, _) => Ok([control].into_iter().chain(but(Some(control))).collect()),
-        (None, None, _) => Ok(all.to_vec()),
-        (None, Some(_), _) => {
-            Err(invalid(format!("{held}; say which are the controls")).remedy(Remedy::Levels))
-        }
-    }
-}
-
-/// Whether a level reads as the controls, as `healthy` does, or `nonIBD` beside `IBD`.
-fn is_control(level: &str, all: &[&str]) -> bool {
-    let level = level.to_lowercase();
-    let negates = |rest: &str| all.len() > 2 || all.iter().any(|l| l.to_lowercase() == rest);
-    level.strip_prefix("non").is_some_and(negates)
-        || level.split(|c: char| !c.is_alphanumeric()).any(|word| CONTROL_WORDS.contains(&word))
-}
-
-/// A key that puts `day2` before `day10`.
-pub(super) fn in_time(label: &str) -> Vec<(u64, String)> {
-    let label = label.to_lowercase();
-    let runs = label.chars().chunk_by(char::is_ascii_digit);
-    let runs = runs.into_iter().map(|(_, run)| run.collect::<String>());
-    runs.map(|run| (run.parse().unwrap_or(0), run)).collect()
 }

@@ -214,7 +214,7 @@ fn read_study(
     notes.extend_from_slice(&metadata.notes);
     let mapped = Mapped::for_methods(&args.tables, &loaded.table, &input, methods)?;
     notes.extend(mapped.iter().flat_map(|mapped| mapped.notes.clone()));
-    let contrast = Contrast::new(&metadata, loaded.table.samples(), &args.request())?;
+    let contrast = Contrast::new(&metadata, &loaded.table, &args.request())?;
     notes.extend_from_slice(&contrast.notes);
     let table = contrast.columns(loaded.table)?;
     let sets = match (&args.sets, &args.definitions) {

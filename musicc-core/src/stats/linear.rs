@@ -15,6 +15,9 @@ use super::{
 /// Residuals are uneven if the samples that weigh most in a coefficient scatter more than the rest,
 /// at this p-value.
 const UNEVEN: f64 = 0.1;
+/// Among this many samples, one is extreme if it holds more than this share of a slope's variance.
+const LOPSIDED_FROM: usize = 12;
+const LOPSIDED: f64 = 0.3;
 /// Beyond this excess, a few blocks decide a coefficient's variance, and the others say little of it.
 const LARGE_EXCESS: f64 = 1.5;
 /// A sum of squares below this share of the values' own is rounding noise.
@@ -41,6 +44,9 @@ struct Term {
     variance: f64,
     /// The sums of their squares and of their cubes in each block.
     moments: [Vec<f64>; 2],
+    /// Whether one extreme number decides a slope. The fit then bends to its sample, so the residuals
+    /// cannot show how uneven they are.
+    is_lopsided: bool,
     /// How many samples in effect carry that variance, less 1.
     df: f64,
 }
@@ -86,7 +92,11 @@ impl Linear {
             let weights = own.iter().map(|x| x * variance).collect_vec();
             let squares = weights.iter().map(|w| w * w).collect_vec();
             let df = variance * variance / dot(&squares, &squares) - 1.0;
-            Some(Term { moments: moments(design, &weights), weights, variance, df: df.max(1.0) })
+            let is_lopsided = focused.two_groups().is_none()
+                && squares.len() >= LOPSIDED_FROM
+                && squares.iter().any(|&square| square > LOPSIDED * variance);
+            let moments = moments(design, &weights);
+            Some(Term { moments, weights, variance, is_lopsided, df: df.max(1.0) })
         };
         let (all, ones) = (LeastSquares::new(design.columns()), vec![1.0; design.blocks().len()]);
         let block_sizes = design.block_sums(ones.iter().copied());
@@ -154,8 +164,20 @@ impl Linear {
         let parts = izip!(&term.weights, residuals, &self.freedom);
         let weighted: f64 = parts.map(|(w, e, freedom)| w * w * e * e / freedom).sum();
         let ratio = weighted / (term.variance * variance);
-        if !(ratio > 1.0 && chi_squared_upper(ratio * term.df, term.df) < UNEVEN) {
+        let is_uneven = ratio > 1.0 && chi_squared_upper(ratio * term.df, term.df) < UNEVEN;
+        if !is_uneven && !term.is_lopsided {
             return plain;
+        }
+        let skewness = self.relabelled(term, estimate, residuals).1;
+        if term.is_lopsided {
+            // Each residual as it would be if its sample were left out of the fit.
+            let parts = izip!(&term.weights, residuals, &self.freedom).map(|(w, e, f)| w * e / f);
+            let left_out: f64 = parts.map(|part| part * part).sum();
+            return Coefficient {
+                excess: (left_out / (term.variance * variance)).max(1.0),
+                skewness,
+                ..plain
+            };
         }
         let squares = self.design.block_sums(residuals.iter().map(|e| e * e));
         let freedom = self.design.block_sums(self.freedom.iter().copied());
@@ -169,12 +191,7 @@ impl Linear {
         } else {
             plain.most_df
         };
-        Coefficient {
-            excess,
-            most_df,
-            skewness: self.relabelled(term, estimate, residuals).1,
-            ..plain
-        }
+        Coefficient { excess, most_df, skewness, ..plain }
     }
 
     /// The variance and skewness of a coefficient when the values, less all other effects, are

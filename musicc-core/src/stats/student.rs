@@ -1,8 +1,8 @@
-//! Tests and intervals that assume normal errors: Student's t and the F test of two variances.
+//! Tests and intervals that assume normal errors: Student's t.
 
 use super::{
     Test,
-    distribution::{f_upper, t_critical, t_two_sided},
+    distribution::{t_critical, t_two_sided},
     summary::{mean, variance},
 };
 
@@ -41,12 +41,4 @@ pub fn t_test(x: &[f64], y: &[f64]) -> Test {
     let pooled = ((m - 1.0) * variance(x) + (n - 1.0) * variance(y)) / (m + n - 2.0);
     let statistic = (mean(x) - mean(y)) / (pooled * (1.0 / m + 1.0 / n)).sqrt();
     Test { statistic, p: t_two_sided(statistic, m + n - 2.0) }
-}
-
-/// The F test of equal variances, as R's `var.test`. The statistic is var(x) ÷ var(y).
-pub fn f_test(x: &[f64], y: &[f64]) -> Test {
-    let statistic = variance(x) / variance(y);
-    let (df_x, df_y) = (x.len() as f64 - 1.0, y.len() as f64 - 1.0);
-    let tail = f_upper(statistic, df_x, df_y).min(f_upper(1.0 / statistic, df_y, df_x));
-    Test { statistic, p: 2.0 * tail }
 }

@@ -39,7 +39,6 @@ fn ours(name: &str, x: &[Vec<f64>]) -> Vec<f64> {
             vec![wilcoxon::stratified_rank_sum(&strata).p]
         }
         "t_test" => both(student::t_test(&x[0], &x[1])),
-        "f_test" => both(student::f_test(&x[0], &x[1])),
         "paired" => {
             let difference = student::paired_difference(&x[0], &x[1]);
             vec![difference.mean, difference.low, difference.high, difference.p]

@@ -58,7 +58,7 @@ impl Comparison<'_> {
         }
         page.verdict(self.agreement(&features, "features"));
         page.verdict(format!("Test: {}.", words::test(self.study, &self.outcomes[0])));
-        if let Some(thinning) = words::thinning(self.study) {
+        if let Some(thinning) = words::thinned(self.study) {
             page.verdict(format!("{}.", words::capitalized(&thinning)));
         }
         page.section("The methods side by side").table(self.overview());

@@ -120,6 +120,9 @@ impl Findings<'_> {
                 .with("95% interval", |row| found(row).interval.map(digits).join(" to "))
                 .with_each(sides, |row, side: usize| significant(found(row).means[side], 2));
             caption += &format!(" The effect is the {}.", words::effect(&tested.term));
+            if tested.term.change.is_some() {
+                caption += " The means are those of the later samples.";
+            }
             if let Some(sets) = self.study.pathways() {
                 let drivers =
                     |row: usize| self.outcome.drivers(term, &sets.kept[row], &Names::default());

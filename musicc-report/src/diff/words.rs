@@ -4,7 +4,7 @@ use itertools::Itertools;
 use musicc_analysis::diff::{Finding, Kind, Outcome, Sets, Study, Term, Tested};
 use musicc_core::{Unit, stats::summary::median};
 
-use crate::{fixed, percent, significant, thousands};
+use crate::{significant, thousands};
 
 /// What was found, a line for each term, and then how.
 pub fn describe(study: &Study, outcome: &Outcome) -> Vec<String> {
@@ -20,7 +20,7 @@ pub fn describe(study: &Study, outcome: &Outcome) -> Vec<String> {
         options.test,
         test(study, outcome)
     ));
-    lines.extend(thinning(study).map(|text| format!("  {text}")));
+    lines.extend(thinning(study).iter().map(|text| format!("  {text}")));
     lines
 }
 
@@ -46,6 +46,9 @@ pub(super) fn result(study: &Study, tested: &Tested) -> String {
 pub(super) fn question(term: &Term) -> String {
     let ([control, case], [controls, cases]) = (&term.labels, term.sides.each_ref().map(Vec::len));
     let subject = match term.kind {
+        Kind::Groups | Kind::Overall if term.change.is_some() && !case.is_empty() => {
+            format!("for {case} against {control}")
+        }
         Kind::Groups => format!("for {case} ({cases} samples) against {control} ({controls})"),
         Kind::Slope => format!("for a trend with {}", case.trim_start_matches("high ")),
         Kind::Overall => "for any difference between the groups".to_owned(),
@@ -81,28 +84,40 @@ pub(super) fn presence(study: &Study, tested: &Tested) -> Option<String> {
 
 /// The test of average genome size, a line for each term.
 pub(super) fn genome_size(study: &Study) -> Vec<String> {
-    let tests = study.genome_size().map(|level| level.tests).unwrap_or_default();
+    let tests = study.genome_size();
     let line = |Tested { term, findings }: &Tested| {
         let Finding { log2_fold_change, interval: [low, high], p, .. } = findings[0];
-        let [ratio, low, high] = [log2_fold_change, low, high].map(|log| fixed(libm::exp2(log), 2));
-        let size = format!("{ratio} times (95% interval {low} to {high}), ");
+        let change = |log: f64| format!("{}%", significant(100.0 * (libm::exp2(log) - 1.0), 2));
+        let [change, low, high] = [log2_fold_change, low, high].map(change);
+        let per = if term.kind == Kind::Slope { " per unit" } else { "" };
+        let size = format!("changes by {change}{per} (95% interval {low} to {high}), ");
         let size = if term.kind == Kind::Overall { "" } else { &size };
         format!("average genome size, {}: {size}p = {}", term.name, significant(p, 2))
     };
     tests.iter().filter(|tested| !tested.findings[0].p.is_nan()).map(line).collect()
 }
 
-/// What was done about depth, if anything was.
-pub(super) fn thinning(study: &Study) -> Option<String> {
+/// What was done about depth, if anything was: in the whole study, and in each pair of its groups.
+pub(super) fn thinning(study: &Study) -> Vec<String> {
+    let of_pair = |pair: &Study| {
+        let name = &pair.contrast.group.terms("")[0].name;
+        thinned(pair).map(|text| format!("{name}: {text}"))
+    };
+    let whole = if study.pairs.is_empty() { "" } else { "overall: " };
+    let whole = thinned(study).map(|text| format!("{whole}{text}"));
+    whole.into_iter().chain(study.pairs.iter().filter_map(of_pair)).collect()
+}
+
+pub(super) fn thinned(study: &Study) -> Option<String> {
     let depths = study.depths.as_ref()?;
     let mut thinned =
         depths.kept.as_ref()?.iter().copied().filter(|&kept| kept < 1.0).collect_vec();
     let known = if depths.is_inferred { ", as the smallest values show" } else { "" };
     Some(format!(
-        "depth differs with {}{known}, so {} samples were thinned to match, to a median {} of their reads",
+        "depth differs with {}{known}, so {} samples were thinned to match, to a median {}% of their reads",
         study.contrast.request.group,
         thousands(thinned.len() as u64),
-        percent(median(&mut thinned), 0)
+        significant(100.0 * median(&mut thinned), 2)
     ))
 }
 

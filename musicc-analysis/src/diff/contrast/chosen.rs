@@ -6,7 +6,8 @@ use musicc_core::{Cause, Note, Remedy, Result, Topic, metadata::Metadata, table:
 use super::MAX_EFFECTS;
 use crate::diff::{
     Variable,
-    variable::{choose_levels, pick},
+    levels::{Order, choose_levels},
+    variable::pick,
 };
 
 /// The most columns that the covariates may expand to.
@@ -21,7 +22,7 @@ pub(super) struct Chosen<'a> {
 }
 
 impl<'a> Chosen<'a> {
-    fn leave_out(
+    pub fn leave_out(
         &mut self,
         why: &str,
         is_out: impl Fn(usize) -> bool,
@@ -41,11 +42,11 @@ impl<'a> Chosen<'a> {
     }
 
     /// The levels of a column that is not taken as numbers. Samples of other levels are left out.
-    pub fn levels<K: Ord>(
+    pub fn levels(
         &mut self,
         column: &str,
         named: [&Option<String>; 2],
-        order: impl Fn(&str) -> K,
+        order: Order,
     ) -> Result<Option<Vec<&'a str>>> {
         let is_named = named.iter().any(|level| level.is_some());
         if !is_named && Variable::numbers(self.metadata, column, &self.samples)?.is_some() {
@@ -53,8 +54,8 @@ impl<'a> Chosen<'a> {
         }
         let labels = self.metadata.labels(column)?;
         let sizes = self.samples.iter().filter_map(|&sample| labels[sample]).counts();
-        let all = sizes.keys().copied().sorted_by_key(|level| (order(level), *level)).collect_vec();
-        let mut levels = choose_levels(self.metadata, column, &all, named)?;
+        let all = order.sort(sizes.keys().copied().collect());
+        let mut levels = choose_levels(self.metadata, column, &all, named, order)?;
         let label = |sample: usize| labels[sample].unwrap_or_default();
         if levels.len() < all.len() {
             self.leave_out("being of other levels", |s| !levels.contains(&label(s)), label);

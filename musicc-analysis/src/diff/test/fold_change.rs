@@ -28,15 +28,6 @@ struct Side {
 /// A feature can double by its level where it is present, or by being present twice as often,
 /// which adds more. Each rate counts by the doublings that the sides differ by.
 pub(super) fn per_doubling(logs: &Logs, weights: &[f64]) -> f64 {
-    rate(logs, weights, true)
-}
-
-/// The same if only the level changes, which is steadier.
-pub(super) fn per_doubling_of_level(logs: &Logs, weights: &[f64]) -> f64 {
-    rate(logs, weights, false)
-}
-
-fn rate(logs: &Logs, weights: &[f64], with_presence: bool) -> f64 {
     if logs.slopes.is_empty() {
         return 1.0;
     }
@@ -44,12 +35,29 @@ fn rate(logs: &Logs, weights: &[f64], with_presence: bool) -> f64 {
     let slope = (a.slope + b.slope) / 2.0 * curvature(a.log, b.log);
     let mut rate = (a.present + b.present) / 2.0 * slope;
     let (level, presence) = ((b.log - a.log) / slope, log2(b.present / a.present));
-    if with_presence && presence.abs() > 1e-9 {
+    if presence.abs() > 1e-9 {
         let by_presence = (a.log + b.log) / 2.0 * (b.present - a.present) / presence;
         let parts = [presence, level].map(|part| part.abs() * part.abs().min(BEYOND_CHANCE));
         rate += (by_presence - rate) * parts[0] / (parts[0] + parts[1]);
     }
     rate * a.trust * b.trust / logs.mean_slope
+}
+
+/// The same for a difference between groups in their `changes`, each given by its weights. Each group's
+/// rate counts by the size of its change, and is divided by the `reaches` as its values were.
+pub(super) fn per_doubling_of_changes(logs: &Logs, changes: &[Vec<f64>], reaches: &[f64]) -> f64 {
+    if logs.slopes.is_empty() {
+        return 1.0;
+    }
+    let (mut added, mut doublings) = (0.0, 0.0);
+    for weights in changes {
+        let [a, b] = [-1.0, 1.0].map(|sign| Side::new(logs, weights, sign));
+        let reach = weights.iter().position(|&weight| weight != 0.0).map_or(1.0, |at| reaches[at]);
+        let change = (b.present * b.log - a.present * a.log).abs().max(f64::EPSILON);
+        (added, doublings) =
+            (added + change / reach, doublings + change / per_doubling(logs, weights));
+    }
+    added / doublings
 }
 
 impl Side {

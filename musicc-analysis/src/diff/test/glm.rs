@@ -27,9 +27,8 @@ pub(super) fn test(data: &Observations, model: &Model, values: &[f64]) -> Vec<Ef
     let (counts, factors) = (pick(&counts, &usable), pick(&factors, &usable));
     let critical = selected.as_ref().map_or(model.critical, |d| t_critical(ALPHA, d.residual_df()));
 
-    let effect = |(at, term): (usize, &Term)| {
-        let focused = model.overall.as_ref().map(|_| design.focus(at));
-        let fit = fit(&counts, &factors, focused.as_ref().unwrap_or(design));
+    let effect = |term: &Term| {
+        let fit = fit(&counts, &factors, design);
         let mut estimate = libm::log2(fit.fold_change);
         let [a, b] = term.sides.each_ref().map(|side| pool(&mut side.iter().copied()));
         if estimate.abs() > DIVERGED || a.0.min(b.0) == 0.0 && term.is_of_groups() {
@@ -42,7 +41,7 @@ pub(super) fn test(data: &Observations, model: &Model, values: &[f64]) -> Vec<Ef
         Effect { estimate, interval: [estimate - margin, estimate + margin], p: fit.test.p }
     };
     let overall = model.overall.iter().map(|_| Effect::of_p(fit(&counts, &factors, design).test.p));
-    overall.chain(model.terms.iter().enumerate().map(effect)).collect()
+    overall.chain(model.reported().iter().map(effect)).collect()
 }
 
 fn fit(counts: &[f64], factors: &[f64], design: &Design) -> oglm::Fit {

@@ -16,7 +16,11 @@ const LEAST_OF_EACH: usize = 3;
 /// allowance for skewness. The overall p-value is Simes's.
 pub(super) fn test(data: &Observations, model: &Model, values: &[f64]) -> Vec<f64> {
     let count = |holds: fn(&&f64) -> bool| values.iter().filter(holds).count();
-    if data.is_log() || count(|&&x| x == 0.0).min(count(|&&x| x > 0.0)) < LEAST_OF_EACH {
+    // A change in presence has no scale on which groups that start apart could be compared.
+    if data.is_log()
+        || model.change.is_some()
+        || count(|&&x| x == 0.0).min(count(|&&x| x > 0.0)) < LEAST_OF_EACH
+    {
         return Vec::new();
     }
     let design = model.linear.design();

@@ -88,8 +88,8 @@ pub(super) fn test(data: &Observations, model: &Model, values: &[f64], sizes: bo
     let Some((values, linear)) = model.known(values) else { return Vec::new() };
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     let is_rare = 2 * values.iter().filter(|&&value| value == least).count() > values.len();
-    let effects = (0..model.terms.len()).map(|term| {
-        let form = if model.overall.is_some() { Form::Linear } else { Form::of(linear.design()) };
+    let effects = (0..model.reported().len()).map(|term| {
+        let form = Form::of(linear.design());
         let blocks =
             if form == Form::Linear { Vec::new() } else { split(linear.design(), &values) };
         let (linear, is_log) = (&*linear, data.is_log());
@@ -190,7 +190,14 @@ impl Feature<'_> {
             search(|direction, is_rejected| !(direction < 0.0 && is_rejected)),
         ];
         let estimate = search(|d, _| d > 0.0).midpoint(search(|d, _| d >= 0.0));
-        Effect { estimate: if estimate.is_nan() { self.stand_in() } else { estimate }, interval, p }
+        let within = |change: f64| {
+            if change.is_nan() { change } else { change.max(interval[0]).min(interval[1]) }
+        };
+        Effect {
+            estimate: if estimate.is_nan() { within(self.stand_in()) } else { estimate },
+            interval,
+            p,
+        }
     }
 
     /// Where zeros decide the ranks, no fold change evens them. The ratio of the means then stands

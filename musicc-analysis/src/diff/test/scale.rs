@@ -16,6 +16,10 @@ use crate::diff::depth::RowReads;
 const OFFSET: f64 = 0.25;
 /// The squared coefficient of variation between samples, beside which counting noise is weighed.
 const BIOLOGICAL: f64 = 0.3;
+/// Among Poisson counts of a small mean m, a doubling adds about m ÷ (m + this).
+const SATURATION: f64 = 0.8;
+/// A group that hardly has the feature must not drown the others in its noise.
+const LEAST_REACH: f64 = 0.25;
 
 /// One feature on the test's scale. Missing values stay NaN.
 pub(super) struct Logs {
@@ -107,9 +111,14 @@ impl Logs {
 
 /// The mean of the values that are not missing, by these `weights` if there are any.
 fn average(values: &[f64], weights: &[f64]) -> f64 {
-    let weighted = values.iter().zip(weights.iter().chain(std::iter::repeat(&1.0)));
-    let known = weighted.filter(|(value, _)| value.is_finite());
-    let (sum, all) = known.fold((0.0, 0.0), |(sum, all), (x, w)| (sum + x * w, all + w));
+    let add = |(sum, all), (x, w): (&f64, f64)| {
+        if x.is_finite() { (sum + x * w, all + w) } else { (sum, all) }
+    };
+    let (sum, all) = if weights.is_empty() {
+        values.iter().map(|x| (x, 1.0)).fold((0.0, 0.0), add)
+    } else {
+        values.iter().zip(weights.iter().copied()).fold((0.0, 0.0), add)
+    };
     sum / all
 }
 
@@ -128,4 +137,16 @@ pub(super) fn series_means(values: &[f64], series: &[usize]) -> Vec<f64> {
         sums[at] = (sums[at].0 + value, sums[at].1 + 1.0);
     }
     series.iter().map(|&at| sums[at].0 / sums[at].1).collect()
+}
+
+/// What a doubling adds in each sample's group, against what it adds in all samples together. It is
+/// less where a group has so few reads, each of size `read`, that most samples have none.
+///
+/// This rests on the groups' means alone. A closer estimate would be noisier, and would turn a
+/// change that all groups share into a difference between them.
+pub(super) fn reaches(values: &[f64], groups: &[usize], read: f64) -> Vec<f64> {
+    let slope = |mean: f64| mean / (mean + (OFFSET * mean).max(SATURATION * read));
+    let overall = slope(average(values, &[]));
+    let reach = |mean: f64| if read > 0.0 { (slope(mean) / overall).max(LEAST_REACH) } else { 1.0 };
+    series_means(values, groups).into_iter().map(reach).collect()
 }

@@ -84,7 +84,7 @@ pub fn samples(report: &Findings<'_>, rows: &[usize]) -> Figure {
             .note(format!("q = {}", report.starred(q)))
     };
     let caption = format!(
-        "Each sample's value, for the strongest findings {}. Boxes hold the middle half; * marks q < {}. \
+        "Each sample's value, for the strongest findings {}. Any boxes hold the middle half; * marks q < {}. \
          Blocks and covariates are not taken out.",
         words::question(&level.tests[0].term),
         significant(report.study.settings.fdr, 1)
@@ -103,7 +103,7 @@ pub fn depth(study: &Study) -> Option<Figure> {
     };
     let mut panels = vec![panel(&depths.reads).title("As sequenced")];
     panels.extend(depths.kept.as_ref().map(|_| panel(&depths.tested()).title("As tested")));
-    let done = words::thinning(study)
+    let done = words::thinned(study)
         .map_or("No sample was thinned".to_owned(), |text| words::capitalized(&text));
     let known = if depths.is_inferred {
         " Reads are inferred, roughly, from each sample's smallest values."

@@ -11,7 +11,12 @@ pub fn paragraph(study: &Study, outcome: &Outcome) -> String {
     let tested = level.tests[0].count(|found| !found.p.is_nan());
     let version = env!("CARGO_PKG_VERSION");
     let mut sentences = vec![format!("Differential abundance was tested with musicc {version}")];
-    if let Some(depths) = study.depths.as_ref().filter(|depths| depths.kept.is_some()) {
+    if let Some(depths) = [study]
+        .into_iter()
+        .chain(&study.pairs)
+        .flat_map(|study| &study.depths)
+        .find(|depths| depths.kept.is_some())
+    {
         let known = if depths.is_inferred {
             ", as inferred from each sample's smallest values,"
         } else {

@@ -8,8 +8,8 @@ use crate::diff::{
     Observations, Variable,
     model::Model,
     test::{
-        fold_change::{per_doubling, per_doubling_of_level},
-        scale::{Logs, series_means},
+        fold_change::{per_doubling, per_doubling_of_changes},
+        scale::{Logs, reaches, series_means},
     },
 };
 
@@ -79,7 +79,7 @@ impl<'a> Fitter<'a> {
         };
         Self {
             least_present: least_present(data, model),
-            weights: (0..model.terms.len()).map(|term| model.weights(term, samples)).collect(),
+            weights: (0..model.reported().len()).map(|term| model.weights(term, samples)).collect(),
             subjects: subjects(data, model),
             // Drawing samples towards a common mean would mix the blocks' baselines into the residuals.
             weighs: contrast.crossed_blocks().is_none()
@@ -96,11 +96,10 @@ impl<'a> Fitter<'a> {
         let logs = self.logs(values, row)?;
         let mut response = logs.response();
         let per_doubling = if let Some((groups, changes)) = &self.changes {
-            // The same change adds less in a group that has fewer reads or more zeros.
-            let rates =
-                changes.iter().map(|change| per_doubling_of_level(&logs, change)).collect_vec();
-            response.iter_mut().zip(*groups).for_each(|(value, &group)| *value /= rates[group]);
-            vec![1.0; self.weights.len()]
+            let read = self.data.read_sizes.as_ref().map_or(0.0, |sizes| sizes.of_row(row).typical);
+            let reaches = reaches(values, groups, read);
+            response.iter_mut().zip(&reaches).for_each(|(value, reach)| *value /= reach);
+            vec![per_doubling_of_changes(&logs, changes, &reaches); self.weights.len()]
         } else {
             self.weights.iter().map(|weights| per_doubling(&logs, weights)).collect()
         };

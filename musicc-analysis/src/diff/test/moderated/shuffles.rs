@@ -18,7 +18,7 @@ use crate::diff::model::Model;
 
 /// With more residual degrees of freedom, chance hardly ever splits a feature without zeros, and
 /// one with zeros.
-const MOST_DF: [f64; 2] = [6.0, 14.0];
+const MOST_DF: [f64; 2] = [6.0, 18.0];
 /// The shuffles of each feature. The most show what would be a twentieth of a false finding, and
 /// large tables get fewer, so that there are about this many in all.
 const SHUFFLES: [usize; 2] = [10, 60];
