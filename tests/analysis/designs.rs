@@ -187,7 +187,7 @@ fn among_three_and_three_a_switch_is_found_unless_zeros_are_common() {
             && (9.0..13.0).contains(&found.number("g0", "log2_fold_change"))
     );
     // A fifth of the others are in three samples as well, whichever those are.
-    let is_absent = |row: usize, s: usize| row.is_multiple_of(5) && (s + row / 5) % 6 % 2 == 0;
+    let is_absent = |row: usize, s: usize| row.is_multiple_of(5) && (s + row / 5).is_multiple_of(2);
     drawn.write(
         |row, s| if row == 0 { switch(s) } else { steady(row, s) * f64::from(!is_absent(row, s)) },
     );

@@ -233,7 +233,9 @@ impl Study {
                 return Err(Error::unsuitable(message).remedy(Remedy::Method));
             }
             Some(Sets::Modules(modules)) => {
-                Some(level(data.with_rows(modules.evaluate(&data.table)?), &[])?)
+                let copies = modules.evaluate(&data.table)?;
+                notes.extend(modules.notes(&data.table, &copies));
+                Some(level(data.with_rows(copies), &[])?)
             }
         };
         let features = level(data, reads)?;

@@ -203,7 +203,7 @@ fn read_study(
     notes: &mut Vec<Note>,
 ) -> anyhow::Result<(Study, table::Options)> {
     let input = Input { fills_lengths: true, ..args.genes.read()? };
-    let mut reading = args.reading.read(&input)?;
+    let mut reading = args.reading.read_for(&args.tables, &input)?;
     // A table that is tested as it is may be on any scale.
     reading.needs_abundances =
         methods.is_empty() || methods.iter().any(|method| method.name() != "none");
