@@ -20,7 +20,7 @@ Settings = dict[str, list[str | Path]]
 
 
 def experiment(musicc: Path, out: Path, *options: str | Path) -> Cost:
-    command = [musicc, "experiment", "--no-comparison", f"--threads={THREADS}"]
+    command: list[str | Path] = [musicc, "experiment", "--no-comparison", f"--threads={THREADS}"]
     return measure([*command, *options, "-o", out])
 
 
@@ -90,7 +90,7 @@ def speed(musicc: Path, settings: Settings, work: Path) -> str:
         deep, bare = (experiment(musicc, work / f"{name} {n}", *few, n) for n in ("10M", "1"))
         by_reads = (deep.cpu_seconds - bare.cpu_seconds) * 100 / TIMED
         out, study = work / f"{name} counts", [*options, "--engine", "counts", "--samples", "100"]
-        runs = [
+        runs: list[list[str | Path]] = [
             ["--reads", "10M"],
             ["--reads", "10M", "--seed", "2"],
             ["--reads", "10M", "--seed", "3", work / "cases.toml"],

@@ -158,6 +158,11 @@ impl Metadata {
         parsed.into_iter().collect::<Result<_>>().map(Some)
     }
 
+    /// Whether a sample has a row.
+    pub fn has(&self, sample: usize) -> bool {
+        self.rows[sample].is_some()
+    }
+
     /// A fault in the file as a whole.
     pub fn error(&self, message: impl Into<String>) -> Error {
         Error::in_file(&self.path, message)

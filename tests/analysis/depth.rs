@@ -29,7 +29,8 @@ fn depth_is_read_from_the_smallest_values_of_abundances() {
         let drawn = Drawn::new(&samples, seed, |_| 0.0);
         as_abundance(&drawn);
         let found = drawn.diff("--method none");
-        wrong += usize::from(count(&found, "q") + count(&found, "presence_q") > 0);
+        wrong += usize::from(count(&found, "q") > 0);
+        assert!(found.numbers("presence_p").iter().all(|p| p.is_nan()));
         assert!(count(&drawn.diff("--method none --keep-depth"), "presence_q") > 100);
     }
     assert!(wrong <= 1, "{wrong}");
@@ -79,9 +80,12 @@ fn a_mapped_folder_is_tested_per_genome_at_even_depth() {
     {
         assert!(said.contains(part), "{said}");
     }
-    for table in ["mapped", "mapped/copy_number.tsv", "mapped/abundance.tsv", "mapped/counts.tsv"] {
+    scratch.write("alone.tsv", scratch.read("mapped/copy_number.tsv"));
+    for table in ["mapped", "alone.tsv", "mapped/abundance.tsv", "mapped/counts.tsv"] {
         assert_eq!(count(&printed(&scratch, &diff(table)), "q"), 0, "{table}");
     }
+    let rows = |table: &str| printed(&scratch, &diff(table)).rows;
+    assert_eq!(rows("mapped/copy_number.tsv"), rows("mapped"));
     let lead_of_deep = |options: &str| {
         let found = printed(&scratch, &(diff("mapped") + options));
         let [deep, shallow] =

@@ -56,8 +56,8 @@ impl Contrast {
     /// The contrast that `request` asks for, in the `table` that `metadata` was read for.
     pub fn new(metadata: &Metadata, table: &Table, request: &Request) -> Result<Self> {
         let (names, values) = (table.samples(), table.values());
-        let mut chosen =
-            Chosen { metadata, names, samples: (0..names.len()).collect(), notes: vec![] };
+        let samples = (0..names.len()).filter(|&sample| metadata.has(sample)).collect();
+        let mut chosen = Chosen { metadata, names, samples, notes: Vec::new() };
         chosen.require(&request.group)?;
         let is_empty = |sample: usize| values.column(sample).iter().all(|&value| value == 0.0);
         chosen.leave_out(

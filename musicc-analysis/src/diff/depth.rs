@@ -119,9 +119,14 @@ fn thin(
                 continue;
             }
             let reads = inferred.zip(per_read.as_ref()).map_or(value, |(inferred, per_read)| {
-                (value / (per_read[row] * inferred.of_samples[sample])).round().max(1.0)
+                value / (per_read[row] * inferred.of_samples[sample])
             });
-            let left = if share < 1.0 { draw(stream, reads, share) } else { reads };
+            let left = match inferred {
+                _ if share >= 1.0 => reads,
+                // Inferred reads are no whole number, but those that are left should be.
+                Some(_) => draw(stream, reads.ceil(), share * reads / reads.ceil()),
+                None => draw(stream, reads, share),
+            };
             let change = left / reads / share;
             values[sample] = if inferred.is_some() { value * change } else { left };
             copies.iter_mut().for_each(|copies| copies[sample] *= change);

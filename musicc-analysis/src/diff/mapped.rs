@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use musicc_core::{
     Error, Note, Result, Table,
+    io::{Manifest, checksum_file},
     method::{Input, Method, Need, registry},
     table::MapFolder,
 };
@@ -18,6 +19,17 @@ pub struct Mapped {
 }
 
 impl Mapped {
+    /// The folder whose copy numbers `tables` name, if they are as it wrote them. It knows their depths.
+    pub fn folder_of(tables: &[PathBuf]) -> Option<PathBuf> {
+        let [file] = tables else { return None };
+        let (file, name) = (std::path::absolute(file).ok()?, file.file_name()?.to_str()?);
+        let folder = file.parent()?;
+        MapFolder::open(folder).ok()?.filter(|folder| folder.copy_numbers() == file)?;
+        let sum = checksum_file(&file).ok()?;
+        let wrote_it = |(_, run): &(_, Manifest)| run.checksums.get(name) == Some(&sum);
+        Manifest::all(folder).iter().any(wrote_it).then(|| folder.to_owned())
+    }
+
     /// Reads what goes with the `counts` of `tables`, if these are one folder.
     ///
     /// A folder's copy numbers are the method `calibrated`. That becomes the method if there is none

@@ -210,6 +210,7 @@ impl Study {
         let level = |mut data: Observations, reads: &[f64]| {
             data.read_sizes =
                 depths.and_then(|depths| ReadSizes::new(depths, contrast, &data, reads));
+            data.shows_presence = !depths.is_some_and(|d| d.is_inferred && d.kept.is_some());
             Level::new(data, self.settings.options)
         };
         let data = Observations::new(table, factors, contrast).map_err(|error| {

@@ -100,6 +100,8 @@ pub struct Observations {
     /// The divisors that made it, if any. The GLM models value × factor.
     factors: Option<Vec<f64>>,
     pub(super) read_sizes: Option<ReadSizes>,
+    /// Whether zeros mean the same in all groups. Thinning by inferred reads is too rough for that.
+    pub(super) shows_presence: bool,
     models: Vec<Model>,
 }
 
@@ -117,13 +119,27 @@ impl Observations {
         };
         let (contrast, factors) =
             (contrast.select(&usable), factors.map(|all| pick(&all, &usable)));
-        Ok(Self { table, factors, read_sizes: None, models: contrast.models()?, contrast })
+        Ok(Self {
+            table,
+            factors,
+            read_sizes: None,
+            shows_presence: true,
+            models: contrast.models()?,
+            contrast,
+        })
     }
 
     /// Other rows of the same samples, such as sums of these.
     pub(super) fn with_rows(&self, table: Table) -> Self {
         let (contrast, factors) = (self.contrast.clone(), self.factors.clone());
-        Self { table, contrast, factors, read_sizes: None, models: self.models.clone() }
+        Self {
+            table,
+            contrast,
+            factors,
+            read_sizes: None,
+            shows_presence: true,
+            models: self.models.clone(),
+        }
     }
 
     /// The test in words, in the form that it takes in this design.

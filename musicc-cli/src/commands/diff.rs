@@ -203,16 +203,21 @@ fn read_study(
     notes: &mut Vec<Note>,
 ) -> anyhow::Result<(Study, table::Options)> {
     let input = Input { fills_lengths: true, ..args.genes.read()? };
-    let mut reading = args.reading.read_for(&args.tables, &input)?;
+    let is_as_given = methods.iter().all(|method| method.name() == "none")
+        && args.genes.paths().iter().all(Option::is_none);
+    let folder = Mapped::folder_of(&args.tables)
+        .filter(|folder| is_as_given && args.reading.read_for(&[folder], &input).is_ok());
+    let tables = folder.map_or_else(|| args.tables.clone(), |folder| vec![folder]);
+    let mut reading = args.reading.read_for(&tables, &input)?;
     // A table that is tested as it is may be on any scale.
     reading.needs_abundances =
         methods.is_empty() || methods.iter().any(|method| method.name() != "none");
-    let mut loaded = table::read_all(&args.tables, &reading)?;
+    let mut loaded = table::read_all(&tables, &reading)?;
     let metadata = Metadata::read_for(&args.metadata, &mut loaded, &reading);
     notes.append(&mut loaded.notes);
     let (metadata, mut input) = (metadata?, input.of_file(&loaded));
     notes.extend_from_slice(&metadata.notes);
-    let mapped = Mapped::for_methods(&args.tables, &loaded.table, &input, methods)?;
+    let mapped = Mapped::for_methods(&tables, &loaded.table, &input, methods)?;
     notes.extend(mapped.iter().flat_map(|mapped| mapped.notes.clone()));
     let contrast = Contrast::new(&metadata, &loaded.table, &args.request())?;
     notes.extend_from_slice(&contrast.notes);

@@ -13,7 +13,7 @@ const SINGLE_READ: f64 = 0.01;
 const FEWEST_FEATURES: usize = 300;
 /// A gene that is this much shorter than the typical one is rare. A larger least value is more
 /// likely several reads.
-const SHORTEST: f64 = 3.0;
+const SHORTEST: f64 = 6.0;
 /// Columns that share a line of the cache.
 const COLUMNS_AT_ONCE: usize = 8;
 
@@ -63,18 +63,27 @@ impl Inferred {
     /// The value of a single read on each feature, as a multiple of its sample's. It differs with
     /// gene length, and is taken from the shallow samples, which the others are to resemble.
     pub fn of_features(&self, table: &Table, kept: &[f64]) -> Vec<f64> {
-        let shallow = kept.iter().positions(|&kept| kept >= 0.5).collect_vec();
-        let least = |values: ArrayView1<'_, f64>| {
-            let reads = shallow.iter().map(|&sample| values[sample] / self.of_samples[sample]);
-            let least = reads.filter(|&reads| reads > 0.0).fold(f64::NAN, f64::min);
-            (least, shallow.iter().any(|&sample| values[sample] == 0.0))
+        let (shallow, deep): (Vec<_>, Vec<_>) = (0..kept.len()).partition(|&s| kept[s] >= 0.5);
+        let both = |values| [&shallow, &deep].map(|samples| self.single_read(values, samples));
+        let singles: Vec<_> = table.values().outer_iter().into_par_iter().map(both).collect();
+        let typical = median(&mut known(singles.iter().map(|[shallow, _]| shallow))).max(1.0);
+        // Deep samples have fewer single reads, so their smallest values are on another scale.
+        let scale = median(&mut known(singles.iter().map(|[shallow, deep]| shallow / deep)));
+        let best = |&[shallow, deep]: &[f64; 2]| {
+            let guesses = [shallow, deep * scale];
+            let guess = guesses.into_iter().find(|guess| !guess.is_nan()).unwrap_or(typical);
+            guess.min(SHORTEST * typical)
         };
-        let least: Vec<_> = table.values().outer_iter().into_par_iter().map(least).collect();
-        // The least value of a feature that is sometimes missed is most likely one read.
-        let typical =
-            median(&mut known(least.iter().filter(|row| row.1).map(|row| row.0))).max(1.0);
-        let plausible =
-            |&(least, _): &(f64, bool)| if least <= SHORTEST * typical { least } else { typical };
-        least.iter().map(plausible).collect()
+        singles.iter().map(best).collect()
+    }
+
+    /// The median of a feature's least values in these `samples`, if some of them miss it. Those are
+    /// then most likely single reads.
+    fn single_read(&self, values: ArrayView1<'_, f64>, samples: &[usize]) -> f64 {
+        let sizes = samples.iter().map(|&sample| values[sample] / self.of_samples[sample]);
+        let mut above_zero = sizes.clone().filter(|&size| size > 0.0).collect_vec();
+        let least = above_zero.iter().copied().fold(f64::NAN, f64::min);
+        above_zero.retain(|&size| size < 2.0 * least);
+        if sizes.into_iter().any(|size| size == 0.0) { median(&mut above_zero) } else { f64::NAN }
     }
 }

@@ -18,6 +18,7 @@ pub(super) fn test(data: &Observations, model: &Model, values: &[f64]) -> Vec<f6
     let count = |holds: fn(&&f64) -> bool| values.iter().filter(holds).count();
     // A change in presence has no scale on which groups that start apart could be compared.
     if data.is_log()
+        || !data.shows_presence
         || model.change.is_some()
         || count(|&&x| x == 0.0).min(count(|&&x| x > 0.0)) < LEAST_OF_EACH
     {
