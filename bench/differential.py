@@ -29,6 +29,7 @@ class Trial:
     table: str
     design: str
     seed: int
+    failed: bool
     changed: int
     true: int
     false: int
@@ -43,6 +44,7 @@ def read(path: Path) -> list[Trial]:
                 row["table"],
                 row["design"],
                 int(row["seed"]),
+                row["failed"] == "TRUE",
                 int(row["changed"]),
                 int(row["true"]),
                 int(row["false"]),
@@ -109,6 +111,8 @@ def accuracy(results: Path) -> str:
         peer_rows.append([design, *cells])
     header = ["Design", "Null runs with a finding", "True FDR", "Power ÷ best peer that holds"]
     runs = ", ".join(f"{count} for {name}" for name, count in PEER_RUNS.items())
+    failed = {name: sum(t.failed for t in own) for name, own in {"musicc": ours, **peers}.items()}
+    failures = ", ".join(f"{count} of {name}" for name, count in failed.items() if count) or "none"
     return f"""Studies are drawn from five tables: the counts of Qin et al. (2012) and of EMO BON, the
 abundances of Vogtmann et al. (2016) and of Dhakan et al. (2019), and `map`'s counts of 70 samples
 that were simulated from real genomes. Labels are random. Each design and table has {RUNS} studies
@@ -118,9 +122,11 @@ in `decades`, depths span four. All options are the defaults, and q is below 0.0
 range over the tables.
 
 {table([*header, "Intervals cover", "Of changed features"], own_rows)}
-A peer holds if its true FDR is at most {HOLDS}. Peers get counts, and the first studies with changes
-of each design and table: {runs} (2 for LinDA in pairs). Ratios of power are on those studies. They get
-one sum for each subject in `repeated`. Power / true FDR:
+A peer holds if its true FDR is at most {HOLDS}. A table's own best peer may be another than that of all
+five. Peers get counts, with one sum for each subject in `repeated`. Ratios of power are on the studies
+that a peer ran, which for each design and table are the first
+{runs} (2 for LinDA in pairs).
+A method that fails on a study finds nothing in it; failures: {failures}. Power / true FDR:
 
 {table(["Design", "`musicc diff`", *PEER_RUNS], peer_rows)}"""
 

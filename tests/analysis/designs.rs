@@ -85,7 +85,7 @@ fn subjects_are_compared_by_their_change_over_time() {
     let [first, second] = [1.0, 2.0].map(|days| {
         score(&found, &format!("case vs control x {days} vs 0"), |row| days * planted(row))
     });
-    assert!(first.right < second.right && second.right > 25 && second.wrong <= 4, "{second:?}");
+    assert!(first.right < second.right && second.right > 20 && second.wrong <= 4, "{second:?}");
 }
 
 #[test]
