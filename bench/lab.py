@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the shipped specs and rewrites the tables of results in docs/lab.md."""
+"""Runs the shipped specs and rewrites the tables of results in docs/lab.md and docs/cases.md."""
 
 import argparse
 import csv
@@ -11,11 +11,11 @@ from pathlib import Path
 from timing import table
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs" / "lab.md"
+PAGES = [ROOT / "docs" / name for name in ("lab.md", "cases.md")]
 SMALL = ["--min-mb", "0.3", "--max-mb", "1.2", "--reads", "20000"]
 MEASURES = {
-    "case-control": ["power", "true_fdr", "f1", "false_positive_rate"],
-    "taxon-shift": ["power", "true_fdr", "f1", "false_positive_rate"],
+    "case-control": ["power", "true_fdr", "effect_error"],
+    "taxon-shift": ["power", "true_fdr", "effect_error"],
     "specific-genes": ["specific_gene_r", "specific_fold_error", "specific_fold_sd"],
     "gene-correlation": ["cooccurrence_r", "correlation_error"],
 }
@@ -58,7 +58,8 @@ def rewrite(spec: str, summary: Path, options: list[str]) -> None:
     command = " ".join(["musicc experiment", f"specs/{spec}.toml", *options, "-o out"])
     start = f"<!-- {spec} -->\n"
     text = f"{start}From `{command}`:\n\n{results(spec, summary)}\n"
-    PAGE.write_text(re.sub(f"{start}.*?(?=<!-- end -->)", text, PAGE.read_text(), flags=re.S))
+    for page in PAGES:
+        page.write_text(re.sub(f"{start}.*?(?=<!-- end -->)", text, page.read_text(), flags=re.S))
 
 
 def main() -> None:

@@ -2,7 +2,8 @@
 """Regenerates docs/benchmarks.md, or only the named parts of it, on an otherwise idle machine.
 
 Needs the real data, and these on PATH: diamond, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
-metagenomeSeq, MicrobiomeStat and data.table), run_musicc.py and GNU time.
+metagenomeSeq, MicrobiomeStat and data.table), python3 with scikit-bio, run_musicc.py and GNU
+time.
 """
 
 import argparse
@@ -23,6 +24,7 @@ import pathways
 import resample
 import scaling
 import simulate
+import study
 import tables
 from timing import THREADS
 
@@ -37,6 +39,7 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
         engines,
         tables,
         differential,
+        study,
         resample,
         modules,
         pathways,

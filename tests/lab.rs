@@ -2,6 +2,8 @@
 
 mod controls;
 mod designs;
+mod plug_ins;
+mod tests;
 mod verdicts;
 
 use std::fs;

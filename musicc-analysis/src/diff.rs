@@ -12,6 +12,7 @@ mod levels;
 mod mapped;
 mod model;
 mod recovery;
+pub mod scored;
 mod study;
 mod tables;
 mod term;

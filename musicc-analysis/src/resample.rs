@@ -1,12 +1,13 @@
 //! The resampling benchmark of Pereira et al. (2018), BMC Genomics 19:274.
 //!
 //! Two groups are drawn from one table, so they differ only by chance. Some genes are then thinned
-//! in one group, and each method is judged by how well the GLM finds them after it.
+//! in one group, and each method is judged by how well a test finds them after it.
 
 mod design;
 mod diagnostics;
 mod draw;
 mod measures;
+mod ready;
 mod recommend;
 mod source;
 mod tables;
@@ -14,7 +15,7 @@ mod tables;
 use itertools::Itertools;
 use musicc_core::{
     Error, Note, Result, Watch,
-    method::Method,
+    method::{Family, Method},
     stats::{
         student::{Estimate, paired_difference},
         summary::{known, mean, median},
@@ -28,13 +29,19 @@ pub use measures::{FDR_LEVEL, Measure, Measures, QQ_POINTS};
 pub use recommend::{FDR_MARGIN, Recommendation, TPR_MARGIN};
 pub use source::Source;
 
-use draw::Draw;
+use self::{draw::Draw, ready::Ready};
+use crate::diff::scored::{Test, Tests};
 
-/// One method's part in a benchmark.
+/// An external test that fails in so many first draws is not called again.
+const TRIES: usize = 3;
+
+/// The part in a benchmark of one method under one test, or of a test that normalizes by itself.
 #[derive(Debug, Clone)]
 pub struct MethodResults {
-    /// The method.
-    pub method: Method,
+    /// Its name in results.
+    pub name: String,
+    /// Its method's family, or the user's own if its test is.
+    pub family: Family,
     /// Its measures by setting and then iteration; `None` where it failed.
     pub draws: Vec<Vec<Option<Measures>>>,
     /// What it does to the whole table, if it can normalize that.
@@ -96,33 +103,62 @@ impl Benchmark {
         source: &Source,
         design: &BenchmarkDesign,
         methods: &[Method],
+        tests: Tests<'_>,
         watch: Watch<'_>,
     ) -> Result<Self> {
         design.check(source.counts().samples().len())?;
-        let (mut failures, mut results, mut prepared) = (Vec::new(), Vec::new(), Vec::new());
-        let whole: Vec<_> =
-            methods.par_iter().map(|m| Diagnostics::of(source, m, design.seed)).collect();
-        for (method, diagnostics) in methods.iter().zip(whole) {
-            // What fails on the whole table may work on a few samples, unless it is broken.
-            let broken = diagnostics.as_ref().err().filter(|cause| cause.is_of_command());
-            match broken.cloned().map_or_else(|| source.prepare(method), Err) {
-                Ok(ready) => {
-                    let (method, diagnostics) = (method.clone(), diagnostics.ok());
-                    results.push(MethodResults { method, draws: Vec::new(), diagnostics });
-                    prepared.push(ready);
-                }
-                Err(cause) => {
-                    failures.push(cause.after(format_args!("{} is left out: ", method.name)));
-                }
-            }
-        }
-        let notes = prepared.iter().flat_map(|ready| ready.notes.clone()).unique().collect();
-
         let settings = design.settings();
         let jobs = settings.iter().cartesian_product(0..design.iterations).collect_vec();
+        let draw = |&(setting, iteration): &(&Setting, usize)| {
+            Draw::new(source, *setting, design.seed, iteration)
+        };
+        let mut failures = Vec::new();
+        let mut leave_out = |name: &str, cause: Error| {
+            failures.push(cause.after(format_args!("{name} is left out: ")));
+        };
+        let whole: Vec<_> =
+            methods.par_iter().map(|m| Diagnostics::of(source, m, design.seed)).collect();
+        let (mut kept, mut diagnostics) = (Vec::new(), Vec::new());
+        for (method, whole) in methods.iter().zip(whole) {
+            // What fails on the whole table may work on a few samples, unless it is broken.
+            let broken = whole.as_ref().err().filter(|cause| cause.is_of_command());
+            match broken.cloned().map_or_else(|| source.prepare(method), Err) {
+                Ok(_) => {
+                    kept.push(method);
+                    diagnostics.push(whole.ok());
+                }
+                Err(cause) => leave_out(method.name(), cause),
+            }
+        }
+        let procedures = tests.procedures(&kept.iter().map(|method| method.name()).collect_vec());
+        let stand_ins = procedures.iter().map(|p| ready::stand_in(&p.name, p.test)).collect_vec();
+        let (mut results, mut prepared) = (Vec::new(), Vec::new());
+        for (procedure, own) in procedures.into_iter().zip(&stand_ins) {
+            let method = procedure.method.map_or(own, |at| kept[at]);
+            let is_external = matches!(procedure.test, Test::External(_));
+            let ready = Ready::new(source, method, procedure.test, own).and_then(|ready| {
+                let tries = jobs.iter().take(TRIES).map(|job| draw(job)?.judge(&ready));
+                let first = is_external.then(|| tries.find_or_first(Result::is_ok)).flatten();
+                first.transpose().map(|_| ready)
+            });
+            match ready {
+                Ok(ready) => {
+                    results.push(MethodResults {
+                        name: procedure.name,
+                        family: if is_external { Family::Own } else { method.family },
+                        draws: Vec::new(),
+                        diagnostics: procedure.method.and_then(|at| diagnostics[at].take()),
+                    });
+                    prepared.push(ready);
+                }
+                Err(cause) => leave_out(&procedure.name, cause),
+            }
+        }
+        let notes = prepared.iter().flat_map(|own| own.prepared.notes.clone()).unique().collect();
+
         let task = watch.start("Resampling", jobs.len() as u64, 0)?;
-        let judge = |&(setting, iteration): &(&Setting, usize)| {
-            let draw = Draw::new(source, *setting, design.seed, iteration)?;
+        let judge = |job| {
+            let draw = draw(job)?;
             let measures = prepared.iter().map(|method| draw.judge(method)).collect_vec();
             task.advance(1).map(|()| measures)
         };
@@ -135,7 +171,7 @@ impl Benchmark {
             };
             result.draws = judged.chunks(design.iterations).map(draws).collect();
             if let Some(cause) = judged.iter().find_map(|draw| draw[at].as_ref().err()) {
-                let (name, count) = (result.method.name(), result.failures());
+                let (name, count) = (&result.name, result.failures());
                 let words =
                     format!("{name} failed in {count} of {} draws, first with: ", jobs.len());
                 failures.push(cause.clone().after(words));

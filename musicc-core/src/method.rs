@@ -19,7 +19,7 @@ mod relative;
 use std::{borrow::Cow, fmt, sync::Arc};
 
 pub use estimate::Estimate;
-pub use evidence::{Evidence, Need, Sequencing};
+pub use evidence::{Evidence, Identities, Need, Sequencing};
 pub use fit::{Adjustment, Fit, Transform};
 pub use input::{Input, Lengths, Prepared};
 

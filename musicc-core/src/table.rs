@@ -15,7 +15,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use loaded::Loaded;
-pub use map_folder::{MapFolder, MappedSample};
+pub use map_folder::{MapFolder, MappedSample, cell_lengths};
 pub use options::{Options, Reading};
 pub use read::{feature_id, read, read_all};
 pub use sheet::{Ragged, Row, Sheet};
@@ -121,14 +121,29 @@ impl Table {
         }
     }
 
+    /// The table with only these columns, which are ascending.
+    pub fn keep_samples(self, columns: &[usize]) -> Self {
+        if columns.len() == self.samples.len() {
+            return self;
+        }
+        let samples = pick(&self.samples, columns);
+        let shape = (self.features.len(), columns.len());
+        let values = Array2::from_shape_fn(shape, |(row, at)| self.values[[row, columns[at]]]);
+        Self { samples, values, ..self }
+    }
+
     /// A copy with these rows and columns, in this order. Neither may repeat.
     pub fn select(&self, rows: &[usize], columns: &[usize]) -> Result<Self> {
-        let pick = |names: &[String], at: &[usize]| at.iter().map(|&i| names[i].clone()).collect();
         let values = Array2::from_shape_fn((rows.len(), columns.len()), |(r, c)| {
             self.values[[rows[r], columns[c]]]
         });
         Self::new(pick(&self.features, rows), pick(&self.samples, columns), values, self.unit)
     }
+}
+
+/// The `values` at some places.
+pub fn pick<T: Clone>(values: &[T], at: &[usize]) -> Vec<T> {
+    at.iter().map(|&at| values[at].clone()).collect()
 }
 
 /// The first few of `names` for a message, such as `a, b, c, d, e and 7 more`.

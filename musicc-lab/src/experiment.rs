@@ -19,6 +19,7 @@ use std::path::Path;
 
 use musicc_core::{Cause, Note, Result, Topic};
 
+pub(crate) use evaluation::status;
 pub use evaluation::{Evaluation, GenomeSizes};
 pub use plan::Samples;
 pub use saved::Saved;
@@ -68,7 +69,11 @@ pub fn merge(spec: &Spec, runner: &Runner<'_>) -> Result<Unfinished<Experiment>>
 fn stage(spec: &Spec, runner: &Runner<'_>, stage: Stage) -> Result<Unfinished<Experiment>> {
     let spec = spec.resolve()?;
     let bench = Bench::new(&spec, runner, stage)?;
-    let done = run_on(&bench, &spec, runner.folder, stage)?;
+    let mut done = run_on(&bench, &spec, runner.folder, stage)?;
+    if !spec.external_test.is_empty() {
+        let text = "external tests are scored only in a lab; add a `[lab]` table to the spec";
+        done.results.notes.push(Note::new(Topic::LeftOut, text));
+    }
     if !stage.is_job() {
         bench.finish(&done.out)?;
     }

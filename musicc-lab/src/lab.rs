@@ -59,7 +59,15 @@ impl Lab {
         let mut base =
             Spec { lab: Some(spec.lab.clone().unwrap_or_default()), ..spec.clone() }.resolve()?;
         let design = base.lab.take().unwrap_or_default();
-        Ok(Self { sweep: Sweep::new(&base, &design)?, base, design })
+        let sweep = Sweep::new(&base, &design)?;
+        let has_cases = sweep.points.iter().any(|point| point.spec.community.cases.is_some());
+        if let Some(test) = base.external_test.first().filter(|_| !has_cases) {
+            return Err(Error::invalid(format!(
+                "the external test {:?} has no groups to compare; add `[community.cases]`",
+                test.name
+            )));
+        }
+        Ok(Self { sweep, base, design })
     }
 
     /// The runs: each point's seeds in turn. All points have the same seeds.
@@ -128,8 +136,7 @@ impl Lab {
                 // If this run is cut short, the old measures must not vouch for its folder.
                 _ = std::fs::remove_file(file);
                 let run = experiment::run_on(bench, &spec, &folder, Stage::All)?.finish()?;
-                let findings =
-                    Findings::new(&run, &self.design, fingerprint, bench.store.take_used())?;
+                let findings = Findings::new(&run, &self.design, fingerprint, bench)?;
                 out.create(&job.measures())?.fill(|w| Ok(serde_json::to_writer(w, &findings)?))?;
             }
         }

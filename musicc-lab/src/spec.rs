@@ -11,6 +11,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::chain;
+use musicc_analysis::diff::scored::ExternalTest;
 use musicc_core::{
     Cause, Error, Result,
     io::{read_text, resolved},
@@ -24,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use engine::Engine;
 pub(crate) use engine::MAX_COVERAGE;
+pub(crate) use lab::COMMAND_LISTS;
 pub use lab::{Analysis, Combine, Design};
 pub use mapper::ExternalMapper;
 pub(crate) use paths::{PATH_KEYS, recorded};
@@ -66,6 +69,9 @@ pub struct Spec {
     /// The user's own mappers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub external_mapper: Vec<ExternalMapper>,
+    /// The user's own tests, which a lab scores.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub external_test: Vec<ExternalTest>,
     /// Sweeps and replicates, which make many experiments of this one.
     pub lab: Option<Design>,
 }
@@ -108,6 +114,7 @@ impl Default for Spec {
             working_folder: None,
             external: Vec::new(),
             external_mapper: Vec::new(),
+            external_test: Vec::new(),
             lab: None,
         }
     }
@@ -187,6 +194,7 @@ impl Spec {
         }
         self.external.iter().try_for_each(External::check)?;
         self.external_mapper.iter().try_for_each(ExternalMapper::check)?;
+        self.external_test.iter().try_for_each(ExternalTest::check)?;
         self.check_engine()?;
         registry::check_names(self.own_names())?;
         spec.settle_working_folder();
@@ -216,16 +224,23 @@ impl Spec {
         self.methods.iter().cloned().chain(external).chain(of_mappers)
     }
 
-    /// The names of the user's own methods and mappers.
+    /// The name and the command of each of the user's own methods, mappers and tests.
+    fn own(&self) -> impl Iterator<Item = (&str, &Command)> {
+        chain!(
+            self.external.iter().map(|own| (&*own.name, &own.command)),
+            self.external_mapper.iter().map(|own| (&*own.name, &own.command)),
+            self.external_test.iter().map(|own| (&*own.name, &own.command)),
+        )
+    }
+
+    /// Their names.
     pub(crate) fn own_names(&self) -> impl Iterator<Item = &str> {
-        let methods = self.external.iter().map(|method| method.name.as_str());
-        methods.chain(self.external_mapper.iter().map(|mapper| mapper.name.as_str()))
+        self.own().map(|(name, _)| name)
     }
 
     /// Their commands.
     pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
-        let methods = self.external.iter().map(|method| &method.command);
-        methods.chain(self.external_mapper.iter().map(|mapper| &mapper.command))
+        self.own().map(|(_, command)| command)
     }
 
     fn settle_working_folder(&mut self) {

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Observed;
 pub use estimate::{Aligner, Estimate};
-pub(crate) use identity::{BINS as IDENTITY_BINS, bin as identity_bin};
+pub(crate) use identity::{BINS as IDENTITY_BINS, bin as identity_bin, least_identity};
 pub(crate) use interval::CopyNumber;
 pub use verdict::{Method, Verdict};
 

@@ -5,6 +5,7 @@
 mod catalog;
 mod fates;
 mod file;
+mod identities;
 mod profile;
 mod summary;
 mod sums;

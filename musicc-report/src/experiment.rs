@@ -27,10 +27,11 @@ pub fn page(run: &Experiment) -> Page {
     let evaluations = &run.evaluations;
     let sequencing = &run.spec.sequencing;
     let subtitle = format!(
-        "{} simulated samples from {} {}genomes, each {} {} of {} bp; seed {}",
+        "{} simulated samples from {} {}genomes, each {}{} {} of {} bp; seed {}",
         evaluations[0].samples.communities.len(),
         evaluations[0].samples.genomes_used(),
         if run.spec.panel.genomes.is_none() { "synthetic " } else { "" },
+        sequencing.depth_sigma.map_or("", |_| "about "),
         thousands(sequencing.reads),
         if sequencing.paired { "read pairs" } else { "reads" },
         sequencing.read_length,

@@ -1,5 +1,6 @@
 //! The report of a lab.
 
+mod design;
 mod keys;
 mod marker_bias;
 mod topic;
@@ -7,14 +8,17 @@ mod trends;
 mod verdict;
 
 use itertools::Itertools;
+use musicc_analysis::diff::TestKind;
 use musicc_core::stats::student::Estimate;
 use musicc_lab::lab::{Results, analysis::TRUTH};
 use topic::{TOPICS, Topic};
 
-use super::{Grid, Page, fixed, thousands};
+use super::{Grid, Page, fixed};
 
 /// More methods than this crowd a plot of lines.
 const MAX_SHOWN: usize = 7;
+/// But many of the user's own still get three built-in ones beside them, up to this many in all.
+const MAX_WITH_OWN: usize = 12;
 /// The built-in methods to show first when there are too many.
 const PREFERRED: [&str; 6] = ["calibrated", "inter", "musicc", "relative", "ags-true-depth", "tmm"];
 
@@ -34,28 +38,18 @@ pub fn page(results: &Results<'_>) -> Page {
     for topic in topics(results) {
         page.verdict(verdict::of(results, topic)).section(topic.heading).text(topic.explanation);
         verdict::order(results, topic).into_iter().for_each(|order| _ = page.text(order));
-        trends::figures(results, topic).for_each(|figure| _ = page.figure(figure));
+        let trade_off = topic.has_tests().then(|| trends::power_and_fdr(results, topic));
+        trade_off
+            .into_iter()
+            .chain(trends::figures(results, topic))
+            .for_each(|figure| _ = page.figure(figure));
         page.table(grid(results, topic));
     }
     let failed = results.failed().join(", ");
     if !failed.is_empty() {
         page.verdict(format!("These external commands failed; the notes say why: {failed}."));
     }
-    let references =
-        results.findings.iter().map(|findings| &findings.reference).unique().join("; ");
-    let (community, sequencing) = (&lab.base.community, &lab.base.sequencing);
-    let samples = if community.abundances.is_some() {
-        "the given samples".to_owned()
-    } else {
-        count(community.samples, "sample")
-    };
-    page.section("Design")
-        .text(format!(
-            "Unless swept, each run has {samples} of {} {} of {} bases. Reads are mapped to {references}.",
-            thousands(sequencing.reads), if sequencing.paired { "pairs" } else { "reads" }, sequencing.read_length
-        ))
-        .text("Every method sees the same reads at a seed, so differences between methods are paired. Intervals are 95% t intervals over seeds. results.tsv and summary.tsv hold all methods, and spec.toml repeats the lab.")
-        .list(results.notes());
+    design::add(&mut page, results);
     page
 }
 
@@ -75,13 +69,20 @@ fn shown<'a>(results: &'a Results<'_>, topic: &Topic) -> Vec<&'a str> {
     if results.lab.sweep.points.len() == 1 {
         return all;
     }
-    let is_built_in = |method: &str| results.lab.base.methods.iter().any(|name| name == method);
+    let is_built_in = |name: &str| {
+        let (method, test) = name.split_once('+').map_or((name, None), |(m, test)| (m, Some(test)));
+        results.lab.base.methods.iter().any(|known| known == method)
+            && test.is_none_or(|test| test.parse::<TestKind>().is_ok())
+    };
     let rank = |&method: &&str| {
-        let preference =
-            PREFERRED.iter().position(|&name| name == method).unwrap_or(PREFERRED.len());
+        let preference = PREFERRED
+            .iter()
+            .position(|&name| method.split('+').next() == Some(name))
+            .unwrap_or(PREFERRED.len());
         (method != results.baseline(), is_built_in(method), preference)
     };
-    let room = MAX_SHOWN + usize::from(all.contains(&TRUTH));
+    let own = all.iter().filter(|&&name| name != TRUTH && !is_built_in(name)).count();
+    let room = (own + 3).clamp(MAX_SHOWN, MAX_WITH_OWN) + usize::from(all.contains(&TRUTH));
     let kept = all.iter().copied().sorted_by_key(rank).take(room).collect_vec();
     all.into_iter().filter(|method| kept.contains(method)).collect()
 }

@@ -3,9 +3,12 @@
 mod figures;
 
 use itertools::Itertools;
-use musicc_analysis::resample::{
-    Benchmark, Diagnostics, FDR_LEVEL, FDR_MARGIN, Measure, MethodResults, Recommendation,
-    TPR_MARGIN,
+use musicc_analysis::{
+    diff::{TestKind, scored::Tests},
+    resample::{
+        Benchmark, Diagnostics, FDR_LEVEL, FDR_MARGIN, Measure, MethodResults, Recommendation,
+        TPR_MARGIN,
+    },
 };
 use musicc_core::{Table, method::Family, stats::correction::Correction};
 
@@ -20,6 +23,8 @@ pub struct Summary<'a> {
     pub benchmark: &'a Benchmark,
     /// The method to use, if any gene was changed.
     pub recommendation: Option<Recommendation>,
+    /// Its tests.
+    pub tests: Tests<'a>,
     /// The filtered table.
     pub counts: &'a Table,
     /// The table before any normalization.
@@ -45,8 +50,9 @@ impl Summary<'_> {
              LU three quarters of them change in one group, and in U all of them. In HU, 20% change, \
              all in one group.",
         );
-        for own in self.benchmark.results.iter().filter(|c| c.method.family == Family::Own) {
-            page.section(format!("Your method: {}", own.method.name())).table(self.paired(own));
+        page.text(self.tests());
+        for own in self.benchmark.results.iter().filter(|c| c.family == Family::Own) {
+            page.section(format!("Your method: {}", own.name.as_str())).table(self.paired(own));
         }
         if let Some(recommendation) = &self.recommendation {
             let boxes = |measure| figures::boxes(self.benchmark, &recommendation.settings, measure);
@@ -61,7 +67,7 @@ impl Summary<'_> {
         page.section("P-values of the unchanged genes").figure(figures::quantiles(self.benchmark));
         let fitted = self.benchmark.results.iter();
         let fitted =
-            fitted.filter_map(|c| Some((c.method.name(), c.diagnostics.as_ref()?))).collect_vec();
+            fitted.filter_map(|c| Some((c.name.as_str(), c.diagnostics.as_ref()?))).collect_vec();
         page.section("What the methods do to the whole table")
             .table(factor_correlations(&fitted))
             .figure(figures::gene_correlation(&self.raw, &fitted));
@@ -78,10 +84,10 @@ impl Summary<'_> {
             ];
         };
         let all = &self.benchmark.results;
-        let names = |some: &[usize]| some.iter().map(|&at| all[at].method.name()).join(", ");
+        let names = |some: &[usize]| some.iter().map(|&at| all[at].name.as_str()).join(", ");
         let Recommendation { settings, ranking, leads } = recommendation;
         let (best, as_good) = (&all[ranking[0]], recommendation.as_good());
-        let name = best.method.name();
+        let name = best.name.as_str();
         let mut text = vec![match (all.len(), &as_good[..]) {
             (1, _) => format!("Only {name} was tried."),
             (_, []) => format!("Use {name} on this table."),
@@ -116,7 +122,7 @@ impl Summary<'_> {
                 fixed(worst, 2), setting.scenario, setting.group_size
             ));
         }
-        if all.iter().any(|result| result.method.family == Family::Marker) {
+        if all.iter().any(|result| result.family == Family::Marker) {
             let caveat = "The marker genes never change here, which is what marker methods assume.";
             text.push(caveat.to_owned());
         }
@@ -138,19 +144,29 @@ impl Summary<'_> {
             first => interval(&method.minus(first, &settings, Measure::Tpr)),
         };
         let grid = Grid::of(ranked.iter().copied())
-            .with("Method", |m| m.method.name())
+            .with("Method", |m| m.name.as_str())
             .with("TPR", |m| mean(m, Measure::Tpr, 3))
             .with("Less the first's", gap)
             .with("FPR", |m| mean(m, Measure::Fpr, 4))
+            .with("Power", |m| mean(m, Measure::Power, 3))
             .with("True FDR", |m| mean(m, Measure::TRUE_FDR, 3))
+            .with("Effect error", |m| mean(m, Measure::EffectError, 3))
             .with("Effect bias", |m| mean(m, Measure::EffectBias, 3))
             .with("Null p < 0.05", |m| mean(m, Measure::NullShare, 3));
         let grid = grid.caption(format!(
-            "Means over all settings and draws; results.tsv has each setting's medians. Differences are \
+            "Means over all settings and draws. Power and true FDR are at q < {FDR_LEVEL}, and the effect \
+             error is in log₂. results.tsv has each setting's medians. Differences are \
              paired by draw, with 95% intervals that cover the choice of draws, not the choice of \
              samples for the table. A lead that may be zero, or is below {TPR_MARGIN}, is too close to call."
         ));
         grid.highlight(self.recommendation.is_some().then_some(0))
+    }
+
+    fn tests(&self) -> String {
+        let first = self.tests.built_in.first().copied().unwrap_or(TestKind::Oglm);
+        let is_alone = self.tests.built_in.len() + self.tests.external.len() == 1;
+        let others = if is_alone { "" } else { " Under another test it is named METHOD+TEST." };
+        format!("Under its own name, a method is tested by {first}.{others}")
     }
 
     fn iterations(&self) -> usize {
@@ -171,10 +187,11 @@ impl Summary<'_> {
     fn paired(&self, own: &MethodResults) -> Grid {
         let (settings, ranked) = self.scope();
         let difference = |other, measure| interval(&own.minus(other, &settings, measure));
-        Grid::of(ranked.into_iter().filter(|other| other.method.name() != own.method.name()))
-            .with("Less", |other| other.method.name())
+        Grid::of(ranked.into_iter().filter(|other| other.name.as_str() != own.name.as_str()))
+            .with("Less", |other| other.name.as_str())
             .with("TPR (higher is better)", |other| difference(other, Measure::Tpr))
             .with("FPR (lower)", |other| difference(other, Measure::Fpr))
+            .with("Power (higher)", |other| difference(other, Measure::Power))
             .with("True FDR (lower)", |other| difference(other, Measure::TRUE_FDR))
             .caption("Mean differences on the same draws, with 95% intervals. paired.tsv has them for each setting.")
     }
@@ -183,7 +200,7 @@ impl Summary<'_> {
         let (settings, ranked) = self.scope();
         let measures = Correction::ALL.map(|correction| (correction, Measure::TrueFdr(correction)));
         Grid::of(ranked)
-            .with("Method", |m| m.method.name())
+            .with("Method", |m| m.name.as_str())
             .with_each(measures, |m, measure| fixed(m.mean(&settings, measure), 3))
             .caption(format!(
                 "The mean true FDR at q < {FDR_LEVEL} under each correction, over all settings."

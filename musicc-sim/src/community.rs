@@ -1,5 +1,6 @@
 //! Communities: which genomes a sample holds, and their shares of its cells.
 
+mod background;
 mod cases;
 mod given;
 mod law;
@@ -15,10 +16,12 @@ use musicc_core::{Error, Note, Result, Topic, genome::Genome, random};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+pub use background::{Batches, Confounder, Pairs, Traits};
 pub use cases::{Cases, Change};
 pub use shift::Shift;
 
 use self::{
+    background::Background,
     law::Law,
     shift::{Contrast, Shifts},
 };
@@ -48,7 +51,7 @@ pub struct CommunityDesign {
     /// A taxon-by-sample table for the `samples` to resemble, in place of richness and law.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resemble: Option<PathBuf>,
-    /// Makes every second sample a case, or a random half of those that `abundances` gives.
+    /// Makes some of the samples cases: evenly spaced ones, or random ones of `abundances`.
     pub cases: Option<Cases>,
 }
 
@@ -87,6 +90,9 @@ pub struct Community {
     pub is_case: bool,
     /// Its genomes, in the panel's order.
     pub members: Vec<Member>,
+    /// What else a study would know of it.
+    #[serde(default)]
+    pub traits: Traits,
 }
 
 /// One genome of a community.
@@ -102,6 +108,8 @@ pub struct Member {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Taxon {
     pub contrast: Contrast,
+    /// The factor for one standard deviation of the confounder.
+    pub response: f64,
     /// Its expected share of the cells in controls and in cases.
     pub shares: [f64; 2],
 }
@@ -137,24 +145,25 @@ impl CommunityDesign {
         let law = Law::new(self, panel, seed, notes)?;
         let shifts = Shifts::new(self.cases.as_ref(), &law, seed)?;
         let has_cases = self.cases.is_some();
-        let mut groups = Vec::from_iter((0..law.names.len()).map(|at| has_cases && at % 2 == 1));
+        let samples = law.names.len();
+        let mut groups =
+            self.cases.as_ref().map_or(Ok(vec![false; samples]), |cases| cases.groups(samples))?;
         // The order of a table's columns may mean anything. Only chance makes a null KO truly null.
         if has_cases && self.abundances.is_some() {
             groups.shuffle(&mut random::stream(seed, "groups", &[]));
-            let text = "a random half of the given samples are the cases; to have taxa differ between the groups, set `cases.abundance` or `cases.prevalence`";
+            let text = "the cases are drawn at random from the given samples; to have taxa differ between the groups, set `cases.abundance` or `cases.prevalence`";
             notes.push(Note::new(Topic::Method, text));
         }
-        let community = |(sample, (name, is_case)): (usize, (&String, bool))| {
-            let members = members(shifts.apply(&law.draw(sample), sample, is_case));
-            Community { name: name.clone(), is_case, members }
+        let background = Background::new(self.cases.as_ref(), &law, groups, seed)?;
+        let community = |(sample, name): (usize, &String)| {
+            let (is_case, (traits, cells)) = (background.groups[sample], background.draw(sample));
+            let members = members(shifts.apply(&cells, sample, is_case));
+            Community { name: name.clone(), is_case, members, traits }
         };
-        let communities = law.names.iter().zip(groups).enumerate().map(community).collect();
-        let shares = if has_cases { shifts.expected_shares(&law) } else { Vec::new() };
-        let taxa = shifts
-            .contrasts
-            .iter()
-            .zip(shares)
-            .map(|(&contrast, shares)| Taxon { contrast, shares });
+        let communities = law.names.iter().enumerate().map(community).collect();
+        let shares = if has_cases { shifts.expected_shares(&background) } else { Vec::new() };
+        let taxa = itertools::izip!(&shifts.contrasts, &background.responses, shares)
+            .map(|(&contrast, &response, shares)| Taxon { contrast, response, shares });
         Ok((communities, taxa.collect()))
     }
 }

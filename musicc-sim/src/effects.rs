@@ -92,6 +92,7 @@ impl Simulation {
             .with("genome", |(genome, _)| &genome.name)
             .with("abundance_fold", |(_, taxon)| taxon.contrast.abundance)
             .with("prevalence_fold", |(_, taxon)| taxon.contrast.prevalence)
+            .with("confounder_fold", |(_, taxon)| taxon.response)
             .with("control", |(_, taxon)| taxon.shares[0])
             .with("case", |(_, taxon)| taxon.shares[1])
             .write(out)

@@ -36,7 +36,8 @@ mod tests;
 mod truth;
 
 pub use community::{
-    Cases, Change, Community, CommunityDesign, Distribution, Member, Shift, genomes_in,
+    Batches, Cases, Change, Community, CommunityDesign, Confounder, Distribution, Member, Pairs,
+    Shift, Traits, genomes_in,
 };
 pub use effects::Effect;
 pub use output::{Compression, Content};

@@ -8,7 +8,7 @@ mod quality;
 mod reach;
 mod tiling;
 
-use musicc_core::{Error, Result};
+use musicc_core::{Error, Result, random};
 use serde::{Deserialize, Serialize};
 
 pub use chunk::{Chunk, Origin};
@@ -20,13 +20,19 @@ pub use tiling::{Stratum, Tile, Tiling};
 
 use crate::limits::within;
 
+/// The most that one sample has.
+const MAX_READS: u64 = 10_000_000_000;
+
 /// How each sample is sequenced. The default is the design of the MUSiCC paper, with errors.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Sequencing {
-    /// Reads, or pairs, in each sample.
+    /// Reads, or pairs, in each sample; their median if depth varies.
     #[serde(deserialize_with = "count::deserialize")]
     pub reads: u64,
+    /// The standard deviation of the natural logarithm of the samples' reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth_sigma: Option<f64>,
     /// Bases in each read.
     pub read_length: usize,
     /// The mean chance that a base is misread. 0 turns substitutions off.
@@ -49,6 +55,7 @@ impl Default for Sequencing {
     fn default() -> Self {
         Self {
             reads: 500_000,
+            depth_sigma: None,
             read_length: 101,
             error_rate: 0.003,
             indel_rate: 0.0,
@@ -64,7 +71,8 @@ impl Default for Sequencing {
 impl Sequencing {
     /// Checks the parameters.
     pub fn validate(&self) -> Result<()> {
-        within("reads", self.reads, 1..=10_000_000_000)?;
+        within("reads", self.reads, 1..=MAX_READS)?;
+        within("depth_sigma", self.depth_sigma.unwrap_or(0.0), 0.0..=3.0)?;
         within("read_length", self.read_length, 1..=1_000_000)?;
         if self.error_rate != 0.0 {
             within("error_rate", self.error_rate, 1e-6..=0.25)?;
@@ -86,6 +94,13 @@ impl Sequencing {
     /// Reads from each fragment: 1 or 2.
     pub fn mates(&self) -> usize {
         1 + usize::from(self.paired)
+    }
+
+    /// The reads of the sample with this number, whose group has `factor` times the usual depth.
+    pub(crate) fn depth(&self, sample: usize, factor: f64, seed: u64) -> u64 {
+        let z = random::normal(&mut random::stream(seed, "depth", &[sample as u64]));
+        let reads = self.reads as f64 * factor * libm::exp(self.depth_sigma.unwrap_or(0.0) * z);
+        (reads.round() as u64).clamp(1, MAX_READS)
     }
 
     /// Fragments in every chunk but a sample's last.

@@ -66,10 +66,14 @@ impl<'a> Sample<'a> {
         self.sources.iter().map(|source| source.cell_share * source.genome.length() as f64).sum()
     }
 
+    /// Its reads, or pairs.
+    pub fn reads(&self) -> u64 {
+        self.simulation.depths[self.index]
+    }
+
     /// The number of chunks.
     pub fn chunks(&self) -> u64 {
-        let sequencing = self.simulation.sequencing();
-        sequencing.reads.div_ceil(sequencing.chunk_size())
+        self.reads().div_ceil(self.simulation.sequencing().chunk_size())
     }
 
     /// Makes the chunk with this number, counted from 0.
@@ -97,8 +101,7 @@ impl<'a> Sample<'a> {
     /// law of [`fragment_counts`](Self::fragment_counts), and takes no longer at any depth.
     pub fn drawn_counts(&self) -> Vec<u64> {
         let shares: Vec<_> = self.sources.iter().map(|source| source.read_share).collect();
-        let reads = self.simulation.sequencing().reads;
-        random::multinomial(&mut self.stream("source counts", 0), reads, &shares)
+        random::multinomial(&mut self.stream("source counts", 0), self.reads(), &shares)
     }
 
     /// How many fragments each source gives, without making them.
@@ -114,10 +117,9 @@ impl<'a> Sample<'a> {
 
     /// The source of each fragment of a chunk.
     fn draw_sources(&self, chunk: u64) -> impl Iterator<Item = usize> {
-        let sequencing = self.simulation.sequencing();
-        let size = sequencing.chunk_size();
+        let size = self.simulation.sequencing().chunk_size();
         let mut stream = self.stream("read sources", chunk);
-        (0..size.min(sequencing.reads.saturating_sub(chunk.saturating_mul(size))) as usize).map(
+        (0..size.min(self.reads().saturating_sub(chunk.saturating_mul(size))) as usize).map(
             move |_| {
                 let draw: f64 = stream.random();
                 self.bounds.partition_point(|&bound| bound <= draw)

@@ -22,6 +22,8 @@ pub struct Simulation {
     /// One for each genome of `panel` and `extra`.
     templates: Vec<Template>,
     communities: Vec<Community>,
+    /// Each sample's reads, or pairs.
+    pub(crate) depths: Vec<u64>,
     changes: Vec<Change>,
     /// One for each genome of `panel`, if there are cases.
     pub(crate) taxa: Vec<Taxon>,
@@ -54,7 +56,23 @@ impl Simulation {
         let templates: Vec<_> = sources.map(|genome| Template::new(genome, sequencing)).collect();
         let templates = templates.into_iter().collect::<Result<_>>()?;
         let sequencer = Sequencer::new(sequencing, seed);
-        Ok(Self { panel, extra, templates, communities, changes, taxa, sequencer, seed, notes })
+        let of_cases = design.cases.as_ref().and_then(|cases| cases.depth).unwrap_or(1.0);
+        let depth = |(at, sample): (usize, &Community)| {
+            sequencing.depth(at, if sample.is_case { of_cases } else { 1.0 }, seed)
+        };
+        let depths = communities.iter().enumerate().map(depth).collect();
+        Ok(Self {
+            panel,
+            extra,
+            templates,
+            communities,
+            depths,
+            changes,
+            taxa,
+            sequencer,
+            seed,
+            notes,
+        })
     }
 
     /// The genomes, as controls hold them.

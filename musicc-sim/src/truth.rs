@@ -12,7 +12,7 @@ use musicc_core::{
 };
 use ndarray::Array2;
 
-use crate::{Sample, Simulation};
+use crate::{Sample, Simulation, Traits};
 
 /// A genome that expects this many reads gets none once in 10¹⁷ samples.
 const SURELY_READ: f64 = 40.0;
@@ -46,9 +46,9 @@ impl Simulation {
     /// A note on the genomes that are in a sample and its truth, but give no read there.
     pub fn unread(&self) -> Option<Note> {
         let samples = (0..self.communities().len()).map(|sample| self.sample(sample));
-        let least_share = SURELY_READ / self.sequencing().reads as f64;
-        let doubtful =
-            samples.filter(|sample| sample.sources.iter().any(|s| s.read_share < least_share));
+        let doubtful = samples.filter(|sample| {
+            sample.sources.iter().any(|s| s.read_share * (sample.reads() as f64) < SURELY_READ)
+        });
         let names = name_some(doubtful.flat_map(|sample| {
             let (name, counts) = (sample.name(), sample.fragment_counts());
             let unread = sample
@@ -95,13 +95,24 @@ impl Simulation {
         Columns::of(self.changes()).with("ko", |c| c.ko).with("fold", |c| c.fold).write(out)
     }
 
-    /// Writes `samples.tsv`: each sample's group and true average genome size.
+    /// Writes `samples.tsv`: each sample's group, true average genome size, reads and traits.
     pub fn write_samples(&self, out: &mut dyn Write) -> io::Result<()> {
-        Columns::of(self.communities().iter().zip(self.genome_sizes()))
-            .with("sample", |(community, _)| &community.name)
-            .with("group", |(community, _)| if community.is_case { "case" } else { "control" })
-            .with("richness", |(community, _)| community.members.len())
-            .with("average_genome_size", |(_, size)| size)
+        let (all, sizes) = (self.communities(), self.genome_sizes());
+        let Traits { confounder, batch, subject } = &all[0].traits;
+        let column = |name, is_there: bool| is_there.then_some((name, ()));
+        Columns::of(all.iter().enumerate())
+            .with("sample", |(_, own)| &own.name)
+            .with("group", |(_, own)| if own.is_case { "case" } else { "control" })
+            .with("richness", |(_, own)| own.members.len())
+            .with("average_genome_size", |(at, _)| sizes[at])
+            .with("reads", |(at, _)| self.depths[at])
+            .with_each(column("confounder", confounder.is_some()), |(_, own), ()| {
+                own.traits.confounder
+            })
+            .with_each(column("batch", batch.is_some()), |(_, own), ()| own.traits.batch.as_ref())
+            .with_each(column("subject", subject.is_some()), |(_, own), ()| {
+                own.traits.subject.as_ref()
+            })
             .write(out)
     }
 }

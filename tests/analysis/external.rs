@@ -40,7 +40,15 @@ fn factors_and_tables_give_what_the_same_builtin_method_gives() {
     scratch.ok(&with(RESAMPLE, &[OWN_TOTAL]));
     let paired = scratch.tsv("out/paired.tsv");
     assert!(paired.texts("method").contains(&"own"));
-    assert!(["difference", "low", "high"].iter().flat_map(|c| paired.numbers(c)).all(|v| v == 0.0));
+    for column in ["difference", "low", "high"] {
+        for (measure, value) in paired.texts("measure").into_iter().zip(paired.numbers(column)) {
+            // awk prints six digits of a factor, which shows in the effects but not in their ranks.
+            assert!(
+                value == 0.0 || measure == "effect_error" && value.abs() < 1e-5,
+                "{measure} {value}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -95,4 +103,45 @@ fn the_examples_keep_the_contract() {
             found.number("K02400", "log2_fold_change") > 0.5 && found.number("K02400", "q") < 0.05
         );
     }
+}
+
+#[test]
+fn tests_are_scored_beside_those_of_diff_with_each_value_of_a_parameter() {
+    let scratch = study();
+    // The first five samples are the controls. Only the sign of the effect depends on the parameter.
+    scratch.write(
+        "fold.awk",
+        r#"BEGIN { OFS = "\t"; print "gene", "pvalue", "log2FoldChange", "padj" > out }
+        NR > 1 { a = b = 0.5; for (i = 2; i <= 6; i++) { a += $i; b += $(i + 5) }
+          change = log(b / a) / log(2); p = exp(-change * change)
+          print $1, p, sign * change, (change < -1 ? 0 : "NA") > out }"#,
+    );
+    let mut line = words(RESAMPLE);
+    line.extend([
+        "--external-test",
+        "fold=awk -v out={results} -v sign={sign} -v d={design} -f fold.awk {normalized}",
+    ]);
+    scratch.ok(&[&line[..], &["--parameter", "sign=1,-1"]].concat());
+    let results = scratch.tsv("out/results.tsv");
+    assert_eq!(
+        results.texts("method"),
+        ["total", "total+moderated", "total+fold-sign-1", "total+fold-sign--1"]
+    );
+    let (power, error) = (results.numbers("power"), results.numbers("effect_error"));
+    assert!(power[..3].iter().all(|&power| power > 0.5) && power[3] == 0.0, "{power:?}");
+    assert!(error[..3].iter().all(|&error| error < 0.4) && error[3] > 2.5, "{error:?}");
+    assert!(scratch.read("out/report.html").contains("Your method: total+fold-sign-1"));
+
+    line.extend([
+        "--force",
+        "--parameter",
+        "sign=1",
+        "--external-test",
+        "idle=true {counts} {design} {results}",
+    ]);
+    scratch.fails(&line, &["idle is left out", "without writing {results}"]);
+    assert_eq!(
+        scratch.tsv("out/results.tsv").texts("method"),
+        ["total", "total+moderated", "total+fold"]
+    );
 }

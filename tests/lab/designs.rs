@@ -1,7 +1,7 @@
 //! Designs in which the communities differ, and their true effects.
 
 use itertools::Itertools;
-use musicc_core::stats::summary::mean;
+use musicc_core::stats::summary::{mean, median, variance};
 
 use super::{lab, values};
 
@@ -52,7 +52,7 @@ fn given_abundances_that_alternate_do_not_pass_for_a_difference() {
     };
     let header = format!("genome\t{}\n", (0..24).map(|at| format!("s{at}")).format("\t"));
     dir.write("cells.tsv", header + &(1..=3).map(row).join(""));
-    assert!(dir.ok(&["experiment", "lab.toml", "-o", "out"]).stderr.contains("random half"));
+    assert!(dir.ok(&["experiment", "lab.toml", "-o", "out"]).stderr.contains("drawn at random"));
     let results = dir.tsv("out/results.tsv");
     // With so few genomes all KOs move together, so about one seed in twenty gets them all wrong.
     let rates = values(&results, "(truth)", "true_fdr", "value");
@@ -72,4 +72,38 @@ fn a_table_to_resemble_is_an_input_like_any_other() {
     assert_eq!(members("a\t1\t2\t3\nb\t4\t4\t1\nc\t7\t1\t2\n"), [3.0; 4]);
     assert!(dir.read("out/report.html").contains("from 3 synthetic genomes"));
     assert!(dir.read("out/spec.toml").contains("resemble = \"../taxa.tsv\""));
+}
+
+#[test]
+fn depth_varies_as_asked_on_both_engines() {
+    let dir = lab("sequencing = { reads = 400, depth_sigma = 0.5 }\nprofile_coverage = 1\n\
+        community = { samples = 200, cases = { gained = 0, lost = 0, depth = 0.25, share = 0.25 } }\n");
+    for engine in ["reads", "counts"] {
+        dir.ok(&["experiment", "lab.toml", "--no-comparison", "--engine", engine, "-o", engine]);
+        let [samples, summary] =
+            ["samples", "summary"].map(|name| dir.tsv(&format!("{engine}/{name}.tsv")));
+        assert_eq!(samples.numbers("reads"), summary.numbers("reads"));
+        let logs = samples.numbers("reads").into_iter().map(f64::ln);
+        let logs = samples.texts("group").into_iter().zip(logs).into_group_map();
+        assert_eq!((logs["control"].len(), logs["case"].len()), (150, 50));
+        assert!((mean(&logs["control"]).exp() / 400.0 - 1.0).abs() < 0.15);
+        assert!((mean(&logs["case"]).exp() / 100.0 - 1.0).abs() < 0.25);
+        assert!((variance(&logs["control"]).sqrt() - 0.5).abs() < 0.1);
+    }
+}
+
+#[test]
+fn a_confounder_makes_false_findings_only_if_it_is_hidden() {
+    let dir = lab("engine = 'counts'\nprofile_coverage = 1\n[community]\nsamples = 80\nfold = 3\n\
+        cases = { gained = 10, lost = 0, fold = 3, confounder = { imbalance = 2 } }\n\
+        [lab]\nseeds = 5\nsweep.community.cases.hidden = [false, true]\n");
+    dir.ok(&["experiment", "lab.toml", "-o", "out"]);
+    let results = dir.tsv("out/results.tsv");
+    // With so few genomes all KOs move together, so a seed gets either none of them wrong or all.
+    for method in ["inter", "(truth)"] {
+        let mut rates = values(&results, method, "true_fdr", "value");
+        let (told, hidden) = rates.split_at_mut(5);
+        assert!(median(told) < 0.05 && median(hidden) > 0.8, "{method} {told:?} {hidden:?}");
+        assert!(mean(&values(&results, method, "power", "value")[..5]) > 0.9);
+    }
 }

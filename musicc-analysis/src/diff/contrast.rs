@@ -5,11 +5,13 @@ mod chosen;
 use chosen::Chosen;
 use itertools::Itertools;
 use musicc_core::{
-    Cause, Note, Remedy, Result, Table, Topic, metadata::Metadata, table::name_some,
+    Cause, Note, Remedy, Result, Table, Topic,
+    metadata::Metadata,
+    table::{name_some, pick},
 };
 use serde::Serialize;
 
-use super::{Term, Variable, levels::Order, model::Model, variable::pick};
+use super::{Term, Variable, levels::Order, model::Model};
 
 /// Among this many features, a sample without any has failed. Among few, its zeros may be real.
 const EMPTY_FROM: usize = 100;
@@ -116,11 +118,8 @@ impl Contrast {
     }
 
     /// Its samples of the `table` that it was made for.
-    pub fn columns(&self, table: Table) -> Result<Table> {
-        if self.samples.len() == table.samples().len() {
-            return Ok(table);
-        }
-        table.select(&(0..table.features().len()).collect_vec(), &self.samples)
+    pub fn columns(&self, table: Table) -> Table {
+        table.keep_samples(&self.samples)
     }
 
     /// The design of some of its samples, given by their places in it.

@@ -59,7 +59,12 @@ impl Depths {
         let totals = sums(table, Axis(0));
         let reads = (0..totals.len()).map(|s| totals[s] / per_read(s)).collect_vec();
         let depth = |sample: usize| match &markers {
-            _ if copies.as_ref().is_some_and(|c| c.values()[[0, sample]].is_nan()) => f64::NAN,
+            _ if copies
+                .as_ref()
+                .is_some_and(|c| c.values().column(sample).iter().all(|v| v.is_nan())) =>
+            {
+                f64::NAN
+            }
             Some(markers) if !markers.is_usable(sample) => f64::NAN,
             Some(markers) => {
                 known(markers.values.column(sample)).iter().sum::<f64>() / per_read(sample)

@@ -13,12 +13,20 @@ use musicc_core::{
 #[derive(Debug, Clone)]
 pub struct Mapped {
     pub(super) copies: Table,
+    pub(super) factors: Option<Vec<f64>>,
     pub(super) genome_sizes: Vec<f64>,
     /// The samples whose copy numbers are missing or uncertain.
     pub notes: Vec<Note>,
 }
 
 impl Mapped {
+    /// The table of a method that cannot be fitted again, and any `factors` that made it. It stands for
+    /// `calibrated`, and is thinned along with the counts of its samples.
+    pub fn of_estimate(copies: Table, factors: Option<Vec<f64>>) -> Self {
+        let genome_sizes = vec![f64::NAN; copies.samples().len()];
+        Self { copies, factors, genome_sizes, notes: Vec::new() }
+    }
+
     /// The folder whose copy numbers `tables` name, if they are as it wrote them. It knows their depths.
     pub fn folder_of(tables: &[PathBuf]) -> Option<PathBuf> {
         let [file] = tables else { return None };
@@ -62,6 +70,6 @@ impl Mapped {
             return Err(Error::in_file(folder.copy_numbers(), message));
         }
         let genome_sizes = samples.iter().map(|sample| sample.average_genome_size).collect();
-        Ok(Self { copies, genome_sizes, notes: loaded.notes })
+        Ok(Self { copies, factors: None, genome_sizes, notes: loaded.notes })
     }
 }

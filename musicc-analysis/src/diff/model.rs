@@ -9,9 +9,10 @@ use itertools::Itertools;
 use musicc_core::{
     Error, Result,
     stats::{design::Design, distribution::t_critical, linear::Linear, summary::mean},
+    table::pick,
 };
 
-use super::{Contrast, Term, Variable, test::ALPHA, variable::pick};
+use super::{Contrast, Term, Variable, test::ALPHA};
 
 /// An independent observation: a weighted sum of samples.
 type Unit = Vec<(usize, f64)>;

@@ -11,6 +11,7 @@ use super::{
     Contrast, Depths, Finding, Mapped, Observations, TestKind, TestOptions, Tested,
     depth::{ReadSizes, Values},
     holds_counts, recovery,
+    scored::Answers,
 };
 use crate::{
     modules::Modules,
@@ -119,11 +120,11 @@ impl Study {
     ) -> Result<Self> {
         let of_samples = |mapped: Mapped| {
             let genome_sizes = contrast.samples.iter().map(|&s| mapped.genome_sizes[s]).collect();
-            contrast.columns(mapped.copies).map(|copies| Mapped { copies, genome_sizes, ..mapped })
+            Mapped { copies: contrast.columns(mapped.copies), genome_sizes, ..mapped }
         };
-        let mut mapped = mapped.map(of_samples).transpose()?;
+        let mut mapped = mapped.map(of_samples);
         let pair = |pair: Contrast| {
-            let own = table.select(&(0..table.features().len()).collect_vec(), &pair.samples)?;
+            let own = pair.columns(table.clone());
             Self::new(own, mapped.clone(), pair, input.clone(), methods, settings)
         };
         let pairs = contrast.pairs().into_iter().map(pair).try_collect()?;
@@ -165,15 +166,41 @@ impl Study {
         Ok(outcome)
     }
 
+    /// What the test says of each feature under a method, as [`Observations::answers`] gives it.
+    pub fn answers(
+        &self,
+        method: &Method,
+        need_size: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Answers> {
+        let Estimate { table, factors, .. } = self.estimate(method)?;
+        let data = Observations::new(table, factors, &self.contrast)?;
+        self.with_depths(data, self.reads()).answers(self.settings.options, need_size)
+    }
+
     fn analyse_own(&self, method: &Method, sets: Option<&Sets>) -> Result<Outcome> {
-        let estimate =
-            match self.mapped.as_ref().filter(|_| method.needs.contains(&Need::Alignments)) {
-                Some(mapped) => {
-                    Estimate { table: mapped.copies.clone(), factors: None, notes: vec![] }
-                }
-                None => self.input.normalize(self.table.clone(), method, self.settings.seed)?,
-            };
-        self.test(estimate, method, sets)
+        self.test(self.estimate(method)?, method, sets)
+    }
+
+    fn estimate(&self, method: &Method) -> Result<Estimate> {
+        match self.mapped.as_ref().filter(|_| method.needs.contains(&Need::Alignments)) {
+            Some(Mapped { copies, factors, .. }) => {
+                Ok(Estimate { table: copies.clone(), factors: factors.clone(), notes: vec![] })
+            }
+            None => self.input.normalize(self.table.clone(), method, self.settings.seed),
+        }
+    }
+
+    /// Each feature's reads, if they are known.
+    fn reads(&self) -> &[f64] {
+        self.depths.as_ref().map_or(&[], |depths| &depths.of_features)
+    }
+
+    /// Tells the tests about the depths of `data`, whose rows have these `reads`.
+    fn with_depths(&self, mut data: Observations, reads: &[f64]) -> Observations {
+        let depths = self.depths.as_ref();
+        data.read_sizes = depths.and_then(|all| ReadSizes::new(all, &self.contrast, &data, reads));
+        data.shows_presence = !depths.is_some_and(|d| d.is_inferred && d.kept.is_some());
+        data
     }
 
     /// The tests of the mapped samples' average genome size, as a plain linear model of its logarithm.
@@ -204,15 +231,10 @@ impl Study {
     }
 
     fn test(&self, estimate: Estimate, method: &Method, sets: Option<&Sets>) -> Result<Outcome> {
-        let (contrast, depths) = (&self.contrast, self.depths.as_ref());
+        let (contrast, reads) = (&self.contrast, self.reads());
         let Estimate { table, factors, mut notes } = estimate;
-        let reads = depths.map_or(&[][..], |depths| &depths.of_features);
-        let level = |mut data: Observations, reads: &[f64]| {
-            data.read_sizes =
-                depths.and_then(|depths| ReadSizes::new(depths, contrast, &data, reads));
-            data.shows_presence = !depths.is_some_and(|d| d.is_inferred && d.kept.is_some());
-            Level::new(data, self.settings.options)
-        };
+        let level =
+            |data, reads: &[f64]| Level::new(self.with_depths(data, reads), self.settings.options);
         let data = Observations::new(table, factors, contrast).map_err(|error| {
             let why = notes.iter().filter(|note| note.topic == Topic::Missing).join("; ");
             let message = format!("{}; {why}", error.message);
@@ -252,10 +274,8 @@ impl Study {
     /// Says so if the groups are too small for a rank test to find anything.
     fn note_on_ranks(&self, level: &Level) -> Option<Note> {
         let Settings { options, fdr, .. } = self.settings;
-        let least = level
-            .data
-            .least_rank_p()
-            .filter(|&p| options.test == TestKind::Wilcoxon && p >= fdr)?;
+        let is_ranked = options.test == TestKind::Wilcoxon;
+        let least = is_ranked.then(|| level.data.least_rank_p())?.filter(|&p| p >= fdr)?;
         let text = format!("with so few samples, the rank test can give no p below {least:.3}");
         Some(Note::new(Topic::Doubt, text).remedy(Remedy::Test))
     }

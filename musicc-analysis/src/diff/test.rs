@@ -17,11 +17,12 @@ use musicc_core::{
         regression::dot,
         summary::{mean, median},
     },
+    table::pick,
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Contrast, Finding, Term, Tested, depth::ReadSizes, model::Model, variable::pick};
+use super::{Contrast, Finding, Term, Tested, depth::ReadSizes, model::Model, scored::Answers};
 use crate::pathways::prevalence;
 
 /// Values that span less than this share of their size differ only by rounding.
@@ -30,7 +31,7 @@ const ROUNDING: f64 = 1e-12;
 pub(super) const ALPHA: f64 = 0.05;
 
 /// A test of abundance.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TestKind {
     /// A linear model of log values, with variances moderated across features.
@@ -111,12 +112,8 @@ impl Observations {
     pub fn new(table: Table, factors: Option<Vec<f64>>, contrast: &Contrast) -> Result<Self> {
         let values = table.values();
         let usable = values.columns().into_iter().positions(|v| v.iter().any(|v| v.is_finite()));
-        let (usable, (rows, samples)) = (usable.collect_vec(), values.dim());
-        let table = if usable.len() == samples {
-            table
-        } else {
-            table.select(&(0..rows).collect_vec(), &usable)?
-        };
+        let usable = usable.collect_vec();
+        let table = table.keep_samples(&usable);
         let (contrast, factors) =
             (contrast.select(&usable), factors.map(|all| pick(&all, &usable)));
         Ok(Self {
@@ -156,7 +153,7 @@ impl Observations {
     pub fn test(&self, options: TestOptions) -> Result<Vec<Tested>> {
         let mut all = Vec::new();
         for model in &self.models {
-            let effects = self.effects(model, options, true)?;
+            let effects = self.effects(model, options, |_| true)?;
             let presence = self.each_row(|row, _| presence::test(self, model, row));
             for (at, term) in model.overall.iter().chain(model.reported()).enumerate() {
                 let p = |effects: &Vec<Effect>| effects.get(at).map_or(f64::NAN, |effect| effect.p);
@@ -186,13 +183,17 @@ impl Observations {
         Ok(all)
     }
 
-    /// Each feature's direction (−1, 0 or 1) and p-value in the first term, which is faster.
-    pub fn directions_and_p(&self, options: TestOptions) -> Result<Vec<(f64, f64)>> {
-        let effects = self.effects(&self.models[0], options, false)?;
+    /// Each feature's effect and p-value in the first term, which is faster. Outside the rows that
+    /// `need_size`, only the sign of an effect may be right.
+    pub fn answers(
+        &self,
+        options: TestOptions,
+        need_size: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Answers> {
+        let effects = self.effects(&self.models[0], options, need_size)?;
         let first = effects.iter().map(|effects| effects.first().unwrap_or(&Effect::NONE));
-        Ok(first
-            .map(|e| (f64::from(e.estimate > 0.0) - f64::from(e.estimate < 0.0), e.p))
-            .collect())
+        let (log2_fold_changes, p) = first.map(|effect| (effect.estimate, effect.p)).unzip();
+        Ok(Answers { log2_fold_changes, p, q: None })
     }
 
     /// The least p-value that the rank test can give, where that is simple to tell.
@@ -211,7 +212,7 @@ impl Observations {
         &self,
         model: &Model,
         options: TestOptions,
-        sizes: bool,
+        need_size: impl Fn(usize) -> bool + Sync,
     ) -> Result<Vec<Vec<Effect>>> {
         if options.test == TestKind::Oglm && self.is_log() {
             let message = "the GLM cannot test log ratios; choose another test";
@@ -227,13 +228,17 @@ impl Observations {
                 && (options.min_prevalence == 0.0
                     || self.prevalence(values) >= options.min_prevalence)
         };
-        let each = |test: &(dyn Fn(&[f64]) -> Vec<Effect> + Sync)| {
-            self.each_row(|values, _| if is_tested(values) { test(values) } else { Vec::new() })
+        let each = |test: &(dyn Fn(&[f64], usize) -> Vec<Effect> + Sync)| {
+            self.each_row(
+                |values, row| if is_tested(values) { test(values, row) } else { Vec::new() },
+            )
         };
         Ok(match options.test {
             TestKind::Moderated => moderated::test(self, model, is_tested),
-            TestKind::Oglm => each(&|values| glm::test(self, model, values)),
-            TestKind::Wilcoxon => each(&|values| rank::test(self, model, values, sizes)),
+            TestKind::Oglm => each(&|values, _| glm::test(self, model, values)),
+            TestKind::Wilcoxon => {
+                each(&|values, row| rank::test(self, model, values, need_size(row)))
+            }
         })
     }
 

@@ -41,8 +41,8 @@ pub fn trend(
                 samples.extend(pool.sample(&mut stream, size).flatten());
             }
             samples.sort_unstable();
-            let p = data.part(row, &samples).and_then(|part| part.directions_and_p(options));
-            let p = p.map_or(f64::NAN, |found| found[0].1);
+            let p = data.part(row, &samples).and_then(|part| part.answers(options, |_| false));
+            let p = p.map_or(f64::NAN, |found| found.p[0]);
             if p.is_nan() { 0.0 } else { -libm::log10(p.max(f64::MIN_POSITIVE)) }
         };
         (share, mean_interval(&(0..DRAWS).map(significance).collect_vec()))

@@ -5,6 +5,7 @@ use musicc_core::{
     Result,
     metadata::Metadata,
     stats::{rank::ranks, summary::median},
+    table::pick,
 };
 use rustc_hash::FxHashMap;
 
@@ -112,8 +113,4 @@ impl Variable {
             }
         }
     }
-}
-
-pub(super) fn pick<T: Copy>(values: &[T], at: &[usize]) -> Vec<T> {
-    at.iter().map(|&at| values[at]).collect()
 }

@@ -12,7 +12,14 @@ use musicc_core::{
 };
 use rand::{RngExt, seq::SliceRandom};
 
-use super::{Measures, Setting, Source};
+use super::{
+    Measures, Setting, Source,
+    ready::{Ready, Tester},
+};
+use crate::diff::{
+    Settings, Study, TestOptions,
+    scored::{Answers, CaseControl},
+};
 
 /// Two groups of samples, the first group first, in which some genes have been thinned.
 pub(super) struct Draw {
@@ -59,8 +66,48 @@ impl Draw {
     }
 
     /// Normalizes the counts, tests each gene, and compares the tests with what was changed.
-    pub fn judge(&self, method: &Prepared<'_>) -> Result<Measures> {
-        let method = method.select(&self.columns);
+    pub fn judge(&self, ready: &Ready<'_>) -> Result<Measures> {
+        let is_case = (0..self.columns.len()).map(|at| at >= self.first_group).collect();
+        let design = CaseControl { is_case, ..CaseControl::default() };
+        let method = || ready.prepared.select(&self.columns);
+        let Answers { log2_fold_changes, p, q } = match &ready.tester {
+            Tester::Paper => return self.as_in_the_paper(&method()),
+            &Tester::Diff(test, input) => {
+                let options = TestOptions { test, ..TestOptions::default() };
+                let settings = Settings { options, seed: self.seed, ..Settings::default() };
+                let (counts, methods) = (self.counts.clone(), std::slice::from_ref(ready.method));
+                Study::new(counts, None, design.contrast()?, input.clone(), methods, settings)?
+                    .answers(ready.method, |gene| self.thinned[gene].is_some())?
+            }
+            Tester::External(test, evidence) => {
+                let normalize = |method: Prepared<'_>| {
+                    let fit = method.fit(&self.counts, self.seed);
+                    fit.map(|fit| method.apply(fit, self.counts.clone()).table)
+                };
+                let table = test.follows_methods().then(|| normalize(method())).transpose()?;
+                evidence.select(&self.columns).with_evidence(
+                    &self.counts,
+                    self.seed,
+                    |evidence| test.run(evidence, table.as_ref(), &design, None),
+                )?
+            }
+        };
+        self.measures((&p, q.as_deref()), |gene| log2_fold_changes[gene])
+    }
+
+    fn measures(
+        &self,
+        tests: (&[f64], Option<&[f64]>),
+        change: impl Fn(usize) -> f64,
+    ) -> Result<Measures> {
+        if tests.0.iter().all(|p| p.is_nan()) {
+            return Err(Error::unsuitable("it left no gene that could be tested"));
+        }
+        Ok(Measures::new(tests, change, &self.thinned, self.fold))
+    }
+
+    /// The GLM of two groups, which has a closed form.
+    fn as_in_the_paper(&self, method: &Prepared<'_>) -> Result<Measures> {
         let fit = method.fit(&self.counts, self.seed)?;
         let factors = fit.factors.clone().unwrap_or_else(|| vec![1.0; self.counts.samples().len()]);
         let tests = if matches!(fit.adjustment, Adjustment::Scale) {
@@ -75,10 +122,8 @@ impl Draw {
                 self.glm(&table, &factors)
             }
         };
-        if tests.iter().all(|gene| gene.test.p.is_nan()) {
-            return Err(Error::unsuitable("it left no gene that could be tested"));
-        }
-        Ok(Measures::new(&tests, &self.thinned, self.fold))
+        let p = tests.iter().map(|gene| gene.test.p).collect_vec();
+        self.measures((&p, None), |gene| libm::log2(tests[gene].fold_change))
     }
 
     fn glm(&self, counts: &Table, factors: &[f64]) -> Vec<oglm::Fit> {

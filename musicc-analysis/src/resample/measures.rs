@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use musicc_core::stats::{
     correction::Correction,
-    oglm,
     summary::{known, median},
 };
+
+use crate::diff::scored::effect_error;
 
 /// The estimated false discovery rate at which the true one is measured.
 pub const FDR_LEVEL: f64 = 0.05;
@@ -30,6 +31,10 @@ pub enum Measure {
     EffectBias,
     /// The share of the unchanged genes' p-values that is below 0.05.
     NullShare,
+    /// The share of the changed genes with q below 0.05 and an effect in the right direction.
+    Power,
+    /// The changed genes' median error of the log₂ fold change.
+    EffectError,
 }
 
 impl Measure {
@@ -38,10 +43,12 @@ impl Measure {
 
     /// Every measure.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        [Self::Tpr, Self::Fpr]
-            .into_iter()
-            .chain(Correction::ALL.map(Self::TrueFdr))
-            .chain([Self::EffectBias, Self::NullShare])
+        [Self::Tpr, Self::Fpr].into_iter().chain(Correction::ALL.map(Self::TrueFdr)).chain([
+            Self::EffectBias,
+            Self::NullShare,
+            Self::Power,
+            Self::EffectError,
+        ])
     }
 
     /// The name of its column.
@@ -52,6 +59,8 @@ impl Measure {
             Self::TRUE_FDR => "true_fdr".to_owned(),
             Self::TrueFdr(correction) => format!("true_fdr_{}", correction.name()),
             Self::EffectBias => "effect_bias".to_owned(),
+            Self::Power => "power".to_owned(),
+            Self::EffectError => "effect_error".to_owned(),
             Self::NullShare => "null_p_below_0.05".to_owned(),
         }
     }
@@ -65,18 +74,26 @@ pub struct Measures {
     true_fdr: [f64; Correction::ALL.len()],
     effect_bias: f64,
     null_share: f64,
+    power: f64,
+    effect_error: f64,
     /// The unchanged genes' p-values at [`QQ_POINTS`].
     pub null_quantiles: [f64; QQ_POINTS.len()],
 }
 
 impl Measures {
     /// Genes without a test rank last, and among equal p-values the unchanged genes rank first.
-    pub(super) fn new(tests: &[oglm::Fit], thinned: &[Option<usize>], fold: f64) -> Self {
+    /// A test's `own_q` stand in for Benjamini and Hochberg's.
+    pub(super) fn new(
+        (all_p, own_q): (&[f64], Option<&[f64]>),
+        log2_fold_change: impl Fn(usize) -> f64,
+        thinned: &[Option<usize>],
+        fold: f64,
+    ) -> Self {
         // Positive numbers sort as their bits do, so the flag can ride in the lowest one.
-        let key = |(gene, group): (&oglm::Fit, &Option<usize>)| {
-            gene.test.p.min(2.0).to_bits() << 1 | u64::from(group.is_some())
+        let key = |(p, group): (&f64, &Option<usize>)| {
+            p.min(2.0).to_bits() << 1 | u64::from(group.is_some())
         };
-        let mut keys = tests.iter().zip(thinned).map(key).collect_vec();
+        let mut keys = all_p.iter().zip(thinned).map(key).collect_vec();
         keys.sort_unstable();
         let (p, is_changed) = (|key: &u64| f64::from_bits(key >> 1), |key: &u64| key & 1 == 1);
         let tested = keys.iter().map(p).take_while(|&p| p <= 1.0).collect_vec();
@@ -90,13 +107,29 @@ impl Measures {
             place.map_or(f64::NAN, |place| (place - index) as f64)
         };
         let half = ((TPR_LEVEL * changed as f64).ceil() as usize).saturating_sub(1);
-        let true_fdr = |correction: Correction| {
-            let found = &keys[..correction.discoveries(&tested, FDR_LEVEL)];
-            found.iter().filter(|key| !is_changed(key)).count() as f64 / found.len().max(1) as f64
+        let discoveries =
+            Correction::ALL.map(|correction| correction.discoveries(&tested, FDR_LEVEL));
+        let is_found = |gene: usize, correction: Correction| match own_q {
+            Some(q) if correction == Correction::Bh => q[gene] < FDR_LEVEL,
+            _ => {
+                tested[..discoveries[correction as usize]].last().is_some_and(|&p| all_p[gene] <= p)
+            }
         };
-        let estimated = tests.iter().zip(thinned).filter_map(|(gene, group)| {
-            group.map(|group| if group == 0 { gene.fold_change } else { 1.0 / gene.fold_change })
+        let true_fdr = |correction: Correction| {
+            let found = (0..thinned.len()).filter(|&gene| is_found(gene, correction));
+            let (all, wrong) = found.fold((0, 0), |(all, wrong), gene| {
+                (all + 1, wrong + u32::from(thinned[gene].is_none()))
+            });
+            f64::from(wrong) / f64::from(all.max(1))
+        };
+        // Each changed gene, with its estimate turned so that the true one is positive.
+        let estimates = thinned.iter().enumerate().filter_map(|(gene, group)| {
+            group.map(|group| (gene, if group == 0 { 1.0 } else { -1.0 } * log2_fold_change(gene)))
         });
+        let estimates = estimates.collect_vec();
+        let is_hit =
+            |&&(gene, change): &&(usize, f64)| change > 0.0 && is_found(gene, Correction::Bh);
+        let (changes, truth) = (estimates.iter().map(|&(_, change)| change), libm::log2(fold));
         let quantile = |share: f64| {
             null.get((share * null.len() as f64) as usize).copied().unwrap_or(f64::NAN)
         };
@@ -104,7 +137,9 @@ impl Measures {
             tpr: others_before(false, (FPR_LEVEL * unchanged as f64) as usize) / changed as f64,
             fpr: others_before(true, half) / unchanged as f64,
             true_fdr: Correction::ALL.map(true_fdr),
-            effect_bias: median(&mut known(estimated)) / fold - 1.0,
+            effect_bias: median(&mut known(changes.clone().map(libm::exp2))) / fold - 1.0,
+            power: estimates.iter().filter(is_hit).count() as f64 / changed as f64,
+            effect_error: effect_error(changes.map(|change| (change, truth))),
             null_share: null.partition_point(|&p| p < 0.05) as f64 / null.len() as f64,
             null_quantiles: QQ_POINTS.map(quantile),
         }
@@ -118,14 +153,14 @@ impl Measures {
             Measure::TrueFdr(correction) => self.true_fdr[correction as usize],
             Measure::EffectBias => self.effect_bias,
             Measure::NullShare => self.null_share,
+            Measure::Power => self.power,
+            Measure::EffectError => self.effect_error,
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use musicc_core::stats::Test;
-
     use super::*;
 
     #[test]
@@ -134,18 +169,18 @@ mod tests {
         // unchanged genes with p = 0.9 and a changed one without a test.
         let mut p = vec![1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 0.3];
         p.extend([0.9; 197].into_iter().chain([f64::NAN]));
-        let tests =
-            p.iter().map(|&p| oglm::Fit { fold_change: 0.5, test: Test { statistic: 0.0, p } });
         let thinned =
             (0..204).map(|gene| [0, 2, 5, 203].contains(&gene).then_some(1)).collect_vec();
-        let measures = Measures::new(&tests.collect_vec(), &thinned, 4.0);
-        let found = [
-            Measure::Tpr,
-            Measure::Fpr,
-            Measure::TRUE_FDR,
-            Measure::EffectBias,
-            Measure::NullShare,
-        ];
-        assert_eq!(found.map(|measure| measures.get(measure)), [0.5, 0.005, 0.6, -0.5, 0.015]);
+        // The second changed gene points the wrong way.
+        let change = |gene| if gene == 2 { 1.0 } else { -1.0 };
+        let measures = Measures::new((&p, None), change, &thinned, 4.0);
+        use Measure::*;
+        let found = [Tpr, Fpr, Measure::TRUE_FDR, EffectBias, NullShare, Power, EffectError];
+        assert_eq!(found.map(|m| measures.get(m)), [0.5, 0.005, 0.6, -0.5, 0.015, 0.25, 1.0]);
+
+        let q =
+            (0..204).map(|gene| if [0, 4, 5].contains(&gene) { 0.01 } else { 1.0 }).collect_vec();
+        let measures = Measures::new((&p, Some(&q)), change, &thinned, 4.0);
+        assert_eq!([Measure::TRUE_FDR, Power].map(|m| measures.get(m)), [1.0 / 3.0, 0.5]);
     }
 }

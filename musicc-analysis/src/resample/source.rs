@@ -1,7 +1,5 @@
 //! The table that groups are drawn from.
 
-use std::sync::LazyLock;
-
 use itertools::Itertools;
 use musicc_core::{
     Error, Ko, Note, Result, Table, Topic, Unit,
@@ -31,6 +29,8 @@ pub struct Source {
     /// The rows that may be thinned.
     pub(super) changeable: Vec<usize>,
     input: Input,
+    /// The same without lengths.
+    bare: Input,
     /// What the user should know.
     pub notes: Vec<Note>,
 }
@@ -61,7 +61,8 @@ impl Source {
                 changeable.len()
             )));
         }
-        Ok(Self { counts, changeable, input: Input { fills_lengths: true, ..input }, notes })
+        let bare = Input { settings: input.settings.clone(), ..Input::default() };
+        Ok(Self { counts, changeable, input: Input { fills_lengths: true, ..input }, bare, notes })
     }
 
     /// The filtered counts.
@@ -78,9 +79,12 @@ impl Source {
 
     /// Settles, on the whole table, how `method` gets its abundance.
     pub(super) fn prepare<'a>(&'a self, method: &'a Method) -> Result<Prepared<'a>> {
-        // Only reads can be tested, so lengths that a count method would ignore cannot refuse it.
-        static BARE: LazyLock<Input> = LazyLock::new(Input::default);
-        if method.reads_abundance() { &self.input } else { &BARE }.prepare(&self.counts, method)
+        self.input(method).prepare(&self.counts, method)
+    }
+
+    /// Only reads can be tested, so lengths that a count method would ignore cannot refuse it.
+    pub(super) fn input(&self, method: &Method) -> &Input {
+        if method.reads_abundance() { &self.input } else { &self.bare }
     }
 }
 

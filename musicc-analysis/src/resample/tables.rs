@@ -7,6 +7,10 @@ use musicc_core::{Result, Table, io::OutDir, method::Family, table::Columns};
 
 use super::{Benchmark, Measure, MethodResults, Recommendation};
 
+/// The measures whose differences are written.
+const PAIRED: [Measure; 5] =
+    [Measure::Tpr, Measure::Fpr, Measure::TRUE_FDR, Measure::Power, Measure::EffectError];
+
 /// A row's setting, its method, and whatever else it holds.
 type Row<'a, T> = (usize, &'a MethodResults, T);
 
@@ -34,7 +38,7 @@ impl Benchmark {
             .with("group_size", |(at, ..)| self.settings[at].group_size.to_string())
             .with("scenario", |(at, ..)| self.settings[at].scenario.to_string())
             .with("fold", |(at, ..)| self.settings[at].fold)
-            .with("method", |(_, own, _)| own.method.name())
+            .with("method", |(_, own, _)| &own.name)
     }
 
     fn write_medians(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -57,12 +61,12 @@ impl Benchmark {
         let differences = |at: usize, own: &MethodResults| {
             let others = (self.results.iter().enumerate())
                 .filter(|&(_, other)| !std::ptr::eq(own, other))
-                .filter(|&(place, _)| place == best || own.method.family == Family::Own);
-            let pairs = iproduct!(others, [Measure::Tpr, Measure::Fpr, Measure::TRUE_FDR]);
+                .filter(|&(place, _)| place == best || own.family == Family::Own);
+            let pairs = iproduct!(others, PAIRED);
             Vec::from_iter(pairs.map(|((_, other), m)| (other, m, own.minus(other, &[at], m))))
         };
         self.columns(differences)
-            .with("minus", |(.., (other, ..))| other.method.name())
+            .with("minus", |(.., (other, ..))| &other.name)
             .with("measure", |(.., (_, measure, _))| measure.name())
             .with("difference", |(.., (.., difference))| difference.mean)
             .with("low", |(.., (.., difference))| difference.low)
@@ -73,7 +77,7 @@ impl Benchmark {
 
     fn write_factors(&self, out: &mut dyn Write, counts: &Table) -> io::Result<()> {
         let scaling = (self.results.iter())
-            .filter_map(|c| Some((c.method.name(), c.diagnostics.as_ref()?.factors.as_ref()?)));
+            .filter_map(|c| Some((&c.name, c.diagnostics.as_ref()?.factors.as_ref()?)));
         Columns::of(counts.samples().iter().enumerate())
             .with("sample", |(_, name)| name)
             .with_each(scaling, |(sample, _), factors| factors[sample])

@@ -148,7 +148,7 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let mut methods = args.externals.after(&args.method)?;
+    let mut methods = args.externals.read(&[])?.after(&args.method)?;
     let is_comparison = methods.len() > 1;
     let output = OutputFile { output: args.output.clone() };
     let misuse = if !is_comparison {
@@ -221,7 +221,7 @@ fn read_study(
     notes.extend(mapped.iter().flat_map(|mapped| mapped.notes.clone()));
     let contrast = Contrast::new(&metadata, &loaded.table, &args.request())?;
     notes.extend_from_slice(&contrast.notes);
-    let table = contrast.columns(loaded.table)?;
+    let table = contrast.columns(loaded.table);
     let sets = match (&args.sets, &args.definitions) {
         (Some(path), _) => {
             let pathways = args.sums.pathways(path, &table, names)?;

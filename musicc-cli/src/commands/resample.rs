@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use musicc_analysis::resample::{
-    Benchmark, BenchmarkDesign, Diagnostics, GroupSize, Recommendation, Scenario, Source,
+use musicc_analysis::{
+    diff::{TestKind, scored::Tests},
+    resample::{
+        Benchmark, BenchmarkDesign, Diagnostics, GroupSize, Recommendation, Scenario, Source,
+    },
 };
 use musicc_core::{
     Note, Watch,
@@ -13,7 +16,11 @@ use musicc_core::{
 };
 use musicc_report::{Page, resample::Summary};
 
-use super::{external::Externals, input::TableOptions, normalize::Genes};
+use super::{
+    external::{self, Externals},
+    input::TableOptions,
+    normalize::Genes,
+};
 use crate::{
     args::{OutputFolder, Seed},
     console, hint,
@@ -27,7 +34,8 @@ use crate::{
 #[command(after_help = "Examples:
   musicc resample counts.tsv -o benchmark
   musicc resample counts.tsv --group-size 8+4 --scenario U --fold 2,5 --methods tmm,css -o benchmark
-  musicc resample counts.tsv --external 'mine=python3 mine.py {counts} {factors}' -o benchmark")]
+  musicc resample counts.tsv --external 'mine=python3 mine.py {counts} {factors}' -o benchmark
+  musicc resample counts.tsv --external-test 'mine=Rscript mine.R {counts} {design} {results}' -o benchmark")]
 pub struct Args {
     /// Read counts, genes by samples: TSV, CSV, xlsx or BIOM, compressed or not; a folder of
     /// `musicc map`; - for standard input
@@ -48,6 +56,14 @@ pub struct Args {
     /// Methods of `musicc normalize`, or none [default: the paper's nine; on KO tables also inter and musicc]
     #[arg(long, alias = "method", value_name = "METHOD,...", value_delimiter = ',')]
     methods: Vec<String>,
+    /// Tests of `musicc diff` to run after each method [default: oglm, as in the paper; with
+    /// --external-test also moderated]
+    #[arg(long, alias = "test", value_name = "TEST,...", value_delimiter = ',')]
+    tests: Vec<TestKind>,
+    /// Add your own test, as 'NAME=PROGRAM ARGUMENTS'; may be repeated. It reads {design} and {counts},
+    /// or each method's table as {normalized}, and writes {results}
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = external::parse)]
+    external_test: Vec<external::Named>,
     #[command(flatten)]
     externals: Externals,
     #[command(flatten)]
@@ -61,7 +77,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let chosen = args.externals.after(&args.methods)?;
+    let own = args.externals.read(&args.external_test)?;
+    let chosen = own.after(&args.methods)?;
+    let built_in = match (&args.tests[..], &own.tests[..]) {
+        ([], []) => &[TestKind::Oglm],
+        ([], _) => &[TestKind::Oglm, TestKind::Moderated][..],
+        (named, _) => named,
+    };
+    let tests = Tests { built_in, external: &own.tests };
     let input = args.genes.read()?;
     let loaded =
         table::read_all(&[&args.counts], &args.reading.read_for(&[&args.counts], &input)?)?;
@@ -86,21 +109,29 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "inputs": args.reading.identify(&inputs, &loaded.table)?,
         "plan": plan,
         "methods": methods.iter().map(Method::name).collect_vec(),
-        "external": args.externals.commands(),
+        "external": own.methods,
+        "tests": built_in,
+        "external_tests": own.tests,
     });
     let entries = [&[Page::FILE_NAME, Page::FIGURE_FOLDER][..], &Benchmark::FILES].concat();
     let mut out = args.output.open("resample", &parameters, &entries, &inputs)?;
-    args.externals.record(&mut out)?;
+    own.record(&mut out)?;
 
-    let benchmark = Benchmark::run(&source, &plan, &methods, Watch(&console::watcher()))?;
+    let benchmark = Benchmark::run(&source, &plan, &methods, tests, Watch(&console::watcher()))?;
     console::notes(&benchmark.notes);
     notes.extend(hint::all(&benchmark.notes));
     notes.extend(benchmark.failures.iter().map(|error| hint::with(error, error.remedy)));
     let recommendation = Recommendation::of(&benchmark);
     benchmark.write(&out, source.counts())?;
     let raw = Diagnostics::of(&source, registry::find("none")?, plan.seed)?;
-    let summary =
-        Summary { benchmark: &benchmark, recommendation, counts: source.counts(), raw, notes };
+    let summary = Summary {
+        benchmark: &benchmark,
+        recommendation,
+        tests,
+        counts: source.counts(),
+        raw,
+        notes,
+    };
     summary.page().write(&out)?;
     let report = out.path().join(Page::FILE_NAME);
     out.finish()?;

@@ -89,8 +89,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     out.finish()?;
     let genomes = genomes_in(simulation.communities());
     console::say(format_args!(
-        "Wrote {} × {} {} from {} {}genome{} to {}",
+        "Wrote {} × {}{} {} from {} {}genome{} to {}",
         stems.len(),
+        parameters.sequencing.depth_sigma.map_or("", |_| "about "),
         parameters.sequencing.reads,
         if parameters.sequencing.paired { "pairs" } else { "reads" },
         genomes,
@@ -104,8 +105,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn write_reads(simulation: &Simulation, stems: &[String], args: &Args, out: &OutDir) -> Result<()> {
     let genes = args.per_read.then(|| GeneMap::new(simulation));
     let mates: &[&str] = if simulation.sequencing().paired { &["_R1", "_R2"] } else { &[""] };
-    let (watcher, chunks) =
-        (console::watcher(), simulation.sample(0).chunks() * stems.len() as u64);
+    let watcher = console::watcher();
+    let chunks = (0..stems.len()).map(|at| simulation.sample(at).chunks()).sum();
     let task = Watch(&watcher).start("Simulating", chunks, 0)?;
     for (sample, stem) in stems.iter().enumerate() {
         let fastq = |(mate, tag)| (Content::Fastq(mate), format!("reads/{stem}{tag}.fastq"));

@@ -37,6 +37,15 @@ pub struct Sequencing {
     pub min_overlap: f64,
 }
 
+/// Abundance by the identity of the hits that make it up.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Identities {
+    /// The least share of identical residues at each level, falling. The last takes all below too.
+    pub levels: Vec<f64>,
+    /// Each sample's abundance, indexed `[[feature, level]]`.
+    pub samples: Vec<Array2<f64>>,
+}
+
 /// The evidence at hand. All of it covers the same samples, and the tables the same features, in
 /// the same order.
 #[derive(Debug, Clone, Copy, Default)]
@@ -55,6 +64,8 @@ pub struct Evidence<'a> {
     pub aligned_genome_sizes: Option<&'a [f64]>,
     /// The mapper's copy numbers.
     pub calibrated: Option<&'a Table>,
+    /// What the mapper's copy numbers rest on, if an external command asks for it.
+    pub identities: Option<&'a Identities>,
     /// Choices for the marker methods; the published markers and features when absent.
     pub marker_settings: Option<&'a marker::Settings>,
     /// The seed for methods that draw.

@@ -1,19 +1,21 @@
 //! A user's own method, run as a command: counts in, factors or a table out.
 
+mod call;
 mod command;
 mod group;
 mod output;
+mod parameters;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use call::Call;
 pub use command::Command;
+pub use parameters::{Parameter, Parameters};
 
 use super::{Evidence, Fit, Method, Need, registry};
-use crate::{Cause, Error, Result, Unit, io::Scratch};
-
-const PLACEHOLDERS: [&str; 5] = ["counts", "abundance", "factors", "table", "seed"];
+use crate::{Cause, Error, Result, Unit};
 
 /// A method that another program computes.
 ///
@@ -21,6 +23,9 @@ const PLACEHOLDERS: [&str; 5] = ["counts", "abundance", "factors", "table", "see
 /// |---|---|
 /// | `{counts}` | a TSV file of counts, features by samples |
 /// | `{abundance}` | the same, corrected for gene length |
+/// | `{copy_number}` | the mapper's copy numbers |
+/// | `{lengths}`, `{markers}`, `{properties}` | what is known of the features |
+/// | `{totals}`, `{identities}` | each sample's reads, and its abundance by the identity of the hits |
 /// | `{factors}` | the file to write with each sample's name and divisor |
 /// | `{table}` | the file to write with the normalized table, instead of `{factors}` |
 /// | `{seed}` | a seed below 2³¹, which R accepts |
@@ -37,6 +42,9 @@ pub struct External {
     /// The seconds after which one call is stopped.
     #[serde(default = "Command::default_timeout")]
     pub timeout: u64,
+    /// Its own placeholders.
+    #[serde(default, skip_serializing_if = "Parameters::is_empty")]
+    pub parameters: Parameters,
 }
 
 fn unitless() -> Unit {
@@ -44,18 +52,12 @@ fn unitless() -> Unit {
 }
 
 impl External {
-    /// A checked method whose result has no unit.
-    pub fn new(name: &str, arguments: Vec<String>) -> Result<Self> {
-        let (name, command) = (name.to_owned(), Command::try_from(arguments)?);
-        let method = Self { name, command, unit: unitless(), timeout: Command::default_timeout() };
-        method.check().map(|()| method)
-    }
-
     /// Fails unless the name is new and can name a file, and the placeholders fit the contract.
     pub fn check(&self) -> Result<()> {
         registry::check_names([self.name.as_str()])?;
-        self.command.check(&PLACEHOLDERS)?;
-        let fault = if !self.command.uses("counts") && !self.command.uses("abundance") {
+        self.parameters
+            .check(&self.command, &[&Call::INPUTS[..], &["factors", "table"]].concat())?;
+        let fault = if self.needs().is_empty() {
             "gets no input; put {counts} or {abundance} among its arguments"
         } else if self.command.uses("factors") == self.command.uses("table") {
             "needs one file to write; put either {factors} or {table} among its arguments"
@@ -67,39 +69,39 @@ impl External {
 
     /// The method that runs this command in `folder`, or else in the current one.
     pub fn method(self, folder: Option<PathBuf>) -> Method {
-        let needs: &[Need] = match ["counts", "abundance"].map(|input| self.command.uses(input)) {
-            [true, true] => &[Need::Counts, Need::Abundance],
-            [false, true] => &[Need::Abundance],
-            [_, false] => &[Need::Counts],
-        };
-        let (name, unit) = (self.name.clone(), self.unit);
-        let fit = move |evidence: &Evidence<'_>| {
-            let fit = self.fit(evidence, folder.as_deref());
-            fit.map_err(
-                |error| if error.is_of_command() { error } else { error.because(Cause::Command) },
-            )
-        };
+        let (name, needs, unit) = (self.name.clone(), self.needs(), self.unit);
+        let fit =
+            move |evidence: &Evidence<'_>| of_command(|| self.fit(evidence, folder.as_deref()));
         Method::new(name, needs, fit).giving(unit)
     }
 
-    fn fit(&self, evidence: &Evidence<'_>, folder: Option<&Path>) -> Result<Fit> {
-        let scratch = Scratch::new()?;
-        let file = |name: &str| scratch.path(&format!("{name}.tsv"));
-        for (name, table) in [("counts", evidence.counts), ("abundance", evidence.abundance)] {
-            if let Some(table) = table.filter(|_| self.command.uses(name)) {
-                scratch.write(&format!("{name}.tsv"), |out| table.write_tsv(out, "feature"))?;
-            }
+    /// A command that sees gene lengths in any form is taken to correct for them.
+    fn needs(&self) -> &'static [Need] {
+        let uses = |input: &&str| self.command.uses(input);
+        let is_corrected = ["abundance", "copy_number", "identities"].iter().any(uses);
+        match (uses(&"counts"), is_corrected) {
+            (true, false) if !uses(&"lengths") => &[Need::Counts],
+            (true, _) => &[Need::Counts, Need::Abundance],
+            (false, true) => &[Need::Abundance],
+            (false, false) => &[],
         }
-        let values = PLACEHOLDERS.map(|name| match name {
-            "seed" => (name, (evidence.seed % (1 << 31)).to_string().into()),
-            _ => (name, file(name).into_os_string()),
-        });
-        self.command.run(&values, folder, self.timeout)?;
+    }
 
+    fn fit(&self, evidence: &Evidence<'_>, folder: Option<&Path>) -> Result<Fit> {
+        let call = Call::new(&self.command, &self.parameters, evidence)?;
         let input = Need::Counts.of(evidence.counts.or(evidence.abundance))?;
         if self.command.uses("factors") {
-            return output::factors(&file("factors"), input).map(Fit::scaling);
+            let read = |sheet: &_| output::factors(sheet, input).map(Fit::scaling);
+            return call.run("factors", folder, self.timeout, read);
         }
-        output::table(&file("table"), input).map(Fit::replacing)
+        call.run("table", folder, self.timeout, |sheet| {
+            output::table(sheet, input).map(Fit::replacing)
+        })
     }
+}
+
+/// Does the `work` around an external command. Any fault in it is the command's.
+pub fn of_command<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work()
+        .map_err(|error| if error.is_of_command() { error } else { error.because(Cause::Command) })
 }

@@ -188,8 +188,18 @@ impl Prepared<'_> {
 
     /// Fits the method to the table.
     pub fn fit(&self, table: &Table, seed: u64) -> Result<Fit> {
+        self.with_evidence(table, seed, |evidence| self.method.fit(evidence))
+    }
+
+    /// Does `work` with all that the method sees of the table.
+    pub fn with_evidence<T>(
+        &self,
+        table: &Table,
+        seed: u64,
+        work: impl FnOnce(&Evidence<'_>) -> T,
+    ) -> T {
         let abundance = self.method.reads_abundance().then(|| self.basis(table.clone()));
-        self.method.fit(&Evidence {
+        work(&Evidence {
             counts: Some(table),
             abundance: abundance.as_ref(),
             ..self.evidence(seed)

@@ -1,6 +1,7 @@
 //! What is tested among some samples, with the blocks and covariates to adjust for.
 
 use super::regression::LeastSquares;
+use crate::table::pick;
 
 /// The predictors of a comparison. Each block has its own baseline.
 #[derive(Debug, Clone)]
@@ -44,9 +45,6 @@ impl Design {
 
     /// The design of some of the samples.
     pub fn select(&self, samples: &[usize]) -> Self {
-        fn pick<T: Copy>(values: &[T], at: &[usize]) -> Vec<T> {
-            at.iter().map(|&i| values[i]).collect()
-        }
         let each = |columns: &[Vec<f64>]| columns.iter().map(|x| pick(x, samples)).collect();
         let covariates: Vec<_> = each(self.covariates());
         Self::of_terms(each(&self.terms), Some(&pick(&self.blocks, samples)), &covariates)

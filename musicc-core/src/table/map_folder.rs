@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use ndarray::Zip;
 
-use super::{Loaded, Options, Reading, Sheet, Unit, read_all};
+use super::{Loaded, Options, Reading, Sheet, Table, Unit, read_all};
 use crate::{Cause, Error, Note, Result, Topic, io::Manifest, markers, table::name_some};
 
 /// The commands that write such a folder.
@@ -100,7 +100,7 @@ impl MapFolder {
     /// The counts, with the lengths that turn them into the folder's abundance.
     pub fn read_counts(&self) -> Result<Loaded> {
         let counts = read_own(&self.counts(), Unit::Counts)?;
-        let mut abundance = read_own(&self.abundance(), Unit::Abundance)?.table;
+        let abundance = read_own(&self.abundance(), Unit::Abundance)?.table;
         let table = &counts.table;
         if (table.features(), table.samples()) != (abundance.features(), abundance.samples()) {
             let message = "its rows or columns are not those of counts.tsv, so one was changed; \
@@ -108,14 +108,8 @@ impl MapFolder {
             return Err(Error::in_file(self.abundance(), message));
         }
         let usual = markers::read_lengths(&self.lengths())?;
-        let mut bases = abundance.values_mut();
-        for (row, id) in table.features().iter().enumerate() {
-            let usual = usual.get(id).copied().unwrap_or(f64::NAN);
-            Zip::from(bases.row_mut(row)).and(table.values().row(row)).for_each(|cell, &count| {
-                *cell = if count > 0.0 && *cell > 0.0 { 1000.0 * count / *cell } else { usual };
-            });
-        }
-        Ok(Loaded { lengths: Some(abundance.values), ..counts })
+        let usual = |row: usize| usual.get(&table.features()[row]).copied().unwrap_or(f64::NAN);
+        Ok(Loaded { lengths: Some(cell_lengths(table, abundance, usual).values), ..counts })
     }
 
     /// The copy numbers, with notes on the samples that have none, or unreliable ones.
@@ -160,6 +154,18 @@ impl MapFolder {
         });
         rows.collect()
     }
+}
+
+/// The bases by which each of the `counts` was divided to give the `abundance`. A cell without reads
+/// gets its row's `usual` length.
+pub fn cell_lengths(counts: &Table, mut abundance: Table, usual: impl Fn(usize) -> f64) -> Table {
+    for (row, bases) in abundance.values_mut().outer_iter_mut().enumerate() {
+        let usual = usual(row);
+        Zip::from(bases).and(counts.values().row(row)).for_each(|cell, &count| {
+            *cell = if count > 0.0 && *cell > 0.0 { 1000.0 * count / *cell } else { usual };
+        });
+    }
+    abundance.with_unit(Unit::Unknown)
 }
 
 /// Reads a table that musicc wrote, so that nothing needs a guess or a remark.

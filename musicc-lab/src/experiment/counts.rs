@@ -7,6 +7,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use musicc_core::{Note, Result, Topic, random};
 use musicc_map::tally::{Profile, Tables, Tally, Variances};
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Plan, Reference, profiles::Profiles, sample::require_jobs};
@@ -52,8 +53,7 @@ impl<'a> Counts<'a> {
         let name = format!("Drawing the counts of {} samples", samples.len());
         let task = self.plan.bench.runner.watch.start(name, samples.len() as u64, 0)?;
         let (mut columns, mut errors) = (Vec::new(), Vec::new());
-        for start in (0..samples.len()).step_by(SAMPLES_AT_ONCE) {
-            let some = start..samples.len().min(start + SAMPLES_AT_ONCE);
+        for some in self.batches() {
             let drawn = self.draw(some.clone())?;
             errors.extend(drawn.iter().map(|(_, variances)| variances.ratio()));
             let named = drawn.into_par_iter().zip(&samples[some.clone()]);
@@ -62,6 +62,22 @@ impl<'a> Counts<'a> {
             task.advance(some.len() as u64)?;
         }
         Ok((Tables::new(catalog, &columns)?, errors))
+    }
+
+    /// Each sample's abundance by identity, from the same draws.
+    pub fn by_identity(&self) -> Result<Vec<Array2<f64>>> {
+        let mut all = Vec::new();
+        for some in self.batches() {
+            all.extend(self.draw(some)?.iter().map(|(tally, _)| tally.by_identity()));
+        }
+        Ok(all)
+    }
+
+    fn batches(&self) -> impl Iterator<Item = Range<usize>> {
+        let samples = self.fragments.len();
+        (0..samples)
+            .step_by(SAMPLES_AT_ONCE)
+            .map(move |start| start..samples.min(start + SAMPLES_AT_ONCE))
     }
 
     /// Goes through the genomes a few at a time, so that memory does not grow with the panel.

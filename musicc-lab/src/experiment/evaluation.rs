@@ -1,11 +1,13 @@
 //! Merges one setting's samples, then applies and scores every method.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use itertools::Itertools;
 use musicc_core::{
     Cause, Error, Note, Result, Table, Unit,
-    method::{Estimate, Evidence, Method, Need, genome_size::ESTIMATORS, registry},
+    method::{
+        Estimate, Evidence, Identities, Method, Need, Sequencing, genome_size::ESTIMATORS, registry,
+    },
     score::{Score, Scored, Scorer},
 };
 use musicc_map::tally::{Summary, Tables};
@@ -48,7 +50,35 @@ pub struct Evaluation {
     pub profile_errors: Vec<f64>,
     /// What the mapper and the methods had to say.
     pub notes: Vec<Note>,
+    /// The divisors of each method that has them.
+    pub(crate) factors: BTreeMap<String, Vec<f64>>,
     pub(super) sheets: Sheets,
+    of_samples: OfSamples,
+}
+
+/// The evidence that is not in the mapper's tables.
+#[derive(Debug)]
+struct OfSamples {
+    sequencing: Vec<Sequencing>,
+    aligned_genome_sizes: Option<Vec<f64>>,
+    identities: Option<Identities>,
+    seed: u64,
+}
+
+impl OfSamples {
+    /// All that may be seen by a method that is not told the truth.
+    fn with<'a>(&'a self, tables: &'a Tables) -> Evidence<'a> {
+        Evidence {
+            counts: Some(&tables.counts),
+            abundance: Some(&tables.abundance),
+            calibrated: Some(&tables.copy_number),
+            sequencing: Some(&self.sequencing),
+            aligned_genome_sizes: self.aligned_genome_sizes.as_deref(),
+            identities: self.identities.as_ref(),
+            seed: self.seed,
+            ..Evidence::default()
+        }
+    }
 }
 
 /// One way's estimates of average genome size.
@@ -88,14 +118,15 @@ impl Evaluation {
             bench.clear();
         }
         let Merged { tables, of_mappers, profile_errors } = work.merge()?;
-        let sequencing = tables.summaries.iter().map(Summary::sequencing).collect_vec();
-        let of_samples = Evidence {
-            sequencing: Some(&sequencing),
-            true_genome_sizes: Some(&plan.samples.genome_sizes),
-            aligned_genome_sizes: aligned.as_deref(),
+        let has_identities = spec.commands().any(|command| command.uses("identities"));
+        let of_samples = OfSamples {
+            sequencing: tables.summaries.iter().map(Summary::sequencing).collect(),
+            aligned_genome_sizes: aligned,
+            identities: has_identities.then(|| work.identities()).transpose()?,
             seed: spec.seed,
-            ..Evidence::default()
         };
+        let true_genome_sizes = Some(&plan.samples.genome_sizes[..]);
+        let evidence = |tables| Evidence { true_genome_sizes, ..of_samples.with(tables) };
         let held = tables.counts.rows();
         let scorer = Scorer::new(truth, |ko| held.contains_key(ko))?;
         let attempt = |(method, mapper): &(Method, Option<usize>)| {
@@ -105,18 +136,20 @@ impl Evaluation {
             }
             let tables = mapper
                 .map_or(Ok(&tables), |place| of_mappers[place].as_ref().map_err(Error::clone))?;
-            let estimate = method.estimate(&with_tables(of_samples, tables))?;
+            let estimate = method.estimate(&evidence(tables))?;
             let score = (method.unit != Unit::LogRatio).then(|| scorer.score(&estimate.table));
             Ok((estimate, score))
         };
         let attempts: Vec<Result<_>> = methods.par_iter().map(attempt).collect();
 
         let (mut estimates, mut scores, mut notes) = (Vec::new(), Vec::new(), tables.notes());
+        let mut factors = BTreeMap::new();
         for ((method, _), attempt) in methods.iter().zip(attempts) {
             let method = method.name().to_owned();
             let score = attempt.map_or_else(
                 |error| Some(Err(error)),
-                |(Estimate { table, notes: own, .. }, score)| {
+                |(Estimate { table, notes: own, factors: divisors }, score)| {
+                    factors.extend(divisors.map(|divisors| (method.clone(), divisors)));
                     notes.extend(own.iter().map(|note| note.of(&method)));
                     estimates.push((method.clone(), table));
                     score
@@ -129,15 +162,22 @@ impl Evaluation {
             reference: reference.description.clone(),
             genomes_held: reference.genomes_held,
             samples: plan.samples.clone(),
-            genome_sizes: genome_sizes(&with_tables(of_samples, &tables), &tables),
+            genome_sizes: genome_sizes(&evidence(&tables), &tables),
             scorer,
             tables,
             estimates,
             scores,
             profile_errors,
             notes,
+            factors,
             sheets,
+            of_samples,
         })
+    }
+
+    /// What external commands may see.
+    pub(crate) fn evidence(&self) -> Evidence<'_> {
+        self.of_samples.with(&self.tables)
     }
 
     /// Whether the reference holds every genome that samples are drawn from.
@@ -167,7 +207,7 @@ impl Evaluation {
 }
 
 /// Words a method's failure as `scores.tsv` has it: in one line, after its kind.
-fn status(error: Error) -> Error {
+pub(crate) fn status(error: Error) -> Error {
     let kind = match error.cause {
         Cause::Lacks(_) => "unavailable",
         _ if error.is_of_command() => "failed",
@@ -175,15 +215,6 @@ fn status(error: Error) -> Error {
     };
     let error = error.after(format_args!("{kind}: "));
     Error { message: error.message.split_whitespace().join(" "), ..error }
-}
-
-fn with_tables<'a>(evidence: Evidence<'a>, tables: &'a Tables) -> Evidence<'a> {
-    Evidence {
-        counts: Some(&tables.counts),
-        abundance: Some(&tables.abundance),
-        calibrated: Some(&tables.copy_number),
-        ..evidence
-    }
 }
 
 fn genome_sizes(evidence: &Evidence<'_>, tables: &Tables) -> Vec<GenomeSizes> {

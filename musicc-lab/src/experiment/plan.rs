@@ -8,7 +8,7 @@ use std::{
 };
 
 use musicc_core::{Cause, Error, Ko, Note, Result, Table, Unit, genome::Genome, io::Key};
-use musicc_sim::{Change, Community, CommunityDesign, Effect, Simulation};
+use musicc_sim::{Cases, Change, Community, CommunityDesign, Effect, Simulation};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
     pub fn reads_key(&self, index: usize) -> Key {
         let (Spec { community, sequencing, seed, .. }, own) =
             (self.spec, &self.samples.communities[index]);
-        let cases = community.cases.as_ref().filter(|_| own.is_case);
+        let cases = community.cases.as_ref().filter(|_| own.is_case).map(Cases::of_reads);
         Key::new(&(&self.source_key, sequencing, seed, index, &own.members, cases), "reads")
     }
 

@@ -34,7 +34,8 @@ pub(super) struct Profiles<'a> {
 impl<'a> Profiles<'a> {
     pub fn new(plan: &'a Plan<'a>, reference: &'a Reference) -> Result<Self> {
         let (spec, simulation) = (plan.spec, plan.simulation()?);
-        let reads = Sequencing { reads: 0, host_share: 0.0, ..spec.sequencing.clone() };
+        let reads =
+            Sequencing { reads: 0, depth_sigma: None, host_share: 0.0, ..spec.sequencing.clone() };
         let search = (&spec.mapper, reference.catalog.checksum());
         let how = Key::new(&(Fates::FORMAT_VERSION, reads, spec.coverage(), search), "profiles");
         let dna = |genome: &Genome| {

@@ -13,6 +13,7 @@ use musicc_map::{
     tally::{Profile, Tables, Tally},
 };
 use musicc_sim::{Chunk, Sample};
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Plan, Reference, session::Session};
@@ -43,7 +44,8 @@ impl<'a> Tallies<'a> {
             Some(mapper) => {
                 let (folder, top) = (plan.spec.working_folder.as_deref(), plan.bench.runner.folder);
                 let place = folder.map(|folder| spec::recorded(folder, top, top));
-                Key::new(&(&mapper.command, mapper.command.scripts(folder)?, place), "mapper")
+                let scripts = mapper.command.scripts(folder)?;
+                Key::new(&(&mapper.command, &mapper.parameters, scripts, place), "mapper")
             }
         };
         let key = |index| {
@@ -110,6 +112,15 @@ impl<'a> Tallies<'a> {
         )
     }
 
+    /// Each sample's abundance by identity. They must have been merged.
+    pub fn by_identity(&self) -> Result<Vec<Array2<f64>>> {
+        let (store, catalog) = (&self.plan.bench.store, &self.reference.catalog);
+        self.keys
+            .par_iter()
+            .map(|key| Ok(Tally::read(&store.path(key), catalog)?.by_identity()))
+            .collect()
+    }
+
     /// All samples side by side, or why the mapper failed. It is an error if one was never tried.
     pub fn merge(&self) -> Result<Result<Tables>> {
         let (bench, catalog) = (self.plan.bench, &self.reference.catalog);
@@ -171,22 +182,17 @@ pub(super) fn aligned_genome_sizes(plan: &Plan<'_>) -> Result<Vec<f64>> {
     let reference = bench.genomes_key(spec, setting);
     let size = |index: usize| {
         let key = Key::new(&(plan.reads_key(index), &reference), "size.json");
-        let align = || {
-            align(
-                &plan.simulation()?.sample(index),
-                spec.sequencing.reads,
-                &*bench.dna_index(spec, setting)?,
-            )
-        };
+        let align = || align(&plan.simulation()?.sample(index), &*bench.dna_index(spec, setting)?);
         // JSON has no NaN.
         Ok(bench.store.json(&key, || align().map(Some))?.unwrap_or(f64::NAN))
     };
     (0..plan.samples.communities.len()).map(size).collect()
 }
 
-/// The average genome size by the first of a sample's `reads`, which are a random subset of all.
-fn align(sample: &Sample<'_>, reads: u64, genomes: &dna::Index) -> Result<f64> {
-    let chunks = (dna::ENOUGH_READS * sample.chunks()).div_ceil(reads).min(sample.chunks());
+/// The average genome size by the first of a sample's reads, which are a random subset of all.
+fn align(sample: &Sample<'_>, genomes: &dna::Index) -> Result<f64> {
+    let chunks =
+        (dna::ENOUGH_READS * sample.chunks()).div_ceil(sample.reads()).min(sample.chunks());
     let tallies = (0..chunks).into_par_iter().map_init(
         || genomes.aligner(),
         |aligner, chunk| {

@@ -64,6 +64,7 @@ impl<'a> Session<'a> {
             ("hits", hits.into()),
             ("threads", rayon::current_num_threads().to_string().into()),
         ];
+        let values = Vec::from_iter(self.mapper.parameters.values().chain(values));
         let timeout = self.mapper.timeout;
         self.mapper.command.run(&values, self.spec.working_folder.as_deref(), timeout)
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use itertools::chain;
 use musicc_core::{Result, io::OutDir, score::write_scores, table::Columns};
 use musicc_map::tally::Tables;
 use rayon::prelude::*;
@@ -26,42 +27,16 @@ const GENOME_SIZES: &str = "genome_sizes.tsv";
 const PROFILE_ERROR: &str = "profile_error.tsv";
 /// The folder of the setting that is only run for comparison.
 const COMPARISON: &str = "comparison";
-/// What evaluations write in the output folder, besides the mapper's tables.
-const ENTRIES: [&str; 13] = [
-    EFFECTS,
-    SHIFTS,
-    GENOME_KOS,
-    TRUTH,
-    COMMUNITY,
-    GROUPS,
-    PLANTED,
-    SCORES,
-    SAMPLE_SCORES,
-    GENOME_SIZES,
-    PROFILE_ERROR,
-    ESTIMATES,
-    COMPARISON,
-];
-
-/// What the comparison has, of the first setting's tables.
-const COMPARED: [&str; 11] = [
-    TRUTH,
-    COMMUNITY,
-    GROUPS,
-    PLANTED,
-    SCORES,
-    SAMPLE_SCORES,
-    GENOME_SIZES,
-    PROFILE_ERROR,
-    COUNTS,
-    ABUNDANCE,
-    SUMMARY,
-];
+/// What both settings write, besides the mapper's tables.
+const OF_BOTH: [&str; 8] =
+    [TRUTH, COMMUNITY, GROUPS, PLANTED, SCORES, SAMPLE_SCORES, GENOME_SIZES, PROFILE_ERROR];
 
 /// Every table that an experiment with these methods may write.
 pub(super) fn entries(methods: impl Iterator<Item = String>) -> Vec<String> {
-    let own = ENTRIES.into_iter().chain(Tables::FILES).map(String::from);
-    let compared = COMPARED.map(|name| format!("{COMPARISON}/{name}"));
+    let first = [EFFECTS, SHIFTS, GENOME_KOS, ESTIMATES, COMPARISON];
+    let own = chain!(OF_BOTH, first, Tables::FILES).map(String::from);
+    let compared =
+        chain!(OF_BOTH, [COUNTS, ABUNDANCE, SUMMARY]).map(|name| format!("{COMPARISON}/{name}"));
     own.chain(compared).chain(methods.map(|method| estimate_file(&method))).collect()
 }
 

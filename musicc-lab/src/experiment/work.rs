@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use musicc_core::Result;
-use musicc_map::tally::Tables;
+use musicc_core::{Result, method::Identities};
+use musicc_map::tally::{Tables, Tally};
 
 use super::{Plan, Reference, counts::Counts, sample::Tallies};
 use crate::spec::Engine;
@@ -47,6 +47,15 @@ impl<'a> Work<'a> {
             Self::Reads(all) => all.iter().try_for_each(Tallies::check),
             Self::Counts(counts) => counts.check(),
         }
+    }
+
+    /// The built-in mapper's abundance by identity.
+    pub fn identities(&self) -> Result<Identities> {
+        let samples = match self {
+            Self::Reads(all) => all[0].by_identity(),
+            Self::Counts(counts) => counts.by_identity(),
+        };
+        samples.map(Tally::identities)
     }
 
     pub fn merge(&self) -> Result<Merged> {

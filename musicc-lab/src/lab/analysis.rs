@@ -50,6 +50,8 @@ pub enum Measure {
     F1,
     /// The share of tested null KOs with p below 0.05.
     FalsePositiveRate,
+    /// The median error of the sought KOs' log₂ fold changes.
+    EffectError,
     /// The correlation of marker abundance with average genome size.
     MarkersSizeR,
     /// The same with mappability.

@@ -5,6 +5,7 @@ use std::{
     path::Path,
 };
 
+use musicc_analysis::diff::TestKind;
 use musicc_core::{
     Result,
     io::{Key, checksum, read_text, resolved},
@@ -22,7 +23,7 @@ use crate::{
 
 const FORMAT_VERSION: u32 = 1;
 /// Raised whenever a measure is added or defined anew, so that finished runs are measured again.
-const MEASURES_VERSION: u32 = 2;
+const MEASURES_VERSION: u32 = 3;
 
 /// One run's measures.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -51,12 +52,13 @@ impl Findings {
         run: &Experiment,
         design: &Design,
         fingerprint: String,
-        stored: BTreeSet<Key>,
+        bench: &Bench<'_>,
     ) -> Result<Self> {
         let evaluation = &run.evaluations[0];
         let mut samples = Vec::new();
         let mut measurements = analysis::scores(evaluation);
-        measurements.extend(analysis::case_control::measure(evaluation, design.fdr)?);
+        let tested = analysis::case_control::measure(&run.spec, evaluation, design, bench)?;
+        measurements.extend(tested.measurements);
         for wanted in &design.analyses {
             measurements.extend(match wanted {
                 Analysis::MarkerBias => {
@@ -68,17 +70,18 @@ impl Findings {
             });
         }
         measurements.retain(|measurement| measurement.value.is_finite());
-        let unscored = evaluation.unscored().map(|(method, why)| (method.clone(), why.to_string()));
+        let unscored = || evaluation.unscored().chain(tested.unscored.iter().map(|(a, b)| (a, b)));
+        let failed = unscored().filter(|(_, why)| why.is_of_command());
         Ok(Self {
             format_version: FORMAT_VERSION,
             fingerprint,
             reference: evaluation.reference.clone(),
             measurements,
-            unscored: unscored.collect(),
-            failed: evaluation.failed().cloned().collect(),
-            notes: run.notes.iter().map(ToString::to_string).collect(),
+            unscored: unscored().map(|(name, why)| (name.clone(), why.to_string())).collect(),
+            failed: failed.map(|(name, _)| name.clone()).collect(),
+            notes: run.notes.iter().chain(&tested.notes).map(ToString::to_string).collect(),
             samples,
-            stored,
+            stored: bench.store.take_used(),
         })
     }
 
@@ -104,14 +107,22 @@ pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Re
     let folder = spec.working_folder.clone().unwrap_or_default();
     let scripts =
         bench.inputs.scripts.iter().filter(|(name, _)| Command::is_script(&folder.join(name)));
-    let parts = (by_content, design.fdr, &design.analyses, Vec::from_iter(scripts), own);
+    let testing = (design.fdr, &design.tests, design.min_prevalence);
+    let parts = (by_content, testing, &design.analyses, Vec::from_iter(scripts), own);
     Ok(Key::new(&(MEASURES_VERSION, parts), "measures").as_str().to_owned())
 }
 
 /// The fingerprint that release 0.1.0 gave the run `spec` of the `lab`, whose jobs can still be merged.
 pub(super) fn first_fingerprint(spec: &Spec, lab: &Spec, bench: &Bench<'_>) -> Result<String> {
-    let spec =
-        Spec { lab: lab.lab.clone(), ..spec.clone() }.with_paths(|path| Ok(resolved(path)))?;
+    // It had no choice of tests, so only a lab that makes none can be one of its own.
+    let unchosen = |mut design: Design| {
+        if design.tests == [TestKind::default()] {
+            design.tests.clear();
+        }
+        design
+    };
+    let spec = Spec { lab: lab.lab.clone().map(unchosen), ..spec.clone() }
+        .with_paths(|path| Ok(resolved(path)))?;
     let mut files: BTreeMap<_, _> =
         bench.inputs.files(lab).map(|(file, sum)| (resolved(&file), sum.to_owned())).collect();
     for mapper in &spec.external_mapper {

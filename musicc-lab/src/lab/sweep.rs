@@ -7,7 +7,7 @@ use musicc_core::{Error, Result, io::resolved, table::number};
 use musicc_sim::{Cases, Distribution, Shift};
 use toml::Value;
 
-use crate::spec::{Combine, Design, Engine, PATH_KEYS, Spec};
+use crate::spec::{COMMAND_LISTS, Combine, Design, Engine, PATH_KEYS, Spec};
 
 /// The points of a lab. Without swept keys there is one.
 #[derive(Debug)]
@@ -131,7 +131,7 @@ impl Sweep {
         // A TOML value cannot hold the largest seeds, and each run sets its own.
         let mut tree = Value::try_from(Spec { seed: 0, ..base.clone() }).map_err(|e| fault(&e))?;
         for &(key, value) in settings {
-            *slot(&mut tree, key).ok_or_else(|| fault(&"unknown key"))? = value.clone();
+            *slot(&mut tree, key).map_err(|cause| fault(&cause))? = value.clone();
         }
         let spec = tree
             .clone()
@@ -142,22 +142,31 @@ impl Sweep {
         if let Some(known) = self.points.iter().position(|point| point.spec == spec) {
             return Ok(known);
         }
-        let values = self.keys.iter().map(|key| {
-            match key.split('.').try_fold(&tree, |table, name| table.get(name)) {
-                Some(Value::String(text)) => text.clone(),
-                Some(&Value::Float(value)) => number(value),
-                other => other.map_or_else(|| "NA".to_owned(), Value::to_string),
-            }
+        let values = self.keys.iter().map(|key| match slot(&mut tree, key) {
+            Ok(Value::String(text)) => text.clone(),
+            Ok(&mut Value::Float(value)) => number(value),
+            Ok(Value::Table(_)) | Err(_) => "NA".to_owned(),
+            Ok(other) => other.to_string(),
         });
         self.points.push(Point { spec, values: values.collect() });
         Ok(self.points.len() - 1)
     }
 }
 
-/// The place of a dotted key, with any missing tables made. None if it leads through a value.
-fn slot<'a>(tree: &'a mut Value, key: &str) -> Option<&'a mut Value> {
+/// The place of a dotted key, with any missing tables made, or why it has none.
+fn slot<'a>(tree: &'a mut Value, key: &str) -> Result<&'a mut Value, &'static str> {
+    if let Some((list, rest)) = key.split_once('.').filter(|(list, _)| COMMAND_LISTS.contains(list))
+    {
+        let (name, parameter) = rest.rsplit_once('.').unwrap_or_default();
+        let mut all = tree.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
+        let own = all.find(|own| own.get("name").and_then(Value::as_str) == Some(name));
+        return own
+            .and_then(|own| own.get_mut("parameters")?.get_mut(parameter))
+            .ok_or("give the `name` of a command in that list, and then one of its `parameters`");
+    }
     key.split('.').try_fold(tree, |table, name| {
-        Some(table.as_table_mut()?.entry(name).or_insert_with(|| toml::Table::new().into()))
+        let table = table.as_table_mut().ok_or("unknown key")?;
+        Ok(table.entry(name).or_insert_with(|| toml::Table::new().into()))
     })
 }
 
@@ -197,6 +206,15 @@ fn unmet_need(key: &str, spec: &Spec) -> Option<&'static str> {
         }
         "community.cases.abundance.fold" => (shifts(|cases| cases.abundance), SHIFTED),
         "community.cases.prevalence.fold" => (shifts(|cases| cases.prevalence), SHIFTED),
+        "community.cases.confounder.fold" => {
+            (shifts(|cases| cases.confounder.map(|own| own.shift())), SHIFTED)
+        }
+        "community.cases.hidden" => (
+            community.cases.as_ref().is_some_and(|cases| {
+                cases.confounder.is_some() || cases.batches.is_some() || cases.pairs.is_some()
+            }),
+            "needs a confounder, batches or pairs",
+        ),
         "community.fold" => {
             (community.distribution == Distribution::LogUniform, "needs log-uniform abundances")
         }

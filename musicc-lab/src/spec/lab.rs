@@ -1,6 +1,7 @@
 //! The `[lab]` table of a spec.
 
 use itertools::Itertools;
+use musicc_analysis::diff::{TestKind, scored::Tests};
 use musicc_core::{Cause, Error, Result};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -11,6 +12,8 @@ use super::Spec;
 const MAX_RUNS: usize = 10_000;
 /// The tables of a spec whose keys can be swept.
 const SWEPT_TABLES: [&str; 5] = ["panel", "community", "sequencing", "reference", "mapper"];
+/// The lists of the user's own commands, whose parameters can be swept.
+pub(crate) const COMMAND_LISTS: [&str; 3] = ["external", "external_mapper", "external_test"];
 /// The keys outside those tables that can be swept.
 const SWEPT_KEYS: [&str; 2] = ["engine", "profile_coverage"];
 
@@ -26,6 +29,12 @@ pub struct Design {
     pub baseline: Option<String>,
     /// The level of false discoveries at which cases are tested against controls.
     pub fdr: f64,
+    /// The tests of `diff` that each method's table gets. By default, that of `diff`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<TestKind>,
+    /// They leave out the KOs that are above zero in a smaller share of the samples.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_prevalence: Option<f64>,
     /// What to measure besides the scores.
     pub analyses: Vec<Analysis>,
     /// The values of each swept key, such as `sequencing.reads`.
@@ -61,6 +70,8 @@ impl Default for Design {
             combine: Combine::Grid,
             baseline: None,
             fdr: 0.05,
+            tests: Vec::new(),
+            min_prevalence: None,
             analyses: Vec::new(),
             sweep: Table::new(),
         }
@@ -81,9 +92,15 @@ impl Design {
                 self.fdr
             )));
         }
-
+        if let Some(share) = self.min_prevalence.filter(|share| !(0.0..=1.0).contains(share)) {
+            let message = format!("`lab.min_prevalence` is {share}; give a share from 0 to 1");
+            return Err(Error::invalid(message));
+        }
         let analyses = self.analyses.iter().copied().unique().collect();
-        let mut design = Self { analyses, baseline: Some(self.baseline(base)?), ..self.clone() };
+        let default = self.tests.is_empty().then(TestKind::default);
+        let tests = self.tests.iter().copied().unique().chain(default).collect();
+        let mut design = Self { analyses, tests, ..self.clone() };
+        design.baseline = Some(design.baseline(base)?);
         design.flatten()?;
         let counts = design.swept().map(|(_, values)| values.len());
         let points = match self.combine {
@@ -109,6 +126,9 @@ impl Design {
 
     fn baseline(&self, base: &Spec) -> Result<String> {
         let methods = base.method_names().collect_vec();
+        let tests = Tests { built_in: &self.tests, external: &base.external_test };
+        let procedures = tests.procedures(&methods.iter().map(String::as_str).collect_vec());
+        let methods = procedures.into_iter().map(|procedure| procedure.name).collect_vec();
         let find = |name: &str| methods.iter().find(|method| method.eq_ignore_ascii_case(name));
         let found =
             self.baseline.as_deref().map_or_else(|| find("inter").or(methods.first()), find);
@@ -142,9 +162,12 @@ fn flatten(prefix: &str, table: &Table, flat: &mut Table) -> Result<()> {
             _ => return fault("give a list of single values, such as [1, 2]"),
         };
         let table = key.split_once('.').map_or("", |(table, _)| table);
-        if !SWEPT_TABLES.contains(&table) && !SWEPT_KEYS.contains(&key.as_str()) {
+        if !SWEPT_TABLES.contains(&table)
+            && !COMMAND_LISTS.contains(&table)
+            && !SWEPT_KEYS.contains(&key.as_str())
+        {
             return fault(&format!(
-                "name a key of {} in full, such as `sequencing.reads`, or one of {}",
+                "name a key of {} in full, such as `sequencing.reads`, or one of {}, or a parameter, such as `external.NAME.PARAMETER`",
                 SWEPT_TABLES.join(", "),
                 SWEPT_KEYS.join(", ")
             ));

@@ -1,6 +1,9 @@
 //! The `[[external_mapper]]` tables of a spec.
 
-use musicc_core::{Error, Result, method::external::Command};
+use musicc_core::{
+    Error, Result,
+    method::external::{Command, Parameters},
+};
 use serde::{Deserialize, Serialize};
 
 /// A mapper that another program is. Its results are scored as `METHOD@NAME`.
@@ -24,6 +27,9 @@ pub struct ExternalMapper {
     /// The seconds after which one call is stopped.
     #[serde(default = "Command::default_timeout")]
     pub timeout: u64,
+    /// Its own placeholders.
+    #[serde(default, skip_serializing_if = "Parameters::is_empty")]
+    pub parameters: Parameters,
 }
 
 fn default_methods() -> Vec<String> {
@@ -32,7 +38,7 @@ fn default_methods() -> Vec<String> {
 
 impl ExternalMapper {
     pub(super) fn check(&self) -> Result<()> {
-        self.command.check(&["reads", "proteins", "hits", "threads"])?;
+        self.parameters.check(&self.command, &["reads", "proteins", "hits", "threads"])?;
         if self.command.uses("reads") && self.command.uses("hits") {
             return Ok(());
         }

@@ -16,6 +16,11 @@ pub(crate) fn bin(identity: f64) -> usize {
     (((1.0 - identity) / WIDTH + 0.999) as usize).min(BINS - 1)
 }
 
+/// The least identity in a bin, though the last takes all below too.
+pub(crate) fn least_identity(bin: usize) -> f64 {
+    (100.0 - bin as f64 * (100.0 * WIDTH)) / 100.0
+}
+
 /// The share of differing residues in the middle of a bin, less the allowance for errors.
 fn divergence(bin: usize) -> f64 {
     ((bin as f64 - 0.5) * WIDTH - ERROR_ALLOWANCE).max(0.0)

@@ -27,6 +27,18 @@ pub(super) fn title(key: &str) -> &str {
         "community.cases.prevalence.raised" => "Taxa more prevalent in cases",
         "community.cases.prevalence.lowered" => "Taxa less prevalent in cases",
         "community.cases.prevalence.fold" => "Shift in prevalence (fold)",
+        "community.cases.share" => "Share of cases",
+        "community.cases.depth" => "Depth of cases ÷ controls",
+        "community.cases.hidden" => "Design hidden from the tests",
+        "community.cases.confounder.raised" => "Taxa that rise with the confounder",
+        "community.cases.confounder.lowered" => "Taxa that fall with the confounder",
+        "community.cases.confounder.fold" => "Fold change per SD of the confounder",
+        "community.cases.confounder.imbalance" => "Confounder of cases − controls (SD)",
+        "community.cases.batches.count" => "Batches",
+        "community.cases.batches.sigma" => "SD of ln batch effect",
+        "community.cases.batches.imbalance" => "Imbalance of the batches",
+        "community.cases.pairs.sigma" => "SD of ln cells within a subject",
+        "sequencing.depth_sigma" => "SD of ln depth",
         "community.resemble" => "Table of taxa",
         "sequencing.reads" => "Reads per sample",
         "sequencing.read_length" => "Read length (bases)",
@@ -43,6 +55,10 @@ pub(super) fn title(key: &str) -> &str {
         "mapper.sensitive" => "Sensitive search",
         "engine" => "Engine",
         "profile_coverage" => "Coverage of the profiles",
-        other => other,
+        // A parameter of the user's own command, after the name of its list.
+        other => other
+            .split_once('.')
+            .filter(|_| other.starts_with("external"))
+            .map_or(other, |(_, own)| own),
     }
 }

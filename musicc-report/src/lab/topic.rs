@@ -14,6 +14,11 @@ pub(super) struct Topic {
 }
 
 impl Topic {
+    /// Whether it is about tests of cases against controls.
+    pub fn has_tests(&self) -> bool {
+        self.plots.iter().any(|plot| plot.measure == Measure::TrueFdr)
+    }
+
     /// The plots whose measure some run has.
     pub fn plots(&self, results: &Results<'_>) -> impl Iterator<Item = &'static Plot> {
         self.plots.iter().filter(|plot| !results.methods(plot.measure).is_empty())
@@ -37,11 +42,12 @@ pub(super) static TOPICS: [Topic; 4] = [
     Topic {
         name: "case-control",
         heading: "Cases against controls",
-        explanation: "Cases differ from controls in planted KOs, or in their taxa, or both. Each table gets Wilcoxon tests and Benjamini and Hochberg's correction. The true FDR is the share of discoveries that are null or point the wrong way, power the share that was found of the KOs that are planted or change 1.5-fold, and the false-positive rate the share of null KOs with p < 0.05. F1, which ranks the methods, is the harmonic mean of power and 1 − FDR. The true copy numbers show what a perfect method would give.",
+        explanation: "Cases differ from controls in planted KOs, or in their taxa, or both. The true FDR is the share of discoveries that are null or point the wrong way, power the share that was found of the KOs that are planted or change 1.5-fold, the effect error the median error of their log₂ fold changes, and the false-positive rate the share of null KOs with p < 0.05. F1, which ranks the methods, is the harmonic mean of power and 1 − FDR. The true copy numbers show what a perfect method would give.",
         plots: &[
             plot(Measure::F1, "F1"),
             plot(Measure::Power, "Power"),
             plot(Measure::TrueFdr, "True FDR"),
+            plot(Measure::EffectError, "Effect error (log₂)"),
             plot(Measure::FalsePositiveRate, "False-positive rate"),
         ],
         check: None,

@@ -49,6 +49,35 @@ pub(super) fn figures<'a>(
     lone.into_iter().chain(lines)
 }
 
+/// Power against the true FDR, in a panel for each point.
+pub(super) fn power_and_fdr(results: &Results<'_>, topic: &Topic) -> Figure {
+    let methods = shown(results, topic);
+    let panel = |point: usize| {
+        let layers = methods.iter().flat_map(|&method| {
+            let mean = |measure| results.summary(point, method, measure).level.mean;
+            let ends = |measure, at| {
+                Layer::intervals([interval(results, point, method, measure, mean(at))])
+            };
+            let power = ends(Measure::Power, Measure::TrueFdr).label(method);
+            let fdr = ends(Measure::TrueFdr, Measure::Power).horizontal().name(method);
+            [power, fdr].map(|layer| layer.colour(colour(results, method)))
+        });
+        Panel::new(Axis::linear("True FDR").include(0.0), Axis::linear("Power").range(0.0, 1.0))
+            .title(label(results, point))
+            .layer(Layer::vertical_rule(results.lab.design.fdr))
+            .layers(layers)
+    };
+    let points = results.lab.sweep.points.len().min(MAX_FIGURES);
+    let caption = format!(
+        "Power against the true FDR; the dashed line is the FDR that was asked for. {INTERVALS}"
+    );
+    Figure::new("power-fdr", caption, (0..points).map(panel)).columns(if points == 4 {
+        2
+    } else {
+        points.clamp(2, 3)
+    })
+}
+
 /// A point in few words. When keys are swept one at a time, only its own keys are named.
 pub(super) fn label(results: &Results<'_>, point: usize) -> String {
     let sweep = &results.lab.sweep;

@@ -59,8 +59,7 @@ fn methods<'a>(results: &'a Results<'_>, measure: Measure) -> impl Iterator<Item
 /// The verdict on a topic, as a paragraph.
 pub(super) fn of(results: &Results<'_>, topic: &Topic) -> String {
     let ranking = Ranking::new(results, &topic.plots[0]);
-    let has_tests = topic.plots.iter().any(|plot| plot.measure == Measure::TrueFdr);
-    let too_lax = if has_tests { too_lax(results) } else { Vec::new() };
+    let too_lax = if topic.has_tests() { too_lax(results) } else { Vec::new() };
     let mut text = format!("{}: {}", topic.heading, outcome(results, topic, &ranking, &too_lax));
     if !too_lax.is_empty() {
         let (level, names) = (results.lab.design.fdr, name_some(&too_lax));

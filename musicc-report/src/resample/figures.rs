@@ -37,7 +37,7 @@ pub fn boxes(benchmark: &Benchmark, settings: &[usize], measure: Measure) -> Fig
         ),
     };
     let panel = |&at: &usize| {
-        let names = benchmark.results.iter().map(|result| result.method.name()).collect_vec();
+        let names = benchmark.results.iter().map(|result| result.name.as_str()).collect_vec();
         let boxes = benchmark.results.iter().enumerate().map(|(place, result)| {
             Layer::boxplot(place as f64, 0.7, result.values(at, measure))
                 .horizontal()
@@ -80,7 +80,7 @@ pub fn quantiles(benchmark: &Benchmark) -> Figure {
             [band, line].map(|layer| layer.colour(colour))
         });
         let panel =
-            Panel::new(axis("Uniform quantile"), axis("Observed p")).title(result.method.name());
+            Panel::new(axis("Uniform quantile"), axis("Observed p")).title(result.name.as_str());
         panel.layers(layers).layer(Layer::diagonal())
     };
     let caption = "The unchanged genes' p-values against the uniform distribution: the median draw, and a \

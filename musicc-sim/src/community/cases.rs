@@ -14,7 +14,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Shift;
+use super::{Batches, Confounder, Pairs, Shift};
 use crate::{dna, limits::within};
 
 /// Gene-free bases on each side of an added copy.
@@ -38,6 +38,24 @@ pub struct Cases {
     /// Genomes that occur more or less often in cases.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prevalence: Option<Shift>,
+    /// The share of the samples that are cases. By default a half.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
+    /// The factor by which cases have more reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<f64>,
+    /// A number that differs between the groups, and moves taxa by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confounder: Option<Confounder>,
+    /// Batches that bias the taxa.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub batches: Option<Batches>,
+    /// Makes each control and the case after it samples of one subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<Pairs>,
+    /// Keeps the confounder, the batches and the subjects from the tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hidden: Option<bool>,
 }
 
 impl Default for Cases {
@@ -49,6 +67,12 @@ impl Default for Cases {
             size_factor: 1.0,
             abundance: None,
             prevalence: None,
+            share: None,
+            depth: None,
+            confounder: None,
+            batches: None,
+            pairs: None,
+            hidden: None,
         }
     }
 }
@@ -69,7 +93,40 @@ impl Cases {
         within("cases.fold", self.fold, 1.01..=20.0)?;
         self.abundance.iter().try_for_each(|shift| shift.validate("abundance"))?;
         self.prevalence.iter().try_for_each(|shift| shift.validate("prevalence"))?;
+        self.confounder.iter().try_for_each(Confounder::validate)?;
+        self.batches.iter().try_for_each(Batches::validate)?;
+        self.pairs.iter().try_for_each(Pairs::validate)?;
+        within("cases.share", self.share(), 0.0..=1.0)?;
+        if self.pairs.is_some() && self.share() != 0.5 {
+            return Err(Error::invalid(
+                "`cases.pairs` makes as many cases as controls; remove it or `cases.share`",
+            ));
+        }
+        within("cases.depth", self.depth.unwrap_or(1.0), 0.001..=1000.0)?;
         within("cases.size_factor", self.size_factor, 1.0..=10.0)
+    }
+
+    fn share(&self) -> f64 {
+        self.share.unwrap_or(0.5)
+    }
+
+    /// Whether each of so many samples is a case. The cases are spread evenly among them.
+    pub(super) fn groups(&self, samples: usize) -> Result<Vec<bool>> {
+        // 50 × 0.58 falls just short of 29.
+        let among_first = |count: usize| (count as f64 * self.share() + 1e-9) as usize;
+        if !(1..samples).contains(&among_first(samples)) {
+            return Err(Error::invalid(format!(
+                "a `cases.share` of {} leaves one group of the {samples} samples empty; change it, or add samples",
+                self.share()
+            )));
+        }
+        Ok((0..samples).map(|at| among_first(at + 1) > among_first(at)).collect())
+    }
+
+    /// The part of it that decides the reads of a case whose cells are known.
+    pub fn of_reads(&self) -> Self {
+        let Self { gained, lost, fold, size_factor, depth, .. } = *self;
+        Self { gained, lost, fold, size_factor, depth, ..Self::default() }
     }
 
     /// The genomes of cases, and the changes in KO order, for fragments of about this length.

@@ -6,11 +6,7 @@ use rand::{RngExt, seq::SliceRandom};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Cases, Cells,
-    law::{Kind, Law},
-    members,
-};
+use super::{Cases, Cells, background::Background, law::Law, members};
 use crate::limits::within;
 
 /// The communities from which each group's expected shares are estimated. Both groups use the same
@@ -44,7 +40,7 @@ impl Shift {
         within(&format!("cases.{name}.fold"), self.fold, 1.01..=1000.0)
     }
 
-    fn folds(self) -> impl Iterator<Item = f64> {
+    pub(super) fn folds(self) -> impl Iterator<Item = f64> {
         std::iter::repeat_n(self.fold, self.raised)
             .chain(std::iter::repeat_n(1.0 / self.fold, self.lowered))
     }
@@ -74,17 +70,8 @@ impl Shifts {
             folds(cases.and_then(|c| c.abundance)).map(|abundance| Contrast { abundance, ..same });
         let prevalence = folds(cases.and_then(|c| c.prevalence))
             .map(|prevalence| Contrast { prevalence, ..same });
-        let (wanted, mut genomes) = (abundance.chain(prevalence).collect_vec(), law.possible());
-        if wanted.len() > genomes.len() {
-            return Err(Error::unsuitable(format!(
-                "{} genomes are to shift, but samples are drawn from {}; lower `raised` or `lowered`",
-                wanted.len(),
-                genomes.len()
-            )));
-        }
-        genomes.shuffle(&mut random::stream(seed, "shifted taxa", &[]));
-        let mut contrasts = vec![same; law.genomes];
-        genomes.into_iter().zip(wanted).for_each(|(genome, contrast)| contrasts[genome] = contrast);
+        let stream = &mut random::stream(seed, "shifted taxa", &[]);
+        let contrasts = choose(law, abundance.chain(prevalence).collect(), same, stream)?;
         Ok(Self { contrasts, seed })
     }
 
@@ -106,15 +93,14 @@ impl Shifts {
     }
 
     /// Each genome's expected share of the cells in controls and in cases.
-    pub fn expected_shares(&self, law: &Law<'_>) -> Vec<[f64; 2]> {
-        let draws = match &law.kind {
-            Kind::Given(columns) => DRAWS.next_multiple_of(columns.len()),
-            _ => DRAWS,
-        };
+    ///
+    /// Every sample, with the background of its own group, is taken as a control and as a case.
+    pub fn expected_shares(&self, background: &Background<'_>) -> Vec<[f64; 2]> {
+        let (law, draws) = (background.law, DRAWS.next_multiple_of(background.groups.len()));
         let sum = |first: usize| {
             let mut sums = vec![[0.0; 2]; law.genomes];
             for sample in first..draws.min(first + BATCH) {
-                let cells = law.draw(sample);
+                let (_, cells) = background.draw(sample);
                 for is_case in [false, true] {
                     for member in members(self.apply(&cells, sample, is_case)) {
                         sums[member.genome][usize::from(is_case)] += member.cell_share;
@@ -125,11 +111,12 @@ impl Shifts {
         };
         let batches: Vec<_> = (0..draws).into_par_iter().step_by(BATCH).map(sum).collect();
         // Under an even law, genomes that shift alike have the same share, which takes out more error.
-        let is_even = matches!(law.kind, Kind::Even { .. });
+        let is_even = background.is_even();
         let mut shares = vec![[0.0; 2]; law.genomes];
         let kinds = (0..law.genomes).into_group_map_by(|&genome| {
             let Contrast { abundance, prevalence } = self.contrasts[genome];
-            (abundance.to_bits(), prevalence.to_bits(), (!is_even).then_some(genome))
+            let folds = [abundance, prevalence, background.responses[genome]];
+            (folds.map(f64::to_bits), (!is_even).then_some(genome))
         });
         for alike in kinds.into_values() {
             let share = [0, 1].map(|group| {
@@ -141,4 +128,26 @@ impl Shifts {
         }
         shares
     }
+}
+
+/// A value for each genome of the panel: the `wanted` ones for as many genomes that samples can hold,
+/// and `other` for the rest.
+pub(super) fn choose<T: Copy>(
+    law: &Law<'_>,
+    wanted: Vec<T>,
+    other: T,
+    stream: &mut random::Stream,
+) -> Result<Vec<T>> {
+    let mut genomes = law.possible();
+    if wanted.len() > genomes.len() {
+        return Err(Error::unsuitable(format!(
+            "{} genomes are to shift, but samples are drawn from {}; lower `raised` or `lowered`",
+            wanted.len(),
+            genomes.len()
+        )));
+    }
+    genomes.shuffle(stream);
+    let mut values = vec![other; law.genomes];
+    genomes.into_iter().zip(wanted).for_each(|(genome, value)| values[genome] = value);
+    Ok(values)
 }

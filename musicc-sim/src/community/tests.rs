@@ -1,7 +1,7 @@
 //! Communities against the laws that they are drawn from.
 
 use itertools::Itertools;
-use musicc_core::stats::summary::{mean, pearson};
+use musicc_core::stats::summary::{mean, pearson, variance};
 
 use super::*;
 
@@ -131,4 +131,69 @@ fn drawn_samples_resemble_a_table_in_abundance_prevalence_and_correlation() {
         std::fs::write(&table, text).unwrap();
         assert!(draw(&design, 4, 1).unwrap_err().to_string().contains(words));
     }
+}
+
+/// Equal cells of every genome, so that all else shows plainly.
+fn even(samples: usize, cases: Cases) -> CommunityDesign {
+    CommunityDesign { samples, fold: 1.0, cases: Some(cases), ..CommunityDesign::default() }
+}
+
+#[test]
+fn groups_have_their_share() {
+    let cases = |samples, share| {
+        let design = even(samples, Cases { share: Some(share), ..Cases::default() });
+        draw(&design, 2, 1).map(|(all, _)| all.iter().filter(|sample| sample.is_case).count())
+    };
+    assert_eq!(
+        [(50, 0.58), (70, 1.0 / 7.0), (7, 0.5)].map(|(n, s)| cases(n, s).unwrap()),
+        [29, 10, 3]
+    );
+    for share in [0.05, 1.0] {
+        assert!(cases(10, share).unwrap_err().to_string().contains("one group"));
+    }
+}
+
+#[test]
+fn a_confounder_moves_its_taxa_and_differs_between_groups_but_has_no_effect() {
+    let confounder = Confounder { raised: 1, lowered: 0, fold: 3.0, imbalance: 1.5 };
+    let design = even(4000, Cases { confounder: Some(confounder), ..Cases::default() });
+    let (communities, taxa) = draw(&design, 2, 1).unwrap();
+    let moved = taxa.iter().position(|taxon| taxon.response == 3.0).unwrap();
+    let value = |sample: &Community| sample.traits.confounder.unwrap();
+    for (sample, share) in communities.iter().zip(shares(&communities, moved)) {
+        assert!((share / (1.0 - share) / libm::pow(3.0, value(sample)) - 1.0).abs() < 1e-9);
+    }
+    let of = |group| communities.iter().filter(|c| c.is_case == group).map(value).collect_vec();
+    assert!((mean(&of(true)) - mean(&of(false)) - 1.5).abs() < 0.1);
+    assert!(taxa.iter().all(|taxon| taxon.shares[0] == taxon.shares[1]));
+}
+
+#[test]
+fn a_batch_biases_all_its_samples_alike_and_leans_to_one_group() {
+    let batches = Batches { count: 2, sigma: 1.0, imbalance: 0.6 };
+    let design = even(4000, Cases { batches: Some(batches), ..Cases::default() });
+    let (communities, taxa) = draw(&design, 3, 1).unwrap();
+    let by_batch = communities.iter().into_group_map_by(|c| c.traits.batch.clone().unwrap());
+    assert!(by_batch.values().all(|all| all.iter().map(|c| &c.members).all_equal()));
+    assert_ne!(by_batch["batch1"][0].members, by_batch["batch2"][0].members);
+    let cases = by_batch["batch2"].iter().filter(|sample| sample.is_case).count();
+    assert!((cases as f64 / 2000.0 - 0.8).abs() < 0.03, "{cases}");
+    assert!(taxa.iter().all(|taxon| taxon.shares[0] == taxon.shares[1]));
+}
+
+#[test]
+fn a_pair_shares_its_subjects_genomes_and_varies_by_sigma() {
+    let cases = Cases { pairs: Some(Pairs { sigma: 0.3 }), ..Cases::default() };
+    let design = CommunityDesign { richness: Some(2), fold: 100.0, ..even(4000, cases) };
+    let (communities, _) = draw(&design, 9, 1).unwrap();
+    let ratio = |c: &Community| libm::log(c.members[0].cell_share / c.members[1].cell_share);
+    let changes = communities.iter().tuples().map(|(control, case)| {
+        assert!(case.is_case && !control.is_case && case.traits == control.traits);
+        assert!(case.members.iter().zip(&control.members).all(|(a, b)| a.genome == b.genome));
+        ratio(case) - ratio(control)
+    });
+    // Two genomes at two visits.
+    assert!((variance(&changes.collect_vec()) / (4.0 * 0.09) - 1.0).abs() < 0.1);
+    let odd = CommunityDesign { samples: 5, ..design };
+    assert!(draw(&odd, 9, 1).unwrap_err().to_string().contains("even number"));
 }

@@ -1,13 +1,16 @@
 //! Reads the columns of a design, leaving out the samples that cannot take part.
 
 use itertools::Itertools;
-use musicc_core::{Cause, Note, Remedy, Result, Topic, metadata::Metadata, table::name_some};
+use musicc_core::{
+    Cause, Note, Remedy, Result, Topic,
+    metadata::Metadata,
+    table::{name_some, pick},
+};
 
 use super::MAX_EFFECTS;
 use crate::diff::{
     Variable,
     levels::{Order, choose_levels},
-    variable::pick,
 };
 
 /// The most columns that the covariates may expand to.

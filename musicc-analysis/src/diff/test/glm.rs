@@ -1,10 +1,13 @@
 //! The over-dispersed Poisson GLM of one feature.
 
 use itertools::Itertools;
-use musicc_core::stats::{design::Design, distribution::t_critical, oglm};
+use musicc_core::{
+    stats::{design::Design, distribution::t_critical, oglm},
+    table::pick,
+};
 
 use super::{ALPHA, Effect, Observations, fold_change::plain_change};
-use crate::diff::{Term, model::Model, variable::pick};
+use crate::diff::{Term, model::Model};
 
 /// A log₂ fold change beyond this is on its way to infinity.
 const DIVERGED: f64 = 12.0;

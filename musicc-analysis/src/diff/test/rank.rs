@@ -88,12 +88,17 @@ pub(super) fn test(data: &Observations, model: &Model, values: &[f64], sizes: bo
     let Some((values, linear)) = model.known(values) else { return Vec::new() };
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     let is_rare = 2 * values.iter().filter(|&&value| value == least).count() > values.len();
-    let effects = (0..model.reported().len()).map(|term| {
-        let form = Form::of(linear.design());
+    // Each of several groups has a study of its own, so at most one term is reported.
+    let effects = model.reported().first().map(|_| {
+        // Missing samples must not turn a slope into two groups.
+        let form = match Form::of(model.linear.design()) {
+            Form::Linear => Form::Linear,
+            _ => Form::of(linear.design()),
+        };
         let blocks =
             if form == Form::Linear { Vec::new() } else { split(linear.design(), &values) };
         let (linear, is_log) = (&*linear, data.is_log());
-        let feature = Feature { values: &values, blocks, linear, term, form, is_rare, is_log };
+        let feature = Feature { values: &values, blocks, linear, form, is_rare, is_log };
         let (estimate, p) = feature.test(0.0);
         match (p.is_nan(), sizes) {
             (true, _) => Effect::NONE,
@@ -113,7 +118,6 @@ struct Feature<'a> {
     values: &'a [f64],
     blocks: Vec<[Vec<f64>; 2]>,
     linear: &'a Linear,
-    term: usize,
     form: Form,
     /// Whether most values tie for the least, which defeats the normal approximation.
     is_rare: bool,
@@ -131,7 +135,7 @@ impl Feature<'_> {
         };
         let cases = |case: &[f64]| case.iter().map(|&value| less(value, 1.0)).collect_vec();
         let all_ranks = || {
-            let amounts = &self.linear.design().terms()[self.term];
+            let amounts = &self.linear.design().terms()[0];
             let origin = amounts.iter().copied().fold(f64::INFINITY, f64::min);
             ranks(&izip!(self.values, amounts).map(|(&x, a)| less(x, a - origin)).collect_vec())
                 .ranks
@@ -161,16 +165,16 @@ impl Feature<'_> {
                 (test.statistic, test.p)
             }
             Form::Linear => self.linear.fit(&all_ranks()).map_or((0.0, f64::NAN), |fit| {
-                let coefficient = fit.coefficients[self.term];
+                let coefficient = fit.coefficients[0];
                 (coefficient.estimate, coefficient.plain_p(fit.variance, fit.df))
             }),
         };
-        let relabelled = self.is_rare.then(|| self.linear.relabelling_p(&all_ranks())[self.term]);
+        let relabelled = self.is_rare.then(|| self.linear.relabelling_p(&all_ranks())[0]);
         (direction, relabelled.filter(|&other| other > p).unwrap_or(p))
     }
 
     fn effect(&self, p: f64) -> Effect {
-        let amounts = self.linear.design().terms()[self.term].iter().minmax().into_option();
+        let amounts = self.linear.design().terms()[0].iter().minmax().into_option();
         let range = amounts.map_or(1.0, |(low, high)| high - low);
         // The four searches start along the same path.
         let tried = RefCell::new(Vec::<(f64, (f64, f64))>::new());
@@ -203,12 +207,12 @@ impl Feature<'_> {
     /// Where zeros decide the ranks, no fold change evens them. The ratio of the means then stands
     /// in, unless it points the other way.
     fn stand_in(&self) -> f64 {
-        let weights = self.linear.weights(self.term);
+        let weights = self.linear.weights(0);
         let side = |sign: f64| izip!(self.values, weights).filter(move |(_, w)| *w * sign > 1e-12);
         let sums = [-1.0, 1.0].map(|sign| side(sign).map(|(value, _)| value).sum());
         let change =
             plain_change(self.values, sums, [-1.0, 1.0].map(|sign| side(sign).count() as f64));
-        let is_of_groups = self.linear.design().focus(self.term).two_groups().is_some();
+        let is_of_groups = self.linear.design().two_groups().is_some();
         if is_of_groups && change * self.test(0.0).0 >= 0.0 { change } else { f64::NAN }
     }
 }

@@ -97,11 +97,12 @@ fn find_row(study: &Study, id: &str) -> Result<usize, Error> {
 
 fn open_folder(args: &Args, study: &Study, methods: &[Method]) -> anyhow::Result<OutDir> {
     let inputs = args.inputs();
+    let own = args.externals.read(&[])?;
     let parameters = serde_json::json!({
         "inputs": args.reading.identify(&inputs, &study.table)?,
         "contrast": args.request(),
         "methods": methods.iter().map(Method::name).collect_vec(),
-        "external": args.externals.commands(),
+        "external": own.methods,
         "options": study.settings.options,
         "keep_depth": args.keep_depth,
         "modules": args.modules,
@@ -116,6 +117,6 @@ fn open_folder(args: &Args, study: &Study, methods: &[Method]) -> anyhow::Result
     let folder =
         OutputFolder { output: args.output.clone().unwrap_or_default(), force: args.force };
     let mut out = folder.open("diff", &parameters, &entries, &inputs)?;
-    args.externals.record(&mut out)?;
+    own.record(&mut out)?;
     Ok(out)
 }

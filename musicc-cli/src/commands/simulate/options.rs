@@ -54,6 +54,9 @@ struct Reads {
     /// Reads, or pairs, in each sample, such as 4000000 or 4M [default: 500000]
     #[arg(long, value_name = "N", value_parser = reads)]
     reads: Option<u64>,
+    /// Let depth vary around --reads, with this standard deviation of ln [default: 0]
+    #[arg(long, value_name = "SD")]
+    depth_sigma: Option<f64>,
     /// Bases in each read [default: 101]
     #[arg(long, value_name = "N")]
     read_length: Option<usize>,
@@ -139,6 +142,7 @@ impl Overrides {
         }
 
         set(&mut sequencing.reads, reads.reads);
+        set(&mut sequencing.depth_sigma, reads.depth_sigma.map(Some));
         set(&mut sequencing.read_length, reads.read_length);
         set(&mut sequencing.error_rate, reads.error_rate);
         set(&mut sequencing.indel_rate, reads.indel_rate);

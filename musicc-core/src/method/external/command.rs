@@ -70,13 +70,19 @@ impl Command {
                 && [*b"#!", *b"\x7fE"].contains(&start)
     }
 
+    /// Whether `{name}` would be a placeholder.
+    pub(super) fn can_name(name: &str) -> bool {
+        let text = format!("{{{name}}}");
+        PLACEHOLDER.find(&text).is_some_and(|found| found.as_str() == text)
+    }
+
     /// Whether `{name}` occurs.
     pub fn uses(&self, name: &str) -> bool {
         self.placeholders().contains(name)
     }
 
     /// Fails if a whole argument, or the part after its `=`, is a placeholder that is not `known`.
-    pub fn check(&self, known: &[&str]) -> Result<()> {
+    pub(super) fn check(&self, known: &[&str]) -> Result<()> {
         let whole =
             self.values().filter_map(|v| PLACEHOLDER.captures(v).filter(|found| &found[0] == v));
         match whole.map(|found| found.extract::<1>().1[0]).find(|name| !known.contains(name)) {

@@ -1,7 +1,5 @@
 //! Reads what an external method wrote, matching samples and features by name.
 
-use std::path::Path;
-
 use itertools::Itertools;
 use ndarray::Array2;
 use rustc_hash::FxHashMap;
@@ -12,56 +10,40 @@ use crate::{
 };
 
 /// Each sample's divisor, from lines that start with its name and end with a positive number or NA.
-pub(super) fn factors(path: &Path, input: &Table) -> Result<Vec<f64>> {
-    read(path, "{factors}", |sheet| {
-        let names = sheet.rows.iter().map(|row| &row.cells[0]);
-        let factor = |at: usize| {
-            let row = &sheet.rows[at];
-            match sheet.number(row, (row.cells.len() - 1).max(1))? {
-                factor if factor <= 0.0 => Err(sheet.error(row, "a factor must be above zero")),
-                factor => Ok(factor),
-            }
-        };
-        let factors: Vec<f64> =
-            find_samples(names, input)?.into_iter().map(factor).try_collect()?;
-        if factors.iter().all(|factor| factor.is_nan()) {
-            return Err(Error::invalid("no sample has a factor after its name"));
+pub(super) fn factors(sheet: &Sheet, input: &Table) -> Result<Vec<f64>> {
+    let names = sheet.rows.iter().map(|row| &row.cells[0]);
+    let factor = |at: usize| {
+        let row = &sheet.rows[at];
+        match sheet.number(row, (row.cells.len() - 1).max(1))? {
+            factor if factor <= 0.0 => Err(sheet.error(row, "a factor must be above zero")),
+            factor => Ok(factor),
         }
-        Ok(factors)
-    })
+    };
+    let factors: Vec<f64> = find_samples(names, input)?.into_iter().map(factor).try_collect()?;
+    if factors.iter().all(|factor| factor.is_nan()) {
+        return Err(Error::invalid("no sample has a factor after its name"));
+    }
+    Ok(factors)
 }
 
 /// The values in the order of `input`; NaN for a feature that was left out.
-pub(super) fn table(path: &Path, input: &Table) -> Result<Array2<f64>> {
-    read(path, "{table}", |sheet| {
-        let columns = find_samples(sheet.rows[0].cells.iter().skip(1), input)?;
-        let mut unseen = input.rows();
-        let mut values = Array2::from_elem(input.values().dim(), f64::NAN);
-        for row in &sheet.rows[1..] {
-            let id = &row.cells[0];
-            let at = unseen.remove(id.as_str()).ok_or_else(|| {
-                sheet.error(row, format!("{id:?} is repeated, or is no feature of the input"))
-            })?;
-            for (value, column) in values.row_mut(at).iter_mut().zip(&columns) {
-                *value = sheet.number(row, column + 1)?;
-            }
+pub(super) fn table(sheet: &Sheet, input: &Table) -> Result<Array2<f64>> {
+    let columns = find_samples(sheet.rows[0].cells.iter().skip(1), input)?;
+    let mut unseen = input.rows();
+    let mut values = Array2::from_elem(input.values().dim(), f64::NAN);
+    for row in &sheet.rows[1..] {
+        let id = &row.cells[0];
+        let at = unseen.remove(id.as_str()).ok_or_else(|| {
+            sheet.error(row, format!("{id:?} is repeated, or is no feature of the input"))
+        })?;
+        for (value, column) in values.row_mut(at).iter_mut().zip(&columns) {
+            *value = sheet.number(row, column + 1)?;
         }
-        if values.iter().all(|value| value.is_nan()) {
-            return Err(Error::invalid("it holds no values"));
-        }
-        Ok(values)
-    })
-}
-
-/// Parses a temporary file. Messages call it by its placeholder, as its path means nothing.
-fn read<T>(path: &Path, placeholder: &str, parse: impl FnOnce(&Sheet) -> Result<T>) -> Result<T> {
-    if !path.is_file() {
-        return Err(Error::invalid(format!("the command ended without writing {placeholder}")));
     }
-    Sheet::read(path).and_then(|sheet| parse(&sheet)).map_err(|error| {
-        let cause = error.to_string().replace(&path.display().to_string(), placeholder);
-        Error::invalid(format!("the command's {placeholder} cannot be used: {cause}"))
-    })
+    if values.iter().all(|value| value.is_nan()) {
+        return Err(Error::invalid("it holds no values"));
+    }
+    Ok(values)
 }
 
 /// Where each sample of `input` stands among `names`.

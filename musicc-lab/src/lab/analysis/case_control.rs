@@ -1,55 +1,98 @@
-//! Power and false discoveries against the true effects.
-//!
-//! Every method's table gets the same test: Wilcoxon's rank sum for each KO that is above zero in
-//! at least a fifth of the samples, then Benjamini and Hochberg's correction.
+//! Power, false discoveries and the error of effects, against the true effects.
+
+mod tester;
 
 use std::collections::HashMap;
 
-use itertools::izip;
-use musicc_analysis::diff::{Contrast, Observations, TestKind, TestOptions};
-use musicc_core::{Result, Table, stats::correction::Correction};
-
+use itertools::{Itertools, izip};
+use musicc_analysis::diff::scored::{Answers, Procedure, Test, Tests, effect_error};
+use musicc_core::{Cause, Error, Note, Result, Table};
 use musicc_sim::Effect;
+use rayon::prelude::*;
 
+use self::tester::Tester;
 use super::{Measure, Measurement, TRUTH, of_method};
-use crate::experiment::Evaluation;
+use crate::{
+    Spec,
+    bench::Bench,
+    experiment::{Evaluation, status},
+    spec::Design,
+};
 
-const TEST: TestOptions =
-    TestOptions { test: TestKind::Wilcoxon, correction: Correction::Bh, min_prevalence: 0.2 };
 const P_LEVEL: f64 = 0.05;
 
-/// Each method's measures at the level `fdr`, and those of the truth; none if there are no cases.
-pub(in crate::lab) fn measure(evaluation: &Evaluation, fdr: f64) -> Result<Vec<Measurement>> {
-    let is_case: Vec<bool> =
-        evaluation.samples.communities.iter().map(|community| community.is_case).collect();
-    if !is_case.contains(&true) {
-        return Ok(Vec::new());
-    }
-    let effects = &evaluation.samples.effects;
-    let sought = effects.iter().filter(|effect| effect.is_sought()).count();
-    let effects: HashMap<_, _> =
-        effects.iter().map(|effect| (effect.ko.to_string(), effect)).collect();
-    let truth = without_rounding_errors(evaluation.scorer.truth());
-    let estimates = evaluation.estimates.iter().map(|(method, table)| (method.as_str(), table));
-    let mut measurements = Vec::new();
-    for (method, table) in estimates.chain([(TRUTH, &truth)]) {
-        let contrast = Contrast::of_groups(["control", "case"], &is_case);
-        let observations = Observations::new(table.clone(), None, &contrast);
-        // A method that leaves too few samples finds nothing.
-        let found = observations.map_or(Ok(Vec::new()), |data| data.directions_and_p(TEST))?;
-        let (directions, p): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-        let tests = izip!(table.features(), directions, &p, TEST.correction.adjust(&p));
-        let tests = tests.map(|(ko, direction, &p, q)| (effects.get(ko).copied(), direction, p, q));
-        measurements.extend(of_method(method, rates(tests, sought, fdr)));
-    }
-    Ok(measurements)
+/// What came of the tests of one run.
+#[derive(Default)]
+pub(in crate::lab) struct Tested {
+    pub measurements: Vec<Measurement>,
+    /// Each method under a test, or test, that cannot be scored, and why.
+    pub unscored: Vec<(String, Error)>,
+    pub notes: Vec<Note>,
 }
 
-/// A rank test would take the last bits of a constant copy number for differences.
-fn without_rounding_errors(truth: &Table) -> Table {
-    let mut truth = truth.clone();
-    truth.values_mut().mapv_inplace(|copies| (copies * 1e10).round() / 1e10);
-    truth
+/// Scores each method under each test, and the truth under the first; nothing if there are no cases.
+pub(in crate::lab) fn measure(
+    spec: &Spec,
+    evaluation: &Evaluation,
+    design: &Design,
+    bench: &Bench<'_>,
+) -> Result<Tested> {
+    let mut tested = Tested::default();
+    let Some(tester) = Tester::new(spec, evaluation, design, bench) else { return Ok(tested) };
+    let methods = evaluation.estimates.iter().map(|(method, _)| method.as_str()).collect_vec();
+    let tests = Tests { built_in: &design.tests, external: &spec.external_test };
+    let procedures = tests.procedures(&methods);
+    let task =
+        bench.runner.watch.start("Testing cases against controls", procedures.len() as u64, 0)?;
+    let answer = |procedure: &Procedure<'_>| {
+        let estimate = procedure.method.map(|at| &evaluation.estimates[at]);
+        let answers = match (procedure.test, estimate) {
+            (Test::BuiltIn(test), Some((method, table))) => tester.as_diff(test, method, table),
+            (Test::External(test), _) => tester.external(test, estimate.map(|(_, table)| table))?,
+            (Test::BuiltIn(_), None) => unreachable!("a built-in test follows a method"),
+        };
+        task.advance(1).map(|()| answers)
+    };
+    let answers: Vec<_> =
+        procedures.par_iter().with_max_len(1).map(answer).collect::<Result<_>>()?;
+    let (counts, truth) = (&evaluation.tables.counts, evaluation.scorer.truth());
+    let table = |own: &Procedure<'_>| own.method.map_or(counts, |at| &evaluation.estimates[at].1);
+    let all =
+        procedures.iter().zip(answers).map(|(own, answers)| (&*own.name, table(own), answers));
+    for (name, table, answers) in all.chain([(TRUTH, truth, tester.of_truth(design.tests[0]))]) {
+        let answers = match answers {
+            Ok(answers) => answers,
+            Err(error) if error.is_of_command() || matches!(error.cause, Cause::Unit(_)) => {
+                tested.unscored.push((name.to_owned(), status(error)));
+                continue;
+            }
+            // Leaving out the runs that are too hard for a method would flatter it.
+            Err(error) => {
+                tested
+                    .notes
+                    .push(Note::from(error).of(format_args!("{name} finds nothing in some runs")));
+                Answers::none(table.features().len())
+            }
+        };
+        let measures = score(&answers, table, &evaluation.samples.effects, design.fdr);
+        tested.measurements.extend(measures.into_iter().flat_map(|one| of_method(name, [one])));
+    }
+    Ok(tested)
+}
+
+/// The measures of the `answers` for the rows of a `table`.
+fn score(answers: &Answers, table: &Table, effects: &[Effect], fdr: f64) -> Vec<(Measure, f64)> {
+    let by_id: HashMap<_, _> =
+        effects.iter().map(|effect| (effect.ko.to_string(), effect)).collect();
+    let Answers { log2_fold_changes: changes, p, .. } = answers;
+    let tests = izip!(table.features(), changes, p, answers.q_values())
+        .map(|(ko, &change, &p, q)| (by_id.get(ko).copied(), change, p, q));
+    let (rows, sought) = (table.rows(), effects.iter().filter(|effect| effect.is_sought()));
+    let error = effect_error(sought.clone().map(|effect| {
+        let row = rows.get(&*effect.ko.to_string());
+        (row.map_or(f64::NAN, |&row| changes[row]), effect.log2_fold_change())
+    }));
+    rates(tests, sought.count(), fdr).into_iter().chain([(Measure::EffectError, error)]).collect()
 }
 
 /// The measures from each KO's (true effect, log fold change, p, q).

@@ -1,0 +1,49 @@
+//! Two groups, and what else the tests may know of their samples.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use musicc_core::{Result, table::Columns};
+
+use crate::diff::{Contrast, Variable};
+
+/// The design of cases and controls.
+#[derive(Debug, Clone, Default)]
+pub struct CaseControl {
+    /// Whether each sample is a case.
+    pub is_case: Vec<bool>,
+    /// Numbers to adjust for, by name.
+    pub numbers: Vec<(String, Vec<f64>)>,
+    /// Labels to adjust for, by name. The last are the blocks.
+    pub labels: Vec<(String, Vec<String>)>,
+}
+
+const GROUPS: [&str; 2] = ["control", "case"];
+
+impl CaseControl {
+    /// The contrast that `diff` makes of it. Fails if the groups cannot be compared.
+    pub fn contrast(&self) -> Result<Contrast> {
+        let levels = |(_, labels): &(String, Vec<String>)| {
+            let names = labels.iter().map(String::as_str).unique().collect_vec();
+            let labels = labels.iter().map(|label| Some(label.as_str())).collect_vec();
+            Variable::levels(&names, &labels, &(0..labels.len()).collect_vec())
+        };
+        let mut labels = self.labels.iter().map(levels);
+        let blocks = labels.next_back().map(|blocks| blocks.classes());
+        let numbers = self.numbers.iter().map(|(_, values)| Variable::Numbers(values.clone()));
+        let covariates = numbers.chain(labels).collect();
+        let contrast =
+            Contrast { blocks, covariates, ..Contrast::of_groups(GROUPS, &self.is_case) };
+        contrast.models().map(|_| contrast)
+    }
+
+    /// Writes it as a table with a row for each of these `samples`.
+    pub(super) fn write(&self, samples: &[String], out: &mut dyn Write) -> io::Result<()> {
+        Columns::of(0..samples.len())
+            .with("sample", |at| &samples[at])
+            .with("group", |at| GROUPS[usize::from(self.is_case[at])])
+            .with_each(self.numbers.iter().map(|(name, all)| (name, all)), |at, all| all[at])
+            .with_each(self.labels.iter().map(|(name, all)| (name, all)), |at, all| &all[at])
+            .write(out)
+    }
+}

@@ -1,0 +1,99 @@
+//! What external commands see in a lab, their parameters, and tests of the user's own.
+
+use itertools::Itertools;
+
+use super::{lab, values};
+use crate::support::Scratch;
+
+const STUDY: &str = "engine = 'counts'\nprofile_coverage = 2\n\
+    community = { samples = 12, fold = 2, cases = { gained = 10, lost = 0, fold = 4, batches = { sigma = 0 } } }\n";
+
+/// Calls a feature significant if its mean changes more than `least`-fold, and logs each call.
+const BY_FOLD: &str = r#"BEGIN { FS = OFS = "\t"; print "call" >> "calls"; print "p", "logFC" > out }
+NR == FNR { is_case[FNR] = $2 == "case"; next }
+FNR > 1 { sum[0] = sum[1] = 1e-9; for (i = 2; i <= NF; i++) sum[is_case[i]] += $i
+  fold = sum[1] / sum[0]; print $1, (fold > least ? 1e-9 : 1), log(fold) / log(2) > out }"#;
+
+fn with_test(rest: &str) -> Scratch {
+    let dir = lab(&format!(
+        "{STUDY}[[external_test]]\nname = 'by.fold'\nparameters.least = 2.5\n\
+         command = ['awk', '-v', 'out={{results}}', '-v', 'least={{least}}', '-f', 'fold.awk', '{{design}}', '{{normalized}}']\n{rest}"
+    ));
+    dir.write("fold.awk", BY_FOLD);
+    dir
+}
+
+#[test]
+fn a_test_follows_each_method_with_each_swept_value_and_is_called_once() {
+    let dir = with_test("[lab]\nseeds = 1\nsweep.'external_test.by.fold.least' = [2.5, 100]\n");
+    let run = || dir.ok(&["experiment", "lab.toml", "-o", "out"]);
+    run();
+    let results = dir.tsv("out/results.tsv");
+    let of = |measure| values(&results, "inter+by.fold", measure, "value");
+    assert_eq!((of("power"), of("true_fdr")), (vec![1.0, 0.0], vec![0.0, 0.0]));
+    assert!(of("effect_error")[0] < 0.2);
+    assert_eq!(
+        values(&results, "relative+by.fold", "power", "external_test.by.fold.least"),
+        [2.5, 100.0]
+    );
+    let first = dir.read("out/manifest.json");
+    run();
+    assert_eq!((dir.read("calls").lines().count(), dir.read("out/manifest.json")), (4, first));
+    dir.write("fold.awk", format!("{BY_FOLD}\n"));
+    run();
+    assert_eq!(dir.read("calls").lines().count(), 8);
+}
+
+#[test]
+fn a_test_that_fails_or_cannot_run_says_why() {
+    let dir = with_test("[lab]\nseeds = 1\n");
+    dir.write("fold.awk", r#"BEGIN { print "feature\tp\tlogFC\nK02406\t7\t1" > out }"#);
+    dir.fails(
+        &["experiment", "lab.toml", "-o", "out"],
+        &["inter+by.fold", "{results}:2", "no probability"],
+    );
+    assert_eq!(values(&dir.tsv("out/results.tsv"), "inter", "power", "value").len(), 1);
+    let spec = dir.read("lab.toml");
+    for (old, new, words) in [
+        ("seeds = 1", "sweep.external_test.other.least = [1, 2]", "one of its `parameters`"),
+        ("parameters.least", "parameters.most", "\"most\" is not used"),
+        ("'{design}', ", "", "needs {design} and {results}"),
+        ("by.fold", "wilcoxon", "built-in test"),
+        (
+            ", cases = { gained = 10, lost = 0, fold = 4, batches = { sigma = 0 } }",
+            "",
+            "no groups to compare",
+        ),
+    ] {
+        dir.write("bad.toml", spec.replace(old, new));
+        dir.fails(&["experiment", "bad.toml", "-o", "bad"], &[words]);
+    }
+}
+
+#[test]
+fn a_method_sees_all_that_built_in_ones_do_on_both_engines() {
+    let files = ["copy_number", "lengths", "markers", "properties", "totals", "identities"];
+    let named = files.iter().map(|name| format!("{{{name}}}")).join(" ");
+    let dir = lab(&format!(
+        "community.samples = 2\nsequencing.reads = 60_000\nreference.held_out = true\nprofile_coverage = 1\n\
+         [[external]]\nname = 'look'\ncommand = ['sh', '-c', 'cp {named} .; cp {{abundance}} {{table}}']\n"
+    ));
+    for engine in ["reads", "counts"] {
+        dir.ok(&["experiment", "lab.toml", "--no-comparison", "--engine", engine, "-o", engine]);
+        let own = |name: &str| dir.tsv(&format!("{engine}/{name}.tsv"));
+        let [copies, lengths, markers, properties, totals, identities] =
+            files.map(|name| dir.tsv(&format!("{name}.tsv")));
+        assert_eq!(copies.numbers("S02"), own("copy_number").numbers("S02"));
+        assert!(
+            (lengths.number("K02406", "length") - own("lengths").number("K02406", "length")).abs()
+                < 0.001
+        );
+        assert_eq!(markers.rows.len(), 76);
+        assert!(properties.rows.len() > 76 && properties.header.len() == 36);
+        assert_eq!(totals.numbers("reads"), [60_000.0; 2]);
+        let flagellin = identities.texts("feature").into_iter().zip(identities.numbers("S01"));
+        let parts = flagellin.filter(|(ko, _)| *ko == "K02406").map(|(_, part)| part).collect_vec();
+        let whole = own("abundance").number("K02406", "S01");
+        assert!(parts.len() > 1 && (parts.iter().sum::<f64>() / whole - 1.0).abs() < 1e-6);
+    }
+}
