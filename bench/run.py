@@ -17,6 +17,7 @@ from pathlib import Path
 
 import differential
 import engines
+import fair_panel
 import large_reference
 import mapping
 import modules
@@ -37,6 +38,7 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
         large_reference,
         simulate,
         engines,
+        fair_panel,
         tables,
         differential,
         study,

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod agreement;
+mod bias;
 mod counts;
 #[cfg(unix)]
 mod external;

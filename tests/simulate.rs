@@ -145,7 +145,7 @@ fn a_seed_gives_pinned_reads() {
     dir.ok(&words(&format!(
         "simulate {SMALL_PANEL} --samples 1 --reads 1000 --compress none -o out"
     )));
-    assert_eq!(&checksum(dir.read("out/reads/S01.fastq").as_bytes())[..16], "89ce7d9809921cce");
+    assert_eq!(&checksum(dir.read("out/reads/S01.fastq").as_bytes())[..16], "22b7d882affeb24b");
 }
 
 #[test]

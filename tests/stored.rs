@@ -39,7 +39,8 @@ fn an_index_with_its_calibration_and_tallies_give_the_tables_that_they_gave() {
 fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
     let scratch = stored();
     assert_eq!(Manifest::read(&scratch.path("lab")).unwrap().version, "0.1.0");
-    scratch.ok(&["experiment", "lab/spec.toml", "-o", "again"]);
+    // The seed now gives other synthetic genomes, so those of that release are named.
+    scratch.ok(&["experiment", "lab/spec.toml", "--genomes", "lab-genomes", "-o", "again"]);
     scratch.ok(&["experiment", "lab/spec.toml", "-o", "lab", "--merge"]);
     let old = scratch.read("lab-results.tsv");
     assert_eq!(scratch.read("lab/results.tsv"), old);
@@ -56,5 +57,6 @@ fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
         }
     }
     scratch.ok(&["experiment", "lab/spec.toml", "-o", "lab"]);
-    assert_eq!(scratch.read("lab/results.tsv"), new);
+    scratch.ok(&["experiment", "lab/spec.toml", "-o", "fresh"]);
+    assert_eq!(scratch.read("lab/results.tsv"), scratch.read("fresh/results.tsv"));
 }

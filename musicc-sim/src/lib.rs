@@ -43,7 +43,7 @@ pub use effects::Effect;
 pub use output::{Compression, Content};
 pub use panel::{Panel, PanelDesign};
 pub use per_read::GeneMap;
-pub use reads::{Chunk, Origin, Sequencing, Stratum, Tile, Tiling, parse_count};
+pub use reads::{Chunk, GeneBias, Origin, Sequencing, Stratum, Tile, Tiling, parse_count};
 pub use sample::Sample;
 pub use simulation::Simulation;
 pub use synth::{DEFAULT_DIVERGENCE, MAX_DIVERGENCE, Synthetic, SyntheticDesign};

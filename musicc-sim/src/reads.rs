@@ -3,6 +3,7 @@
 mod chunk;
 mod count;
 mod errors;
+mod gene_bias;
 mod placement;
 mod quality;
 mod reach;
@@ -14,6 +15,8 @@ use serde::{Deserialize, Serialize};
 pub use chunk::{Chunk, Origin};
 pub use count::parse_count;
 pub(crate) use errors::Sequencer;
+use gene_bias::Biases;
+pub use gene_bias::GeneBias;
 pub(crate) use placement::Template;
 pub(crate) use reach::within_reach;
 pub use tiling::{Stratum, Tile, Tiling};
@@ -49,6 +52,9 @@ pub struct Sequencing {
     pub gc_bias: f64,
     /// The share of reads that come from synthetic host DNA.
     pub host_share: f64,
+    /// How the yield of reads differs between KOs, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gene_bias: Option<GeneBias>,
 }
 
 impl Default for Sequencing {
@@ -64,6 +70,7 @@ impl Default for Sequencing {
             insert_sd: 35.0,
             gc_bias: 0.0,
             host_share: 0.0,
+            gene_bias: None,
         }
     }
 }
@@ -82,6 +89,7 @@ impl Sequencing {
         within("insert_sd", self.insert_sd, 0.0..=1e6)?;
         within("gc_bias", self.gc_bias, 0.0..=10.0)?;
         within("host_share", self.host_share, 0.0..=0.999)?;
+        self.gene_bias.iter().try_for_each(GeneBias::validate)?;
         if self.paired && self.insert_size < self.read_length {
             return Err(Error::invalid(format!(
                 "`insert_size` is {}, less than the read length of {}; it counts both reads, so raise it",
@@ -89,6 +97,11 @@ impl Sequencing {
             )));
         }
         Ok(())
+    }
+
+    /// The gene-specific bias that this seed gives, if there is any.
+    pub(crate) fn biases(&self, seed: u64) -> Option<Biases> {
+        self.gene_bias.map(|design| Biases::new(design, seed))
     }
 
     /// Reads from each fragment: 1 or 2.

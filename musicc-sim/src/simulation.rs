@@ -53,7 +53,9 @@ impl Simulation {
         let (mut extra, changes) = planted.unwrap_or_default();
         extra.extend((sequencing.host_share > 0.0).then(|| host::genome(seed)));
         let sources = panel.par_iter().chain(&extra);
-        let templates: Vec<_> = sources.map(|genome| Template::new(genome, sequencing)).collect();
+        let biases = sequencing.biases(seed);
+        let templates: Vec<_> =
+            sources.map(|genome| Template::new(genome, sequencing, biases.as_ref())).collect();
         let templates = templates.into_iter().collect::<Result<_>>()?;
         let sequencer = Sequencer::new(sequencing, seed);
         let of_cases = design.cases.as_ref().and_then(|cases| cases.depth).unwrap_or(1.0);

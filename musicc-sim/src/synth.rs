@@ -1,28 +1,31 @@
 //! Synthetic bacterial genomes, which stand in for a panel of real ones.
 //!
-//! A catalogue of gene families (`families`) evolves along a random tree (`tree`): operons are
-//! gained, lost and duplicated (`lineage`), and proteins change at rates that differ by family and
-//! by site (`protein`). Each tip is then spelled out as DNA of its own GC content (`spelling`).
+//! A catalogue of gene families (`families`, `roles`) evolves along a random tree (`tree`, `traits`):
+//! genes are gained, lost, duplicated and labelled anew (`lineage`), and proteins change at rates that
+//! differ by family and by site (`protein`). Each tip is then spelled out as DNA of its own GC content
+//! (`spelling`).
 
 mod families;
 mod lineage;
 mod protein;
+mod roles;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod traits;
 mod tree;
 
-use musicc_core::{Cause, Error, Result, genome::Genome, random};
-use rand::seq::SliceRandom;
+use musicc_core::{Cause, Error, Result, genome::Genome, random, stats::summary};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::within;
 use families::Catalogue;
 use lineage::Lineage;
+use tree::Clade;
 
 /// A divergence at which relatives map about as well as a real reference of other species.
-pub const DEFAULT_DIVERGENCE: f64 = 0.3;
+pub const DEFAULT_DIVERGENCE: f64 = 0.4;
 /// The largest divergence of any relative. Unrelated proteins differ at about 0.94 of their sites.
 pub const MAX_DIVERGENCE: f64 = 0.85;
 
@@ -39,24 +42,30 @@ pub struct SyntheticDesign {
     pub min_mb: f64,
     /// The largest genome, in megabases.
     pub max_mb: f64,
-    /// The relatives' divergences lie evenly within this share to each side of their mean.
+    /// The share by which the closest relative's divergence lies below the mean.
     pub divergence_spread: f64,
 }
 
 impl Default for SyntheticDesign {
     fn default() -> Self {
-        Self { genomes: 21, min_mb: 1.5, max_mb: 8.0, divergence_spread: 0.5 }
+        Self { genomes: 21, min_mb: 1.5, max_mb: 8.0, divergence_spread: 0.9 }
     }
 }
 
 impl SyntheticDesign {
     /// The divergence of each genome's relative in one `set` of [`Synthetic::relatives`].
     pub fn divergences(&self, mean: f64, set: u64, seed: u64) -> Result<Vec<f64>> {
+        self.validate()?;
         within("divergence", mean, 0.0..=MAX_DIVERGENCE)?;
-        let reach = (self.divergence_spread * mean).min(MAX_DIVERGENCE - mean);
-        let mut divergences: Vec<f64> =
-            tree::even_steps(self.genomes).map(|step| mean + reach * (2.0 * step - 1.0)).collect();
-        divergences.shuffle(&mut random::stream(seed, "divergences", &[set]));
+        // In a real reference a few genomes have a close relative, and most only distant ones.
+        let places: Vec<f64> = tree::even_steps(self.genomes).map(f64::sqrt).collect();
+        let middle = summary::mean(&places);
+        let room = (MAX_DIVERGENCE - mean) / (places[places.len() - 1] / middle - 1.0);
+        let reach = (self.divergence_spread * mean).min(room);
+        let mut divergences = vec![0.0; self.genomes];
+        for (tip, place) in tree::by_closeness(self, set, seed).into_iter().zip(places) {
+            divergences[tip] = mean + reach * (place / middle - 1.0);
+        }
         Ok(divergences)
     }
 
@@ -82,7 +91,8 @@ impl SyntheticDesign {
 #[derive(Debug)]
 pub struct Synthetic {
     catalogue: Catalogue,
-    tips: Vec<Lineage>,
+    tips: Vec<Clade>,
+    ancestors: Vec<Clade>,
     design: SyntheticDesign,
     seed: u64,
 }
@@ -92,8 +102,8 @@ impl Synthetic {
     pub fn new(design: &SyntheticDesign, seed: u64) -> Result<Self> {
         design.validate()?;
         let catalogue = Catalogue::new(seed);
-        let tips = tree::evolve(design, &catalogue, seed);
-        Ok(Self { catalogue, tips, design: design.clone(), seed })
+        let (tips, ancestors) = tree::evolve(design, &catalogue, seed);
+        Ok(Self { catalogue, tips, ancestors, design: design.clone(), seed })
     }
 
     /// The panel: `synthetic_01`, `synthetic_02` and so on.
@@ -101,20 +111,27 @@ impl Synthetic {
         self.tips
             .par_iter()
             .enumerate()
-            .map(|(tip, lineage)| self.spell(tip, lineage, self.name(tip, None)))
+            .map(|(tip, own)| self.spell(tip, &own.lineage, self.name(tip, None)))
             .collect()
     }
 
     /// One relative of each genome, such as `synthetic_01_relative_1` for `set` 0. Sets are independent.
     ///
     /// `divergence` is the mean share of residues at which a relative's proteins differ from their
-    /// orthologs. Markers differ less and accessory genes more, and gene content drifts in step.
+    /// orthologs. Markers differ least, and gene content, labels, size and GC content drift in step.
     pub fn relatives(&self, divergence: f64, set: u64) -> Result<Vec<Genome>> {
         let relative = |(tip, divergence): (usize, f64)| {
             let stream = &mut random::stream(self.seed, "relative", &[set, tip as u64]);
-            let parent = &self.tips[tip];
-            let time = parent.time_to_diverge(divergence, &self.catalogue);
-            let lineage = parent.descend(time, parent.traits, &self.catalogue, stream);
+            let own = &self.tips[tip];
+            let time = own.lineage.time_to_diverge(divergence, &self.catalogue);
+            // It parts from the tip's line about halfway, so that it is as far from the root as the
+            // tips are, and relatives are no farther from each other than from the panel.
+            let line = self.ancestors.iter().filter(|clade| clade.tips.contains(&tip));
+            let miss = |clade: &Clade| (clade.age - time / 2.0).abs();
+            let fork =
+                line.fold(own, |best, next| if miss(next) < miss(best) { next } else { best });
+            let traits = own.lineage.traits.drift(time, stream);
+            let lineage = fork.lineage.descend(time - fork.age, traits, &self.catalogue, stream);
             self.spell(tip, &lineage, self.name(tip, Some(set)))
         };
         let divergences = self.design.divergences(divergence, set, self.seed)?;
@@ -134,6 +151,6 @@ impl Synthetic {
 
     fn spell(&self, tip: usize, lineage: &Lineage, name: String) -> Genome {
         let stream = &mut random::stream(self.seed, "spelling", &[tip as u64]);
-        spelling::genome(name, lineage, &self.catalogue, stream)
+        spelling::genome(name, lineage, stream)
     }
 }

@@ -17,7 +17,7 @@ use crate::{
 /// as NAME.fna.gz and NAME.gff.gz. Relatives make a reference that lacks the panel's genomes.
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  musicc synthesize -o panel\n  musicc synthesize --divergence 0.3 -o relatives"
+    after_help = "Examples:\n  musicc synthesize -o panel\n  musicc synthesize --divergence 0.4 -o relatives"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -30,7 +30,7 @@ pub struct Args {
     /// Relatives of each genome
     #[arg(long, value_name = "N", default_value_t = 1, requires = "divergence", value_parser = clap::value_parser!(u64).range(1..=1000))]
     sets: u64,
-    /// Divergences lie within this share to each side of their mean [default: 0.5]
+    /// The closest relative lies this share below the mean divergence [default: 0.9]
     #[arg(long, value_name = "SHARE", requires = "divergence")]
     divergence_spread: Option<f64>,
     #[command(flatten)]

@@ -55,6 +55,7 @@ pub(super) struct Sheets {
     pub effects: String,
     pub shifts: String,
     pub genome_kos: String,
+    pub gene_bias: Option<String>,
 }
 
 pub(crate) struct Plan<'a> {
@@ -164,6 +165,9 @@ impl Truth {
             effects: text(Simulation::write_effects)?,
             shifts: text(Simulation::write_shifts)?,
             genome_kos: text(Simulation::write_genome_kos)?,
+            gene_bias: (simulation.sequencing().gene_bias)
+                .map(|_| text(Simulation::write_gene_bias))
+                .transpose()?,
         };
         let table = simulation.truth();
         Ok(Self {

@@ -37,7 +37,10 @@ impl<'a> Profiles<'a> {
         let reads =
             Sequencing { reads: 0, depth_sigma: None, host_share: 0.0, ..spec.sequencing.clone() };
         let search = (&spec.mapper, reference.catalog.checksum());
-        let how = Key::new(&(Fates::FORMAT_VERSION, reads, spec.coverage(), search), "profiles");
+        // Gene-specific bias is drawn by the seed, and follows the genomes' labels.
+        let bias = reads.gene_bias.map(|_| (spec.seed, &plan.source_key));
+        let how =
+            Key::new(&(Fates::FORMAT_VERSION, reads, spec.coverage(), search, bias), "profiles");
         let dna = |genome: &Genome| {
             let contigs = genome.contigs.iter().map(|contig| checksum(&contig.bases));
             Key::new(&(&genome.name, contigs.collect_vec()), "dna")

@@ -22,6 +22,7 @@ const PLANTED: &str = "planted.tsv";
 const EFFECTS: &str = "effects.tsv";
 const SHIFTS: &str = "shifts.tsv";
 const GENOME_KOS: &str = "genome_kos.tsv";
+const GENE_BIAS: &str = "gene_bias.tsv";
 const SAMPLE_SCORES: &str = "sample_scores.tsv";
 const GENOME_SIZES: &str = "genome_sizes.tsv";
 const PROFILE_ERROR: &str = "profile_error.tsv";
@@ -33,7 +34,7 @@ const OF_BOTH: [&str; 8] =
 
 /// Every table that an experiment with these methods may write.
 pub(super) fn entries(methods: impl Iterator<Item = String>) -> Vec<String> {
-    let first = [EFFECTS, SHIFTS, GENOME_KOS, ESTIMATES, COMPARISON];
+    let first = [EFFECTS, SHIFTS, GENOME_KOS, GENE_BIAS, ESTIMATES, COMPARISON];
     let own = chain!(OF_BOTH, first, Tables::FILES).map(String::from);
     let compared =
         chain!(OF_BOTH, [COUNTS, ABUNDANCE, SUMMARY]).map(|name| format!("{COMPARISON}/{name}"));
@@ -96,6 +97,9 @@ pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -
         write(SHIFTS, &|w| w.write_all(sheets.shifts.as_bytes()))?;
     }
     write(GENOME_KOS, &|w| w.write_all(sheets.genome_kos.as_bytes()))?;
+    if let Some(biases) = &sheets.gene_bias {
+        write(GENE_BIAS, &|w| w.write_all(biases.as_bytes()))?;
+    }
     tables.write(out)?;
     (evaluation.estimates.par_iter()).try_for_each(|(method, table)| {
         out.write(&estimate_file(method), |w| table.write_tsv(w, "ko"))

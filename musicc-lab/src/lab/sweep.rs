@@ -222,6 +222,9 @@ fn unmet_need(key: &str, spec: &Spec) -> Option<&'static str> {
             community.distribution == Distribution::LogNormal,
             "needs `community.distribution = \"log-normal\"`",
         ),
+        "sequencing.gene_bias.explained" => {
+            (sequencing.gene_bias.is_some_and(|bias| bias.size > 0.0), "needs a `size` above 0")
+        }
         "sequencing.insert_size" | "sequencing.insert_sd" => {
             (sequencing.paired, "needs `sequencing.paired = true`")
         }

@@ -48,6 +48,8 @@ pub(super) fn title(key: &str) -> &str {
         "sequencing.insert_size" => "Insert size (bases)",
         "sequencing.insert_sd" => "SD of insert size (bases)",
         "sequencing.gc_bias" => "GC bias",
+        "sequencing.gene_bias.size" => "Gene-specific bias (SD of log₂)",
+        "sequencing.gene_bias.explained" => "Share of bias that follows properties",
         "sequencing.host_share" => "Share of host reads",
         "reference.path" => "Reference",
         "reference.held_out" => "Genomes held out",

@@ -1,6 +1,7 @@
 //! Where on a genome a fragment falls.
 //!
-//! Every position at which the whole fragment fits into a contig is equally likely, before GC bias.
+//! Every position at which the whole fragment fits into a contig is equally likely, before GC bias and
+//! gene-specific bias.
 
 use std::{cmp::Reverse, iter::repeat_with, ops::Range};
 
@@ -11,7 +12,7 @@ use musicc_core::{
 };
 use rand::RngExt;
 
-use super::Sequencing;
+use super::{Biases, Sequencing, gene_bias::Yields};
 use crate::dna;
 
 /// Fragments from which a genome's mean GC weight is estimated.
@@ -32,6 +33,7 @@ pub(crate) struct Template {
     contigs: Vec<Rank>,
     /// The mean and the largest GC weight of fragments.
     gc_weights: (f64, f64),
+    genes: Yields,
 }
 
 #[derive(Debug)]
@@ -52,7 +54,7 @@ impl Rank {
 }
 
 impl Template {
-    pub fn new(genome: &Genome, sequencing: &Sequencing) -> Result<Self> {
+    pub fn new(genome: &Genome, sequencing: &Sequencing, biases: Option<&Biases>) -> Result<Self> {
         let mut order: Vec<_> =
             genome.contigs.iter().map(|contig| contig.bases.len()).enumerate().collect();
         order.sort_by_key(|&(_, length)| Reverse(length));
@@ -67,23 +69,42 @@ impl Template {
             end += length;
             Rank { contig, length, place, offset: end - length }
         });
-        let mut template = Self { contigs: contigs.collect(), gc_weights: (1.0, 1.0) };
+        let mut template = Self {
+            contigs: contigs.collect(),
+            gc_weights: (1.0, 1.0),
+            genes: Yields::new(genome, biases),
+        };
         if sequencing.gc_bias > 0.0 {
             let stream = &mut random::stream(0, "gc probes", &[]);
             let probes = GC_PROBES
                 .min(genome.length().div_ceil(sequencing.read_length as u64).max(200) as u32);
-            let weights = (0..probes)
-                .map(|_| gc_weight(genome, &template.unbiased(sequencing, stream), sequencing));
-            let (sum, largest) = weights
-                .fold((0.0, 0.0), |(sum, largest), weight| (sum + weight, weight.max(largest)));
-            template.gc_weights = (sum / f64::from(probes), largest);
+            let (mut sum, mut all, mut largest) = (0.0, 0.0, 0.0);
+            for _ in 0..probes {
+                let fragment = template.unbiased(sequencing, stream);
+                let (gc, gene) =
+                    (gc_weight(genome, &fragment, sequencing), template.genes.of(&fragment));
+                (sum, all, largest) = (sum + gc * gene, all + gene, gc.max(largest));
+            }
+            template.gc_weights = (sum / all, largest);
         }
         Ok(template)
     }
 
-    /// How readily the genome's DNA is sequenced: 1 without GC bias.
+    /// How readily the genome's DNA is sequenced: 1 without bias.
     pub fn yield_per_base(&self) -> f64 {
-        self.gc_weights.0
+        self.gc_weights.0 * self.genes.mean
+    }
+
+    /// How readily a fragment is sequenced: 1 without bias.
+    pub(super) fn weight(
+        &self,
+        genome: &Genome,
+        fragment: &Fragment,
+        sequencing: &Sequencing,
+    ) -> f64 {
+        let gc =
+            if sequencing.gc_bias > 0.0 { gc_weight(genome, fragment, sequencing) } else { 1.0 };
+        gc * self.genes.of(fragment)
     }
 
     pub(crate) fn place(
@@ -94,9 +115,9 @@ impl Template {
     ) -> Fragment {
         loop {
             let fragment = self.unbiased(sequencing, stream);
-            if sequencing.gc_bias == 0.0
-                || stream.random::<f64>() * self.gc_weights.1
-                    < gc_weight(genome, &fragment, sequencing)
+            if sequencing.gc_bias == 0.0 && self.genes.is_even()
+                || stream.random::<f64>() * self.gc_weights.1 * self.genes.largest
+                    < self.weight(genome, &fragment, sequencing)
             {
                 return fragment;
             }
@@ -142,7 +163,7 @@ impl Template {
     }
 }
 
-pub(super) fn gc_weight(genome: &Genome, fragment: &Fragment, sequencing: &Sequencing) -> f64 {
+fn gc_weight(genome: &Genome, fragment: &Fragment, sequencing: &Sequencing) -> f64 {
     let distance =
         (dna::gc_share(&genome.contigs[fragment.contig].bases[fragment.span.clone()]) - 0.5) / 0.2;
     libm::exp2(-sequencing.gc_bias * distance * distance).max(0.01)

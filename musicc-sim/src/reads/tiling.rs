@@ -5,7 +5,7 @@
 //! would miss it by the square root of that number. The random place keeps the reads from falling in
 //! step with the codons.
 //!
-//! No seed plays a part, and a tile's reads depend only on the DNA beneath it. So a genome and an
+//! No seed plays a part but in the genes' bias, and a tile's reads depend only on the DNA beneath it. So a genome and an
 //! altered copy of it have the same reads wherever they are the same.
 
 use std::ops::Range;
@@ -16,16 +16,13 @@ use musicc_core::{
 };
 use rand::RngExt;
 
-use super::{
-    Chunk, Sequencer, Sequencing, Template,
-    placement::{Fragment, gc_weight},
-};
+use super::{Chunk, Sequencer, Sequencing, Template, placement::Fragment};
 
 /// The bases read in a tile: few, so that little is read again around a changed gene.
 const TILE_BASES: usize = 1 << 15;
 /// Strata are narrowed to give a genome this many fragments, if it has as many places for them.
 const MIN_FRAGMENTS: f64 = 1000.0;
-/// The weight of a fragment without GC bias. That of the most biased ones is still above 1.
+/// The weight of a fragment without bias. That of the most GC-biased ones is still above 1.
 const FULL_WEIGHT: f64 = 256.0;
 /// One fragment in a billion is longer than the mean by this many standard deviations.
 const LONGEST_INSERT: f64 = 6.0;
@@ -104,10 +101,8 @@ impl<'a> Tiling<'a> {
             let fragment = Fragment { contig, span: start..start + length, strand };
             // A sample's fragment has its length before it has a place, so the few places that fit
             // a long one are each the more likely.
-            let mut chance = self.starts / self.template.starts(length) as f64;
-            if sequencing.gc_bias > 0.0 {
-                chance *= gc_weight(genome, &fragment, sequencing);
-            }
+            let chance = self.starts / self.template.starts(length) as f64
+                * self.template.weight(genome, &fragment, sequencing);
             let weight = (FULL_WEIGHT * chance + rounding) as u64;
             Some(((0, genome, fragment), Stratum { weight, is_odd: number % 2 == 1 }))
         };

@@ -1,26 +1,30 @@
 //! A genome in evolution: its operons, and how they pass to a descendant.
 
-use musicc_core::{genome::Strand, random::Stream, stats::bisect};
-use rand::{RngExt, distr::Distribution, seq::SliceRandom};
+use musicc_core::{Ko, genome::Strand, random::Stream, stats::bisect};
+use rand::{RngExt, seq::SliceRandom};
 
 use super::{
-    families::{Catalogue, Role},
+    families::{Catalogue, Module},
     protein::{self, Site, Substitutions, chance},
+    roles::Role,
+    traits::Traits,
 };
 
 /// The rate at which accessory operons are lost. Gains make up for it.
-const OPERON_LOSS: f64 = 0.7;
+const OPERON_LOSS: f64 = 1.3;
 /// Substitutions by which a duplicate differs from its twin, in units of its family's rate.
 const PARALOG_AGE: f64 = 0.4;
-/// Gained operons come from donors that are nearly as far from the root as the tips are.
-const DONOR_AGE: f64 = 0.8;
-
-/// What the tree dictates for a genome.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Traits {
-    pub length: usize,
-    pub gc: f64,
-}
+/// Gained operons come from donors that have evolved for so long since the root.
+const DONOR_AGE: f64 = 0.65;
+/// The chance that a genome keeps an operon on offer that it already has.
+const REDUNDANT: f64 = 0.35;
+/// The rate at which a gene comes to be labelled anew: its function drifts, and annotators differ.
+const RELABELLING: f64 = 0.18;
+/// The chance that it then has no KO. Otherwise it has that of a homolog.
+const UNRECOGNIZED: f64 = 0.4;
+/// The rate at which annotators miss a marker, which descendants do not inherit. Complete real
+/// genomes seem to lack about 1% of theirs.
+const MISSED_MARKERS: f64 = 0.02;
 
 #[derive(Debug)]
 pub(super) struct Lineage {
@@ -31,6 +35,7 @@ pub(super) struct Lineage {
 
 #[derive(Debug)]
 pub(super) struct Operon {
+    module: usize,
     role: Role,
     pub strand: Strand,
     pub genes: Vec<Locus>,
@@ -40,6 +45,8 @@ pub(super) struct Operon {
 #[derive(Debug)]
 pub(super) struct Locus {
     pub family: usize,
+    /// Mostly that of its family.
+    pub ko: Option<Ko>,
     /// Three bases for each site, less `spacer.len() % 3`, so that genes fall in all frames.
     pub spacer: Vec<Site>,
     /// Without the start and stop codons.
@@ -87,7 +94,7 @@ impl Lineage {
         let reached = |time: f64| {
             let (mut changed, mut all) = (0.0, 0.0);
             for (role, gene) in genes.clone().step_by(7) {
-                let lost = chance(time * (operon_loss(role) + role.turnover()));
+                let lost = chance(time * (operon_loss(role) + role.loss()));
                 let kept = gene.protein.len() as f64 * (1.0 - lost);
                 let distance = time * catalogue.families[gene.family].rate;
                 changed += kept * protein::expected_divergence(distance);
@@ -115,39 +122,55 @@ impl Branch<'_> {
         if self.stream.random_bool(chance(operon_loss(operon.role) * time)) {
             return None;
         }
-        let turnover = chance(operon.role.turnover() * time);
+        let [lost, doubled] =
+            [operon.role.loss(), operon.role.duplication()].map(|rate| chance(rate * time));
         let mut genes = Vec::with_capacity(operon.genes.len());
         for gene in &operon.genes {
-            if !self.stream.random_bool(turnover) {
-                genes.push(self.evolve(gene, time));
-                if self.stream.random_bool(turnover) {
-                    genes.push(self.evolve(gene, time + PARALOG_AGE));
+            if !self.stream.random_bool(lost) {
+                genes.push(self.evolve(gene, operon.role, time));
+                if self.stream.random_bool(doubled) {
+                    genes.push(self.evolve(gene, operon.role, time + PARALOG_AGE));
                 }
             }
         }
         (!genes.is_empty()).then_some(Operon { genes, ..*operon })
     }
 
-    fn evolve(&mut self, gene: &Locus, time: f64) -> Locus {
+    fn evolve(&mut self, gene: &Locus, role: Role, time: f64) -> Locus {
         let distance = time * self.catalogue.families[gene.family].rate;
         let spacer = protein::evolve(&gene.spacer, 0.0, time, &self.substitutions, self.stream);
         let sites =
             protein::evolve(&gene.protein, distance, time, &self.substitutions, self.stream);
-        Locus { family: gene.family, spacer, protein: sites }
+        Locus { family: gene.family, ko: self.label(gene, role, time), spacer, protein: sites }
+    }
+
+    /// The gene's KO after `time`.
+    fn label(&mut self, gene: &Locus, role: Role, time: f64) -> Option<Ko> {
+        if role == Role::Marker {
+            let is_missed = self.stream.random_bool(chance(MISSED_MARKERS * time));
+            return self.catalogue.families[gene.family].ko.filter(|_| !is_missed);
+        }
+        if role.is_essential() || !self.stream.random_bool(chance(RELABELLING * time)) {
+            return gene.ko;
+        }
+        let homolog = self.catalogue.kindred_ko(gene.family, self.stream);
+        homolog.filter(|_| !self.stream.random_bool(UNRECOGNIZED))
     }
 
     /// An operon from a donor that has evolved for `age` since the root.
     fn gain(&mut self, module: usize, age: f64) -> Operon {
-        let module = &self.catalogue.modules[module];
+        let Module { role, ref families } = self.catalogue.modules[module];
         let strand = if self.stream.random() { Strand::Forward } else { Strand::Reverse };
         let gene = |family: usize| {
             // An operon's first gene has room for a promoter.
-            let sites = if family == module.families.start { 20..150 } else { 1..25 };
+            let sites = if family == families.start { 20..150 } else { 1..25 };
             let spacer = self.stream.random_range(sites);
             let spacer = self.substitutions.random_sites(spacer, self.stream);
-            self.evolve(&Locus { family, spacer, protein: self.catalogue.ancestor(family) }, age)
+            let (ko, protein) =
+                (self.catalogue.families[family].ko, self.catalogue.ancestor(family));
+            self.evolve(&Locus { family, ko, spacer, protein }, role, age)
         };
-        Operon { role: module.role, strand, genes: module.families.clone().map(gene).collect() }
+        Operon { module, role, strand, genes: families.clone().map(gene).collect() }
     }
 
     /// Sheds operons, accessory ones first, and gains others, until the genome has its length.
@@ -164,12 +187,18 @@ impl Branch<'_> {
             operons[at].genes.clear();
         }
         operons.retain(|operon| !operon.genes.is_empty());
+        let mut is_held = vec![false; self.catalogue.modules.len()];
+        operons.iter().for_each(|operon| is_held[operon.module] = true);
         // The margin leaves a genome that lost nothing as it is.
         while length + 4000 < traits.length {
-            let module = self.catalogue.gains.sample(self.stream);
+            let module = self.catalogue.offer(traits.labelled, self.stream);
+            if is_held[module] && !self.stream.random_bool(REDUNDANT) {
+                continue;
+            }
             let operon = self.gain(module, donor_age);
             if length + operon.length() <= traits.length {
                 length += operon.length();
+                is_held[module] = true;
                 operons.insert(self.stream.random_range(0..=operons.len()), operon);
             }
         }

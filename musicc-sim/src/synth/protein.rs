@@ -129,11 +129,11 @@ pub(super) fn evolve(
     let mut sites: Vec<Site> = sites.iter().zip(draws(sites.len(), stream)).map(step).collect();
     let indels = INDELS * distance.min(2.0) * sites.len() as f64 + stream.random::<f64>();
     for _ in 0..indels as usize {
-        let length = [1, 1, 1, 2, 2, 3, 4, 8][stream.random_range(0..8)];
+        let length = [1, 1, 1, 1, 2, 2, 3, 4, 8, 25][stream.random_range(0..10)];
         let at = stream.random_range(0..sites.len());
         if stream.random() {
             sites.splice(at..at, substitutions.random_sites(length, stream));
-        } else if at + length < sites.len() && sites.len() > 40 {
+        } else if at + length < sites.len() && sites.len() > 40 + length {
             sites.drain(at..at + length);
         }
     }

@@ -8,7 +8,6 @@ use musicc_core::{
 use rand::RngExt;
 
 use super::{
-    families::Catalogue,
     lineage::{Lineage, Operon},
     protein::{RESIDUES, byte_table, codons, triplets},
 };
@@ -26,12 +25,7 @@ struct Usage {
     spacer: [[u8; 3]; 256],
 }
 
-pub(super) fn genome(
-    name: String,
-    lineage: &Lineage,
-    catalogue: &Catalogue,
-    stream: &mut Stream,
-) -> Genome {
+pub(super) fn genome(name: String, lineage: &Lineage, stream: &mut Stream) -> Genome {
     let has_plasmid = stream.random_bool(PLASMID.0);
     let usage = Usage::fit(lineage, stream);
     let on_plasmid =
@@ -42,7 +36,7 @@ pub(super) fn genome(
         if !operons.is_empty() {
             let mut bases = Vec::with_capacity(lineage.traits.length);
             for operon in operons {
-                usage.spell(operon, catalogue, &mut bases, &mut genome);
+                usage.spell(operon, &mut bases, &mut genome);
             }
             genome.contigs.push(Contig { name: format!("{}_{kind}", genome.name), bases });
         }
@@ -94,13 +88,7 @@ impl Usage {
     }
 
     /// Appends the operon to `bases`, which will be the genome's next contig, and lists its genes.
-    fn spell(
-        &self,
-        operon: &Operon,
-        catalogue: &Catalogue,
-        bases: &mut Vec<u8>,
-        genome: &mut Genome,
-    ) {
+    fn spell(&self, operon: &Operon, bases: &mut Vec<u8>, genome: &mut Genome) {
         let start = bases.len();
         let mut spans = Vec::with_capacity(operon.genes.len());
         for gene in &operon.genes {
@@ -112,7 +100,7 @@ impl Usage {
                 gene.protein.iter().flat_map(|site| self.coding[site.residue()][site.synonym()]),
             );
             bases.extend(self.stop[gene.spacer[0].synonym()]);
-            spans.push((first..bases.len(), gene.family));
+            spans.push((first..bases.len(), gene.ko));
         }
         if operon.strand == Strand::Reverse {
             dna::reverse_complement(&mut bases[start..]);
@@ -120,7 +108,7 @@ impl Usage {
             spans.reverse();
             spans.iter_mut().for_each(|(span, _)| *span = mirror - span.end..mirror - span.start);
         }
-        for (span, family) in spans {
+        for (span, ko) in spans {
             genome.genes.push(Gene {
                 id: format!("{}_{}", genome.name, genome.genes.len() + 1),
                 contig: genome.contigs.len(),
@@ -128,7 +116,7 @@ impl Usage {
                 parts: vec![span],
                 phase: 0,
                 code: GeneticCode::Bacterial,
-                kos: catalogue.families[family].ko.into_iter().collect(),
+                kos: ko.into_iter().collect(),
             });
         }
     }

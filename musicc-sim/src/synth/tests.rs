@@ -4,7 +4,12 @@ use std::collections::BTreeMap;
 
 use bio::alignment::pairwise::Aligner;
 use itertools::Itertools;
-use musicc_core::{Ko, genome::flagellar, markers, stats::summary::mean};
+use musicc_core::{
+    Ko,
+    genome::flagellar,
+    markers,
+    stats::summary::{cov, mean},
+};
 
 use super::*;
 use crate::dna::gc_share;
@@ -20,13 +25,17 @@ fn the_default_panel_has_the_stated_ranges_and_invariants() {
     let gc = genomes.iter().map(|genome| gc_share(&genome.contigs[0].bases));
     let (least, most) = gc.minmax().into_option().unwrap();
     assert!((0.30..0.31).contains(&least) && (0.67..0.68).contains(&most), "{least} to {most}");
+    let densities = genomes.iter().map(|genome| {
+        f64::from(genome.copy_numbers().values().sum::<u32>()) / genome.length() as f64
+    });
+    assert!((0.1..0.2).contains(&cov(&densities.collect_vec())), "0.15 in real genomes");
     for genome in &genomes {
         let copies = genome.copy_numbers();
         assert!(flagellar::kos().iter().all(|ko| copies[ko] == 1));
         assert!(markers::universal().iter().filter(|ko| copies.get(ko) == Some(&1)).count() >= 70);
         assert!(copies.values().any(|&copies| copies > 1));
         let labelled = genome.genes.iter().filter(|gene| !gene.kos.is_empty()).count() as f64;
-        assert!((0.4..0.8).contains(&(labelled / genome.genes.len() as f64)));
+        assert!((0.3..0.7).contains(&(labelled / genome.genes.len() as f64)));
         let coding: usize = genome.genes.iter().map(|gene| gene.parts[0].len()).sum();
         assert!((0.82..0.93).contains(&(coding as f64 / genome.length() as f64)));
         for gene in genome.genes.iter().step_by(20) {
@@ -78,8 +87,23 @@ fn relatives_diverge_as_asked_and_markers_least() {
         };
         let (conserved, others) = (found(conserved), found(others));
         assert!(
-            (others / asked - 1.0).abs() < 0.15 && conserved < 0.7 * others,
+            (others / asked - 1.0).abs() < 0.15 && conserved < 0.95 * others,
             "{asked}: {conserved}, {others}"
         );
     }
+}
+
+#[test]
+fn few_relatives_are_close_and_the_mean_is_as_asked() {
+    for (genomes, asked) in
+        [(1, 0.4), (2, 0.4), (21, 0.0), (21, 0.4), (21, MAX_DIVERGENCE), (50, 0.7)]
+    {
+        let design = SyntheticDesign { genomes, ..SyntheticDesign::default() };
+        let all = design.divergences(asked, 0, 1).unwrap();
+        assert!((mean(&all) - asked).abs() < 1e-12, "{all:?}");
+        assert!(all.iter().all(|one| (0.0..=MAX_DIVERGENCE + 1e-12).contains(one)), "{all:?}");
+    }
+    let mut all = SyntheticDesign::default().divergences(0.4, 0, 1).unwrap();
+    all.sort_by(f64::total_cmp);
+    assert!((all[0] - 0.04).abs() < 1e-12 && all[10] > 0.42, "{all:?}");
 }

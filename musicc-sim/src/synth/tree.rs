@@ -1,17 +1,25 @@
 //! The random tree along which the panel evolves. All tips are at depth 1.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use musicc_core::random::{self, Stream};
 use rand::RngExt;
 
-use super::{
-    SyntheticDesign,
-    families::Catalogue,
-    lineage::{Lineage, Traits},
-};
+use super::{SyntheticDesign, families::Catalogue, lineage::Lineage, traits::Traits};
 
-/// The range of GC contents, just inside 30–68% so that chance cannot carry a genome outside.
-const GC: (f64, f64) = (0.304, 0.676);
+/// As large as the spread of [`Traits::labelled`], so that this correlates at about 0.7 with the
+/// closeness of a genome's relative.
+const STUDY_NOISE: f64 = 0.15;
+/// To save memory, an ancestor is kept only if one in so many of the tips descend from it.
+const KEPT_CLADES: usize = 10;
+
+/// The genome at a node of the tree.
+#[derive(Debug)]
+pub(super) struct Clade {
+    pub tips: std::ops::Range<usize>,
+    /// The time from it to its tips.
+    pub age: f64,
+    pub lineage: Lineage,
+}
 
 struct Node {
     /// The length of the branch that leads here.
@@ -22,18 +30,35 @@ struct Node {
     children: Vec<Node>,
 }
 
-/// The genomes at the tips.
-pub(super) fn evolve(design: &SyntheticDesign, catalogue: &Catalogue, seed: u64) -> Vec<Lineage> {
+/// The tips in their order, and the ancestors of the larger clades.
+pub(super) fn evolve(
+    design: &SyntheticDesign,
+    catalogue: &Catalogue,
+    seed: u64,
+) -> (Vec<Clade>, Vec<Clade>) {
+    let (root, tips) = plant(design, seed);
+    let stream = &mut random::stream(seed, "root", &[]);
+    let first = Lineage::root(Traits::mean(&tips), catalogue, stream);
+    let clades = root.descend((&first, 1.0), &tips, catalogue, seed);
+    clades.into_iter().partition(|clade| clade.tips.len() == 1)
+}
+
+/// The tips, from the one that has the closest relative in a `set` to the one that has the farthest.
+/// Well-studied clades have both more labels and more genomes in a reference.
+pub(super) fn by_closeness(design: &SyntheticDesign, set: u64, seed: u64) -> Vec<usize> {
+    let stream = &mut random::stream(seed, "divergences", &[set]);
+    let study = |tip: Traits| tip.labelled + STUDY_NOISE * random::normal(stream);
+    let studies = plant(design, seed).1.into_iter().map(study).enumerate();
+    studies.sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(tip, _)| tip).collect()
+}
+
+/// The tree, and the traits of its tips.
+fn plant(design: &SyntheticDesign, seed: u64) -> (Node, Vec<Traits>) {
     let stream = &mut random::stream(seed, "tree", &[]);
     let root = Node::grow(0..design.genomes, 0.0, stream);
-    let (sizes, gcs) = (root.ranks(stream), root.ranks(stream));
-    let traits = sizes.into_iter().zip(gcs).map(|(size, gc)| Traits {
-        length: (1e6 * design.min_mb * libm::pow(design.max_mb / design.min_mb, size)).round()
-            as usize,
-        gc: GC.0 + (GC.1 - GC.0) * gc,
-    });
-    let traits: Vec<_> = traits.collect();
-    root.descend(&Lineage::root(root.traits(&traits), catalogue, stream), &traits, catalogue, seed)
+    let [sizes, gcs, labelled] = [(); 3].map(|()| root.ranks(stream));
+    let tips = izip!(sizes, gcs, labelled).map(|(size, gc, kos)| Traits::at(design, size, gc, kos));
+    (root, tips.collect())
 }
 
 /// `count` values from 0 to 1, or 0.5 alone.
@@ -72,29 +97,24 @@ impl Node {
         self.children.iter().for_each(|child| child.drift(values, stream));
     }
 
-    /// The mean of the tips' traits.
-    fn traits(&self, tips: &[Traits]) -> Traits {
-        let tips = &tips[self.tips.clone()];
-        Traits {
-            length: tips.iter().map(|tip| tip.length).sum::<usize>() / tips.len(),
-            gc: tips.iter().map(|tip| tip.gc).sum::<f64>() / tips.len() as f64,
-        }
-    }
-
+    /// The genomes of this node and of those beneath it. The `parent` lived `age` before the tips.
     fn descend(
         &self,
-        parent: &Lineage,
+        (parent, age): (&Lineage, f64),
         tips: &[Traits],
         catalogue: &Catalogue,
         seed: u64,
-    ) -> Vec<Lineage> {
+    ) -> Vec<Clade> {
         let stream =
             &mut random::stream(seed, "branch", &[self.tips.start as u64, self.tips.end as u64]);
-        let lineage = parent.descend(self.time, self.traits(tips), catalogue, stream);
-        let [left, right] = &self.children[..] else { return vec![lineage] };
-        let descend = |child: &Self| child.descend(&lineage, tips, catalogue, seed);
-        let (mut left, right) = rayon::join(|| descend(left), || descend(right));
-        left.extend(right);
-        left
+        let traits = Traits::mean(&tips[self.tips.clone()]);
+        let lineage = parent.descend(self.time, traits, catalogue, stream);
+        let own = Clade { tips: self.tips.clone(), age: age - self.time, lineage };
+        let [left, right] = &self.children[..] else { return vec![Clade { age: 0.0, ..own }] };
+        let descend = |child: &Self| child.descend((&own.lineage, own.age), tips, catalogue, seed);
+        let (mut clades, right) = rayon::join(|| descend(left), || descend(right));
+        clades.extend(right);
+        clades.extend((self.tips.len() * KEPT_CLADES >= tips.len()).then_some(own));
+        clades
     }
 }
