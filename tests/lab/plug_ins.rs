@@ -75,7 +75,8 @@ fn a_method_sees_all_that_built_in_ones_do_on_both_engines() {
     let files = ["copy_number", "lengths", "markers", "properties", "totals", "identities"];
     let named = files.iter().map(|name| format!("{{{name}}}")).join(" ");
     let dir = lab(&format!(
-        "community.samples = 2\nsequencing.reads = 60_000\nreference.held_out = true\nprofile_coverage = 1\n\
+        "community.samples = 2\nsequencing.reads = 60_000\nreference.held_out = true\nreference.divergence = 0.05\n\
+         profile_coverage = 1\n\
          [[external]]\nname = 'look'\ncommand = ['sh', '-c', 'cp {named} .; cp {{abundance}} {{table}}']\n"
     ));
     for engine in ["reads", "counts"] {
