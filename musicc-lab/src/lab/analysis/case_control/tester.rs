@@ -10,7 +10,7 @@ use musicc_analysis::diff::{
 use musicc_core::{
     Result, Table, Unit,
     io::{Key, Store, checksum},
-    method::{Input, Lengths, registry},
+    method::{Input, Lengths, Need, registry},
     table::cell_lengths,
 };
 use musicc_sim::Traits;
@@ -68,12 +68,12 @@ impl<'a> Tester<'a> {
     /// A method that `diff` can fit is fitted after any thinning. The table of any other is thinned
     /// along with the counts, unless it does not come from them, or holds logarithms.
     pub fn as_diff(&self, test: TestKind, name: &str, table: &Table) -> Result<Answers> {
-        let counts = &self.evaluation.tables.counts;
+        let (counts, as_it_is) = (&self.evaluation.tables.counts, registry::find("none")?);
         let (values, mapped, method) = match registry::find(name) {
+            // It was given the counts rounded, and evens out the depths by itself.
+            Ok(method) if method.needs.contains(&Need::WholeCounts) => (table, None, as_it_is),
             Ok(method) if Input::lacks(method).is_none() => (counts, None, method),
-            _ if name.contains('@') || table.unit() == Unit::LogRatio => {
-                (table, None, registry::find("none")?)
-            }
+            _ if name.contains('@') || table.unit() == Unit::LogRatio => (table, None, as_it_is),
             _ => {
                 let factors = self.evaluation.factors.get(name).cloned();
                 (
