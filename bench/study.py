@@ -56,8 +56,11 @@ def describe(out: Path) -> str:
             )
             label = setting if method == "calibrated" else ""
             cells = [interval(power), lead(power), interval(fdr), f"{float(error['mean']):.2f}"]
-            lines.append([label, name, *cells])
+            shuffled = summary[str(point), method, "shuffled_fdr"]
+            runs = int(shuffled["seeds"])
+            lines.append([label, name, *cells, f"{float(shuffled['mean']) * runs:.0f} of {runs}"])
     header = ["Setting", "Method", "Power", "Less `calibrated`'s", "True FDR", "Effect error"]
+    header.append("Shuffled")
     seeds = min(int(row["seeds"]) for key, row in summary.items() if key[2] == "power")
     return f"""
 ## A simulated study
@@ -66,6 +69,8 @@ def describe(out: Path) -> str:
 with 100 planted KOs, six shifted taxa, a confounder, and three batches. Every test adjusts for those two.
 Held out, half of the genomes are the reference and the samples are drawn from the rest.
 [The measures](cases.md#tests) are at q < 0.05, as means over {seeds} seeds with 95% intervals; differences are paired by seed.
+*Shuffled* counts the runs with any discovery once the groups are shuffled. The effect error, in log₂, is against the ratio
+of means, which favours the count models.
 
 {table(header, lines)}
 

@@ -103,23 +103,26 @@ pub(crate) fn run_on(
     let results = &Vec::from_iter(tables.iter().map(String::as_str));
     let out = bench.runner.claim(spec, &bench.inputs, &Claim { dir, results, stores, stage })?;
 
-    let mut evaluations = Vec::new();
+    let (mut evaluations, mut doubts) = (Vec::new(), Vec::new());
     let mut notes = each_setting(&plan, |plan, reference| {
         plan.save()?;
         let work = Work::new(plan, reference)?;
         work.map(wanted.clone())?;
         if !stage.is_job() {
-            evaluations.push(Evaluation::new(plan, reference, &work)?);
+            let mut evaluation = Evaluation::new(plan, reference, &work)?;
+            for note in work.notes(&evaluation.profile_errors) {
+                match note.topic {
+                    Topic::Doubt if evaluations.is_empty() => doubts.push(note),
+                    Topic::Doubt => doubts.push(note.of("the opposite setting")),
+                    _ => evaluation.notes.push(note),
+                }
+            }
+            evaluations.push(evaluation);
         }
         Ok(())
     })?;
-    for (place, evaluation) in evaluations.iter_mut().enumerate() {
-        match counts::error_note(spec, &evaluation.profile_errors) {
-            Some(note) if note.topic == Topic::Doubt => {
-                notes.push(if place == 0 { note } else { note.of("the opposite setting") });
-            }
-            note => evaluation.notes.extend(note),
-        }
+    notes.extend(doubts);
+    for (place, evaluation) in evaluations.iter().enumerate() {
         tables::write(evaluation, &out, place == 0)?;
     }
     Ok(Unfinished { results: Experiment { spec: spec.clone(), evaluations, notes }, out })

@@ -104,11 +104,15 @@ impl Lab {
         let wanted = stage.among(jobs.len())?;
         let dir = runner.folder;
         // Claiming the folder for an edited spec removes its results, so faults must show before that.
-        if dir.join(RESULTS).exists() {
-            let points = jobs[wanted.clone()].iter().unique_by(|job| job.point);
-            points
-                .into_iter()
-                .try_for_each(|job| experiment::check(bench, &self.spec(job)).map(drop))?;
+        for job in jobs[wanted.clone()].iter().unique_by(|job| job.point) {
+            let at = self.sweep.settings(job.point).join(", ");
+            experiment::check(bench, &self.spec(job)).map_err(|error| {
+                if at.is_empty() {
+                    error
+                } else {
+                    error.after(format_args!("`lab.sweep` at {at}: "))
+                }
+            })?;
         }
         let claim =
             Claim { dir, results: &[RESULTS, SUMMARY], stores: &[STORE, RUNS, MEASURES], stage };
@@ -120,7 +124,7 @@ impl Lab {
         for at in wanted.into_group_map_by(reference).into_values().sorted().flatten() {
             let (job, spec) = (&jobs[at], self.spec(&jobs[at]));
             let (folder, file) = (dir.join(job.folder()), dir.join(job.measures()));
-            let fingerprint = findings::fingerprint(&spec, &self.design, bench)?;
+            let fingerprint = findings::fingerprint(&spec, &self.design_of(job), bench)?;
             // What the user's own code does may have changed, or it may no longer fail.
             let is_final = spec.commands().next().is_none() && runner.methods.is_empty();
             let is_done = is_final
@@ -136,7 +140,7 @@ impl Lab {
                 // If this run is cut short, the old measures must not vouch for its folder.
                 _ = std::fs::remove_file(file);
                 let run = experiment::run_on(bench, &spec, &folder, Stage::All)?.finish()?;
-                let findings = Findings::new(&run, &self.design, fingerprint, bench)?;
+                let findings = Findings::new(&run, &self.design_of(job), fingerprint, bench)?;
                 out.create(&job.measures())?.fill(|w| Ok(serde_json::to_writer(w, &findings)?))?;
             }
         }
@@ -148,7 +152,7 @@ impl Lab {
         let load = |(job, number): (Job, usize)| {
             let (spec, file) = (self.spec(&job), dir.join(job.measures()));
             let load = |fingerprint: String| Findings::load(&file, &fingerprint);
-            let found = load(findings::fingerprint(&spec, &self.design, bench)?);
+            let found = load(findings::fingerprint(&spec, &self.design_of(&job), bench)?);
             let found = found
                 .or_else(|| load(findings::first_fingerprint(&spec, &self.whole(), bench).ok()?));
             found.ok_or_else(|| {
@@ -179,6 +183,10 @@ impl Lab {
 
     fn whole(&self) -> Spec {
         Spec { lab: Some(self.design.clone()), ..self.base.clone() }
+    }
+
+    fn design_of(&self, job: &Job) -> Design {
+        self.design.of_run(&self.base, job.seed.wrapping_sub(self.base.seed))
     }
 
     fn spec(&self, job: &Job) -> Spec {

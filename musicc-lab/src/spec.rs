@@ -25,10 +25,11 @@ use musicc_sim::{CommunityDesign, DEFAULT_DIVERGENCE, MAX_DIVERGENCE, PanelDesig
 use serde::{Deserialize, Serialize};
 
 pub use engine::Engine;
-pub(crate) use engine::MAX_COVERAGE;
+pub(crate) use engine::{MAX_COVERAGE, coverage_for_shifts};
 pub(crate) use lab::COMMAND_LISTS;
 pub use lab::{Analysis, Combine, Design};
 pub use mapper::ExternalMapper;
+pub use musicc_sim::{Batches, Cases, Distribution, Shift};
 pub(crate) use paths::{PATH_KEYS, recorded};
 pub use setting::Setting;
 
@@ -48,7 +49,7 @@ pub struct Spec {
     /// How samples come by their counts.
     #[serde(skip_serializing_if = "Engine::is_default")]
     pub engine: Engine,
-    /// How many times the count engine's reads cover each genome.
+    /// How many times the count engine's reads cover each genome. By default 16, or more if taxa shift.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile_coverage: Option<f64>,
     /// The folder that external commands run in. By default it is the spec's own.
@@ -209,8 +210,6 @@ impl Spec {
             mapper.methods = registered(&mapper.methods)?;
         }
         spec.lab = self.lab.as_ref().map(|lab| lab.resolve(&spec)).transpose()?;
-        spec.profile_coverage =
-            (self.engine == Engine::Counts).then(|| self.coverage()).or(self.profile_coverage);
         spec.reference.compare &= spec.lab.is_none();
         Ok(spec)
     }

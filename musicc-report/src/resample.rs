@@ -108,7 +108,7 @@ impl Summary<'_> {
         let passed_over = &ranking[1 + leads.len()..];
         if !passed_over.is_empty() {
             reason += &format!(
-                " Passed over, for a true FDR more than {FDR_MARGIN} above the lowest or for failed draws: {}.",
+                " Passed over, for a true FDR more than {FDR_MARGIN} above the lowest, for finding nothing or for failed draws: {}.",
                 names(passed_over)
             );
         }

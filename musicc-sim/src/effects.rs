@@ -69,6 +69,27 @@ impl Simulation {
         expected.into_iter().map(effect).collect()
     }
 
+    /// How strongly the shifts of taxa bring out differences between genomes: the squared differences of
+    /// each genome's coverage between the groups ÷ the variance that counting gives their sum. It is 0
+    /// unless taxa shift.
+    pub fn shift_to_noise(&self) -> f64 {
+        let squares: f64 = self.taxa.iter().map(|t| (t.shares[1] - t.shares[0]).powi(2)).sum();
+        let bases = (self.sequencing().read_length * self.sequencing().mates()) as f64;
+        // Each group's sum of 1 ÷ coverage, and its samples.
+        let mut groups = [[0.0; 2]; 2];
+        for (at, community) in self.communities().iter().enumerate() {
+            let (sample, [sum, count]) =
+                (self.sample(at), &mut groups[usize::from(community.is_case)]);
+            *sum += sample.genome_size() / (sample.reads() as f64 * bases);
+            *count += 1.0;
+        }
+        if squares == 0.0 {
+            0.0
+        } else {
+            squares / groups.iter().map(|[sum, n]| sum / (n * n)).sum::<f64>()
+        }
+    }
+
     /// Writes `effects.tsv`: each KO's true effect.
     pub fn write_effects(&self, out: &mut dyn Write) -> io::Result<()> {
         let kind = |effect: Effect| match (effect.is_null(), effect.is_sought()) {

@@ -130,7 +130,10 @@ fn tests_are_scored_beside_those_of_diff_with_each_value_of_a_parameter() {
     let (power, error) = (results.numbers("power"), results.numbers("effect_error"));
     assert!(power[..3].iter().all(|&power| power > 0.5) && power[3] == 0.0, "{power:?}");
     assert!(error[..3].iter().all(|&error| error < 0.4) && error[3] > 2.5, "{error:?}");
-    assert!(scratch.read("out/report.html").contains("Your method: total+fold-sign-1"));
+    let report = scratch.read("out/report.html");
+    assert!(report.contains("Your method: total+fold-sign-1"));
+    let passed_over = report.split("Passed over").nth(1).unwrap().split('<').next().unwrap();
+    assert!(passed_over.contains("total+fold-sign--1"), "{passed_over}");
 
     line.extend([
         "--force",

@@ -107,3 +107,31 @@ fn a_confounder_makes_false_findings_only_if_it_is_hidden() {
         assert!(mean(&values(&results, method, "power", "value")[..5]) > 0.9);
     }
 }
+
+#[test]
+fn profiles_grow_finer_until_their_errors_cannot_pass_for_effects_of_shifted_taxa() {
+    let dir =
+        lab("engine = 'counts'\nsequencing.reads = '1M'\n[community]\nsamples = 160\nfold = 2\n\
+        cases = { gained = 0, lost = 0, abundance = { raised = 1, fold = 4 } }\n");
+    let run = |more: &[&str]| {
+        dir.ok(&[&["experiment", "lab.toml", "--no-comparison", "-o", "out"], more].concat())
+    };
+    let advice = run(&["--profile-coverage", "2"]).stderr;
+    let needed = advice
+        .split("taxa shift; a `profile_coverage` of ")
+        .nth(1)
+        .unwrap()
+        .split(' ')
+        .next()
+        .unwrap();
+    assert!(needed.parse::<u32>().unwrap() > 16);
+    assert!(!run(&[]).stderr.contains("taxa shift"));
+    assert!(dir.read("out/report.html").contains(&format!("at a coverage of {needed}")));
+}
+
+#[test]
+fn a_point_that_cannot_run_stops_the_lab_before_any_other() {
+    let dir = lab("[lab.sweep]\ncommunity.cases.abundance.raised = [1, 9]\n");
+    dir.fails(&["experiment", "lab.toml", "-o", "out"], &["raised = 9", "9 genomes are to shift"]);
+    assert!(!dir.path("out/runs").exists());
+}

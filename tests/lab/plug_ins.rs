@@ -25,7 +25,9 @@ fn with_test(rest: &str) -> Scratch {
 
 #[test]
 fn a_test_follows_each_method_with_each_swept_value_and_is_called_once() {
-    let dir = with_test("[lab]\nseeds = 1\nsweep.'external_test.by.fold.least' = [2.5, 100]\n");
+    let dir = with_test(
+        "[lab]\nseeds = 1\nshuffles = 0\nsweep.'external_test.by.fold.least' = [2.5, 100]\n",
+    );
     let run = || dir.ok(&["experiment", "lab.toml", "-o", "out"]);
     run();
     let results = dir.tsv("out/results.tsv");
@@ -42,6 +44,24 @@ fn a_test_follows_each_method_with_each_swept_value_and_is_called_once() {
     dir.write("fold.awk", format!("{BY_FOLD}\n"));
     run();
     assert_eq!(dir.read("calls").lines().count(), 8);
+}
+
+#[test]
+fn a_rule_that_ignores_the_variance_is_exposed_by_shuffled_groups_and_reversed_signs_by_a_note() {
+    let dir = with_test("[lab]\nseeds = 3\n");
+    let spec = dir.read("lab.toml").replace("least = 2.5", "least = 1.05");
+    dir.write("lab.toml", spec.replace("gained = 10", "gained = 0, abundance = { raised = 1 }"));
+    dir.ok(&["experiment", "lab.toml", "-o", "out"]);
+    let summary = dir.tsv("out/summary.tsv");
+    assert_eq!(values(&summary, "inter+by.fold", "shuffled_fdr", "mean"), [1.0]);
+    assert!(values(&summary, "inter", "shuffled_fdr", "mean")[0] < 0.5);
+    assert!(dir.read("out/report.html").contains("for relative+by.fold, inter+by.fold"));
+
+    let dir = with_test("[lab]\nseeds = 1\n");
+    dir.write("fold.awk", BY_FOLD.replace(", log(fold)", ", -log(fold)"));
+    assert!(
+        dir.ok(&["experiment", "lab.toml", "-o", "out"]).stderr.contains("point the wrong way")
+    );
 }
 
 #[test]

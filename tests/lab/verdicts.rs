@@ -41,6 +41,12 @@ fn a_winner_beats_every_other_method_at_the_same_seeds() {
 
     let folds = [("inter", "fold_error", [0.9; 3]), ("tmm", "fold_error", [0.5, 0.51, 0.5])];
     assert_says(&report(&[inter, steady, folds[0], folds[1]]), "but tmm beats it in fold error");
+    let scrambled =
+        [("inter", "median_rel_error", [0.9; 3]), ("tmm", "median_rel_error", [0.1; 3])];
+    assert_says(
+        &report(&[inter, steady, scrambled[0], scrambled[1]]),
+        "tmm beats it in median error",
+    );
     let choosy = report(&[inter, steady, ("choosy", "change_r", [f64::NAN, 1.0, 1.0])]);
     assert_says(&choosy, "inter does best");
     assert!(choosy.contains("in some runs: choosy"));
@@ -52,8 +58,11 @@ fn neither_finding_nothing_nor_finding_too_much_wins() {
     let sound = [("inter", "f1", [0.7, 0.71, 0.7]), ("inter", "true_fdr", [0.0, 0.1, 0.05])];
     let rash = [("rash", "f1", [0.8, 0.82, 0.81]), ("rash", "true_fdr", [0.3, 0.31, 0.3])];
     assert_says(&report(&[timid, sound].concat()), "inter does best");
-    assert_says(
-        &report(&[timid, sound, rash].concat()),
-        "rash leads in F1, but does not keep the FDR",
-    );
+    assert_says(&report(&[timid, sound, rash].concat()), "inter does best");
+    assert_says(&report(&[timid, rash].concat()), "fewer than two methods keep the FDR");
+    let blind = [("blind", "f1", [0.9; 3]), ("blind", "true_fdr", [0.0; 3])];
+    let with =
+        |runs| report(&[&sound[..], &timid, &blind, &[("blind", "shuffled_fdr", runs)]].concat());
+    assert_says(&with([1.0, 0.0, 0.0]), "blind does best");
+    assert_says(&with([1.0, 0.0, 1.0]), "inter does best");
 }

@@ -29,7 +29,7 @@ impl Answers {
         Self { log2_fold_changes: vec![f64::NAN; features], p: vec![f64::NAN; features], q: None }
     }
 
-    /// The test's own q-values, or else Benjamini and Hochberg's.
+    /// The test's own q-values, or else Benjamini and Hochberg's. There is none without a p-value.
     pub fn q_values(&self) -> Vec<f64> {
         self.q.clone().unwrap_or_else(|| Correction::Bh.adjust(&self.p))
     }

@@ -10,6 +10,9 @@ pub const FDR_MARGIN: f64 = 0.05;
 /// A difference in mean TPR that is smaller than this does not matter in practice.
 pub const TPR_MARGIN: f64 = 0.01;
 
+/// A test with less power finds nothing, and its low FDR means nothing.
+const MIN_POWER: f64 = 0.01;
+
 /// The method with the highest mean TPR, among those whose true FDR is near the lowest.
 #[derive(Debug, Clone)]
 pub struct Recommendation {
@@ -22,7 +25,7 @@ pub struct Recommendation {
 }
 
 impl Recommendation {
-    /// Ranks the methods. One that failed in some draw is passed over, unless all did. `None` if no
+    /// Ranks the methods. One that failed in some draw, or finds nothing, is passed over, unless all are. `None` if no
     /// setting changes any gene.
     pub fn of(benchmark: &Benchmark) -> Option<Self> {
         let settings =
@@ -31,7 +34,10 @@ impl Recommendation {
         let tpr = all.iter().map(|c| c.mean(&settings, Measure::Tpr)).collect_vec();
         let fdr = all.iter().map(|c| c.mean(&settings, Measure::TRUE_FDR)).collect_vec();
         let fewest_failures = all.iter().map(MethodResults::failures).min()?;
-        let is_sound = |at: &usize| all[*at].failures() == fewest_failures && !tpr[*at].is_nan();
+        let is_whole = |at: &usize| all[*at].failures() == fewest_failures && !tpr[*at].is_nan();
+        let finds = |at: &usize| all[*at].mean(&settings, Measure::Power) >= MIN_POWER;
+        let none_finds = !(0..all.len()).filter(is_whole).any(|at| finds(&at));
+        let is_sound = |at: &usize| is_whole(at) && (finds(at) || none_finds);
         let lowest = (0..all.len()).filter(is_sound).map(|at| fdr[at]).min_by(f64::total_cmp)?;
         let (mut ranking, passed_over): (Vec<usize>, Vec<usize>) = (0..all.len())
             .sorted_by(|&a, &b| tpr[b].total_cmp(&tpr[a]))

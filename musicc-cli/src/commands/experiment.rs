@@ -68,7 +68,7 @@ struct Mapping {
     /// Map every sample's reads, or map each genome once and draw the counts [default: reads]
     #[arg(long, value_name = "reads|counts")]
     engine: Option<Engine>,
-    /// How many times the count engine's reads cover each genome [default: 16]
+    /// How many times the count engine's reads cover each genome [default: 16, or more if taxa shift]
     #[arg(long, value_name = "TIMES")]
     profile_coverage: Option<f64>,
 }

@@ -79,7 +79,8 @@ impl Externals {
         own.check().map(|()| own).map_err(|cause| Usage(cause.to_string()))
     }
 
-    /// A parameter with several values adds its name and value to the command's.
+    /// A parameter with several values adds its name and value to the command's, or the value's place if
+    /// no name can hold it.
     fn expand(&self, commands: &[Named]) -> Result<Vec<(Named, Parameters)>, Usage> {
         let mut all = Vec::new();
         for (name, command) in commands {
@@ -93,7 +94,13 @@ impl Externals {
             for values in combinations {
                 let (mut name, mut parameters) = (name.clone(), Parameters::default());
                 for ((key, all), value) in used.iter().zip(values) {
-                    name.extend((all.len() > 1).then(|| format!("-{key}-{value}")));
+                    let place = 1 + all.iter().position(|other| other == value).unwrap_or(0);
+                    let is_plain = |value: &String| {
+                        registry::check_names([&*format!("{name}-{key}-{value}")]).is_ok()
+                    };
+                    let label =
+                        if all.iter().all(is_plain) { value.clone() } else { format!("no{place}") };
+                    name.extend((all.len() > 1).then(|| format!("-{key}-{label}")));
                     parameters.0.insert(key.clone(), Parameter::Text(value.clone()));
                 }
                 all.push(((name, command.clone()), parameters));

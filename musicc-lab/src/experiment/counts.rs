@@ -11,7 +11,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Plan, Reference, profiles::Profiles, sample::require_jobs};
-use crate::spec::{MAX_COVERAGE, Spec};
+use crate::spec::{MAX_COVERAGE, coverage_for_shifts};
 
 /// Each profile is read once for so many samples, whose tallies take about a megabyte each.
 const SAMPLES_AT_ONCE: usize = 256;
@@ -23,6 +23,7 @@ pub(super) struct Counts<'a> {
     profiles: Profiles<'a>,
     /// Each sample's sources, and the fragments that each gives.
     fragments: Vec<Vec<(usize, u64)>>,
+    coverage_for_shifts: f64,
 }
 
 impl<'a> Counts<'a> {
@@ -33,7 +34,9 @@ impl<'a> Counts<'a> {
             sample.source_indexes().zip(sample.drawn_counts()).collect()
         };
         let fragments = (0..plan.samples.communities.len()).map(of_sample).collect();
-        Ok(Self { plan, reference, profiles: Profiles::new(plan, reference)?, fragments })
+        let (profiles, coverage_for_shifts) =
+            (Profiles::new(plan, reference)?, coverage_for_shifts(&simulation));
+        Ok(Self { plan, reference, profiles, fragments, coverage_for_shifts })
     }
 
     /// Makes the profiles that the `wanted` samples need.
@@ -62,6 +65,11 @@ impl<'a> Counts<'a> {
             task.advance(some.len() as u64)?;
         }
         Ok((Tables::new(catalog, &columns)?, errors))
+    }
+
+    /// What the user should know of the `errors` that [`merge`](Self::merge) gave.
+    pub fn notes(&self, errors: &[f64]) -> Vec<Note> {
+        error_notes(self.profiles.coverage, self.coverage_for_shifts, errors)
     }
 
     /// Each sample's abundance by identity, from the same draws.
@@ -108,21 +116,32 @@ impl<'a> Counts<'a> {
     }
 }
 
-/// States the largest of the samples' profile `errors`, and how to lower it if it calls for doubt.
-pub(super) fn error_note(spec: &Spec, errors: &[f64]) -> Option<Note> {
-    let largest = errors.iter().copied().reduce(f64::max)?;
-    let text = format!(
-        "the error of the genomes' profiles, which all samples and seeds share, is up to \
-         {largest:.2} times a sample's counting noise"
-    );
-    if largest <= 1.0 {
-        return Some(Note::new(Topic::Method, text));
-    }
-    let needed = (spec.coverage() * largest * largest).ceil();
-    let remedy = if needed <= MAX_COVERAGE {
-        format!("a `profile_coverage` of {needed} would match the noise")
-    } else {
-        format!("even the largest `profile_coverage`, {MAX_COVERAGE}, may not match the noise")
+/// States the largest of the samples' profile `errors`, and what coverage would do if they call for doubt.
+fn error_notes(coverage: f64, for_shifts: f64, errors: &[f64]) -> Vec<Note> {
+    let remedy = |needed: f64| match libm::exp2(libm::log2(needed).ceil()) {
+        needed if needed <= MAX_COVERAGE => {
+            format!("a `profile_coverage` of {needed} would prevent that")
+        }
+        _ => format!("even the largest `profile_coverage`, {MAX_COVERAGE}, may not prevent that"),
     };
-    Some(Note::new(Topic::Doubt, format!("{text}; {remedy}")))
+    let (largest, what) =
+        (errors.iter().copied().fold(0.0, f64::max), "the error of the genomes' profiles");
+    let size = format!(
+        "{what}, which all samples and seeds share, is up to {largest:.2} times a sample's counting noise, at a coverage of {coverage}"
+    );
+    let above_noise = (largest > 1.0).then(|| {
+        format!(
+            "{what} is above a sample's counting noise (see profile_error.tsv); {}",
+            remedy(coverage * largest * largest)
+        )
+    });
+    let false_findings = (for_shifts > coverage).then(|| {
+        format!(
+            "{what} can pass for a difference between cases and controls, as taxa shift; {}",
+            remedy(for_shifts)
+        )
+    });
+    let doubts =
+        above_noise.into_iter().chain(false_findings).map(|text| Note::new(Topic::Doubt, text));
+    [Note::new(Topic::Method, size)].into_iter().chain(doubts).collect()
 }

@@ -29,6 +29,8 @@ pub(super) struct Profiles<'a> {
     plan: &'a Plan<'a>,
     reference: &'a Reference,
     keys: Vec<Key>,
+    /// How many times their reads cover a genome.
+    pub coverage: f64,
 }
 
 impl<'a> Profiles<'a> {
@@ -36,11 +38,11 @@ impl<'a> Profiles<'a> {
         let (spec, simulation) = (plan.spec, plan.simulation()?);
         let reads =
             Sequencing { reads: 0, depth_sigma: None, host_share: 0.0, ..spec.sequencing.clone() };
+        let coverage = spec.coverage(&simulation);
         let search = (&spec.mapper, reference.catalog.checksum());
         // Gene-specific bias is drawn by the seed, and follows the genomes' labels.
         let bias = reads.gene_bias.map(|_| (spec.seed, &plan.source_key));
-        let how =
-            Key::new(&(Fates::FORMAT_VERSION, reads, spec.coverage(), search, bias), "profiles");
+        let how = Key::new(&(Fates::FORMAT_VERSION, reads, coverage, search, bias), "profiles");
         let dna = |genome: &Genome| {
             let contigs = genome.contigs.iter().map(|contig| checksum(&contig.bases));
             Key::new(&(&genome.name, contigs.collect_vec()), "dna")
@@ -53,7 +55,7 @@ impl<'a> Profiles<'a> {
         let keys = (0..dna.len()).map(key).collect_vec();
         // The next seed may draw a genome that this one does not.
         plan.bench.store.keep(keys.iter().cloned());
-        Ok(Self { plan, reference, keys })
+        Ok(Self { plan, reference, keys, coverage })
     }
 
     pub fn is_stored(&self, source: usize) -> bool {
@@ -102,11 +104,11 @@ impl<'a> Profiles<'a> {
                 batches[at].iter().flat_map(|tile| add_tile(tiling, tile, sign, batch)).collect()
             })
         };
-        let own = simulation.tiling(source, spec.coverage());
+        let own = simulation.tiling(source, self.coverage);
         let fates = match simulation.original_of(source) {
             None => map(None, &own, own.tiles(), 1),
             Some(original) => {
-                let old = simulation.tiling(original, spec.coverage());
+                let old = simulation.tiling(original, self.coverage);
                 let shared = map(Some(&self.get(original)?), &old, old.tiles_unlike(&own), -1);
                 map(Some(&shared), &own, own.tiles_unlike(&old), 1)
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use musicc_core::{Result, method::Identities};
+use musicc_core::{Note, Result, method::Identities};
 use musicc_map::tally::{Tables, Tally};
 
 use super::{Plan, Reference, counts::Counts, sample::Tallies};
@@ -47,6 +47,11 @@ impl<'a> Work<'a> {
             Self::Reads(all) => all.iter().try_for_each(Tallies::check),
             Self::Counts(counts) => counts.check(),
         }
+    }
+
+    /// What the user should know of these profile errors.
+    pub fn notes(&self, errors: &[f64]) -> Vec<Note> {
+        if let Self::Counts(counts) = self { counts.notes(errors) } else { Vec::new() }
     }
 
     /// The built-in mapper's abundance by identity.

@@ -52,6 +52,8 @@ pub enum Measure {
     FalsePositiveRate,
     /// The median error of the sought KOs' log₂ fold changes.
     EffectError,
+    /// 1 if there is any discovery when the groups are shuffled, and else 0.
+    ShuffledFdr,
     /// The correlation of marker abundance with average genome size.
     MarkersSizeR,
     /// The same with mappability.

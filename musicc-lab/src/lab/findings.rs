@@ -107,7 +107,7 @@ pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Re
     let folder = spec.working_folder.clone().unwrap_or_default();
     let scripts =
         bench.inputs.scripts.iter().filter(|(name, _)| Command::is_script(&folder.join(name)));
-    let testing = (design.fdr, &design.tests, design.min_prevalence);
+    let testing = (design.fdr, &design.tests, design.min_prevalence, design.shuffles);
     let parts = (by_content, testing, &design.analyses, Vec::from_iter(scripts), own);
     Ok(Key::new(&(MEASURES_VERSION, parts), "measures").as_str().to_owned())
 }

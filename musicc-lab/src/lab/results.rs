@@ -54,10 +54,12 @@ impl<'a> Results<'a> {
         &self.findings[point * self.lab.design.seeds..][..self.lab.design.seeds]
     }
 
-    /// A method's mean of a measure over all points, seed by seed. NaN where a run lacks it.
+    /// A method's mean of a measure over all points, seed by seed. NaN where it lacks it in a run. Runs in
+    /// which no method has it, as when there is nothing to find, do not count.
     pub fn by_seed(&self, method: &str, measure: Measure) -> Vec<f64> {
         let seeds = self.lab.design.seeds;
-        let runs = |seed: usize| self.findings[seed..].iter().step_by(seeds);
+        let has_it = |run: &&Findings| run.measurements.iter().any(|m| m.measure == measure);
+        let runs = |seed: usize| self.findings[seed..].iter().step_by(seeds).filter(has_it);
         let values = |seed| runs(seed).map(|run| run.value(method, measure)).collect_vec();
         (0..seeds).map(|seed| mean(&values(seed))).collect()
     }
@@ -91,7 +93,7 @@ impl<'a> Results<'a> {
         let is_old =
             |run: &Findings| has(run, Measure::MedianRelError) && !has(run, Measure::ChangeR);
         let old = self.findings.iter().any(is_old).then(|| {
-            "release 0.1.0 measured some runs, so they lack the newer measures; run the spec again to measure them anew".to_owned()
+            "release 0.1.0 measured some runs, so they lack the newer measures, and had Wilcoxon's test; run the spec again to measure them anew".to_owned()
         });
         self.findings
             .iter()

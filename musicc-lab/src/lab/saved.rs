@@ -58,6 +58,11 @@ impl SavedRun {
             let named = runs.iter().positions(|run| run.is_named_by(table)).exactly_one().ok();
             let is_within = |run: &Self| table.is_relative() && run.folder.join(table).is_file();
             if named.is_none() && runs.iter().any(is_within) {
+                if table.is_file() {
+                    let message = "this file is here and in the runs' folders too; give its absolute \
+                                   path, or the paths of the runs' own files";
+                    return Err(Error::invalid(message).about(table));
+                }
                 owned.iter_mut().for_each(|(run, own)| own.push(run.folder.join(table)));
             } else if let Some(run) = named.or((runs.len() == 1).then_some(0)) {
                 owned[run].1.push(table.clone());

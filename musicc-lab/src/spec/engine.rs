@@ -6,6 +6,7 @@ use musicc_core::{
     Error, Result,
     method::{Method, Need},
 };
+use musicc_sim::Simulation;
 use serde::{Deserialize, Serialize};
 
 use super::Spec;
@@ -13,6 +14,12 @@ use super::Spec;
 /// At this coverage, profiles of real genomes err by less than the counting noise of 10 million reads
 /// from 10 genomes.
 const DEFAULT_COVERAGE: f64 = 16.0;
+/// At a coverage of 1, a profile's variance is about this share of that of counting as many reads,
+/// as measured on real and synthetic genomes that are in the reference.
+const PROFILE_VARIANCE: f64 = 0.025;
+/// The share of the counting noise up to which profiles may shift a difference between groups. A test at
+/// a level of 0.05 then rejects a true null at most 0.08 of the time.
+const TOLERATED_SHIFT: f64 = 0.5;
 /// Ten reads of 100 bases at every place.
 pub(crate) const MAX_COVERAGE: f64 = 1024.0;
 
@@ -50,13 +57,14 @@ impl FromStr for Engine {
 
 impl Spec {
     /// How many times the reads of a genome's profile cover it.
-    pub(crate) fn coverage(&self) -> f64 {
-        self.profile_coverage.unwrap_or(DEFAULT_COVERAGE)
+    pub(crate) fn coverage(&self, simulation: &Simulation) -> f64 {
+        let needed = || coverage_for_shifts(simulation).clamp(DEFAULT_COVERAGE, MAX_COVERAGE);
+        self.profile_coverage.unwrap_or_else(needed)
     }
 
     /// Checks that the engine can do what the spec asks.
     pub(super) fn check_engine(&self) -> Result<()> {
-        let coverage = self.coverage();
+        let coverage = self.profile_coverage.unwrap_or(DEFAULT_COVERAGE);
         if !(1.0..=MAX_COVERAGE).contains(&coverage) {
             return Err(Error::invalid(format!(
                 "`profile_coverage` is {coverage}; choose a value from 1 to {MAX_COVERAGE}"
@@ -71,4 +79,13 @@ impl Spec {
             _ => Ok(()),
         }
     }
+}
+
+/// The coverage at which the profiles' errors make no false differences between cases and controls.
+///
+/// Each genome errs in its own way, so once taxa shift, the errors no longer cancel between the groups.
+/// It is a power of two, so that most seeds can share their profiles.
+pub(crate) fn coverage_for_shifts(simulation: &Simulation) -> f64 {
+    let least = PROFILE_VARIANCE * simulation.shift_to_noise() / TOLERATED_SHIFT.powi(2);
+    libm::exp2(libm::log2(least).ceil())
 }

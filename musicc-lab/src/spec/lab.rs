@@ -35,6 +35,10 @@ pub struct Design {
     /// They leave out the KOs that are above zero in a smaller share of the samples.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_prevalence: Option<f64>,
+    /// At so many of the first seeds, the tests also run on shuffled groups. By default at all if there
+    /// are several tests, and else at none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shuffles: Option<usize>,
     /// What to measure besides the scores.
     pub analyses: Vec<Analysis>,
     /// The values of each swept key, such as `sequencing.reads`.
@@ -72,6 +76,7 @@ impl Default for Design {
             fdr: 0.05,
             tests: Vec::new(),
             min_prevalence: None,
+            shuffles: None,
             analyses: Vec::new(),
             sweep: Table::new(),
         }
@@ -117,6 +122,13 @@ impl Design {
             ));
         }
         Ok(design)
+    }
+
+    /// The design as the run `spec` sees it, whose seed is the lab's `replicate`th, counted from 0.
+    pub(crate) fn of_run(&self, spec: &Spec, replicate: u64) -> Self {
+        let compares_tests = self.tests.len() + spec.external_test.len() > 1;
+        let is_shuffled = self.shuffles.map_or(compares_tests, |first| replicate < first as u64);
+        Self { shuffles: Some(is_shuffled.into()), ..self.clone() }
     }
 
     /// Each swept key of a resolved design, with its values.

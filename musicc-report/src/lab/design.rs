@@ -1,27 +1,52 @@
 //! What a lab simulated, and how it tested that.
 
 use itertools::Itertools;
-use musicc_lab::lab::Results;
+use musicc_lab::{
+    lab::Results,
+    spec::{Batches, Cases, Distribution, Engine, Shift, Spec},
+};
 
 use super::count;
-use crate::{Page, thousands};
+use crate::{Page, percent, thousands};
 
 pub(super) fn add(page: &mut Page, results: &Results<'_>) {
     let references =
         results.findings.iter().map(|findings| &findings.reference).unique().join("; ");
-    let (community, sequencing) = (&results.lab.base.community, &results.lab.base.sequencing);
-    let samples = if community.abundances.is_some() {
-        "the given samples".to_owned()
-    } else {
-        count(community.samples, "sample")
+    let Spec { community, sequencing, engine, .. } = &results.lab.base;
+    let drawn = count(community.samples, "sample");
+    let genomes = community.richness.map_or("up to 10".to_owned(), |most| {
+        community.min_richness.map_or(most.to_string(), |least| format!("{least} to {most}"))
+    });
+    let samples = match community.distribution {
+        _ if community.abundances.is_some() => "the given samples".to_owned(),
+        _ if community.resemble.is_some() => {
+            format!("{drawn} that resemble the given table of taxa")
+        }
+        Distribution::LogUniform => {
+            format!(
+                "{drawn} of {genomes} genomes, whose cells are log-uniform over a {}-fold range",
+                community.fold
+            )
+        }
+        Distribution::LogNormal => {
+            format!(
+                "{drawn} of {genomes} genomes, whose cells are log-normal (SD of ln {})",
+                community.sigma
+            )
+        }
     };
     page.section("Design").text(format!(
-        "Unless swept, each run has {samples} of {}{} {} of {} bases. Reads are mapped to {references}.",
-        sequencing.depth_sigma.map_or("", |_| "about "),
+        "Unless swept, each run has {samples}. A sample has {} {} of {} bases{}. {} {references}.",
         thousands(sequencing.reads),
         if sequencing.paired { "pairs" } else { "reads" },
-        sequencing.read_length
+        sequencing.read_length,
+        sequencing.depth_sigma.map_or(String::new(), |sd| format!(" as a median (SD of ln {sd})")),
+        match engine {
+            Engine::Reads => "Reads are mapped to",
+            Engine::Counts => "Counts are drawn by the count engine, from reads of each genome that are mapped to",
+        },
     ));
+    community.cases.iter().for_each(|own| _ = page.text(cases(own)));
     tests(results).into_iter().for_each(|text| _ = page.text(text));
     page.text("Every method sees the same reads at a seed, so differences between methods are paired. Intervals are 95% t intervals over seeds. results.tsv and summary.tsv hold all methods, and spec.toml repeats the lab.")
         .list(results.notes());
@@ -55,4 +80,28 @@ fn tests(results: &Results<'_>) -> Option<String> {
         text += &format!(" Unless that is swept, the tests {told} told of {known}.");
     }
     Some(text)
+}
+
+/// What sets the cases apart.
+fn cases(cases: &Cases) -> String {
+    let Cases { gained, lost, fold, size_factor, .. } = *cases;
+    let taxa = |what: &str, Shift { raised, lowered, fold }: Shift| {
+        format!("{} rise and {lowered} fall {fold}-fold {what}.", count(raised, "genome"))
+    };
+    let sentences = [
+        Some(format!("Cases are {} of the samples.", percent(cases.share.unwrap_or(0.5), 0))),
+        (gained + lost > 0).then(|| format!("In their genomes, {gained} KOs gain and {lost} lose copies {fold}-fold.")),
+        (size_factor != 1.0).then(|| format!("Their genomes are {size_factor} times as long.")),
+        cases.abundance.map(|shift| taxa("in abundance", shift)),
+        cases.prevalence.map(|shift| taxa("in prevalence", shift)),
+        cases.depth.filter(|&depth| depth != 1.0).map(|depth| format!("Cases have {depth} times the reads.")),
+        cases.confounder.map(|own| {
+            taxa(&format!("for each SD of a confounder, which is {} SD higher in cases", own.imbalance), own.shift())
+        }),
+        cases.batches.map(|Batches { count, sigma, imbalance }| {
+            format!("{count} batches, with an imbalance of {imbalance}, bias each genome's cells (SD of ln {sigma}).")
+        }),
+        cases.pairs.map(|own| format!("Each subject gives a control and a case (SD of ln cells {}).", own.sigma)),
+    ];
+    sentences.into_iter().flatten().join(" ")
 }

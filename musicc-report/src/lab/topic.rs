@@ -9,8 +9,8 @@ pub(super) struct Topic {
     pub explanation: &'static str,
     /// The first ranks the methods.
     pub plots: &'static [Plot],
-    /// A method that the seeds show to be worse in this than another is not named the winner.
-    pub check: Option<Plot>,
+    /// A method that the seeds show to be worse in one of these than another is not named the winner.
+    pub checks: &'static [Plot],
 }
 
 impl Topic {
@@ -35,6 +35,7 @@ const fn plot(measure: Measure, title: &'static str) -> Plot {
 }
 
 const CHANGE_R: Plot = plot(Measure::ChangeR, "Change r");
+const MEDIAN_ERROR: Plot = plot(Measure::MedianRelError, "Median error");
 const FOLD_ERROR: Plot = plot(Measure::FoldError, "Fold error (log₂)");
 
 /// In the order of the report: what a spec had to ask for comes first.
@@ -42,15 +43,16 @@ pub(super) static TOPICS: [Topic; 4] = [
     Topic {
         name: "case-control",
         heading: "Cases against controls",
-        explanation: "Cases differ from controls in planted KOs, or in their taxa, or both. The true FDR is the share of discoveries that are null or point the wrong way, power the share that was found of the KOs that are planted or change 1.5-fold, the effect error the median error of their log₂ fold changes, and the false-positive rate the share of null KOs with p < 0.05. F1, which ranks the methods, is the harmonic mean of power and 1 − FDR. The true copy numbers show what a perfect method would give.",
+        explanation: "Cases differ from controls in planted KOs, or in their taxa, or both. The true FDR is the share of discoveries that are null or point the wrong way, power the share that was found of the KOs that are planted or change 1.5-fold, the effect error the median error of their log₂ fold changes, and the false-positive rate the share of null KOs with p < 0.05. Where tests are compared, the shuffled FDR is the share of runs with any discovery once the groups are shuffled. F1, which ranks the methods, is the harmonic mean of power and 1 − FDR. The true copy numbers show what a perfect method would give.",
         plots: &[
             plot(Measure::F1, "F1"),
             plot(Measure::Power, "Power"),
             plot(Measure::TrueFdr, "True FDR"),
             plot(Measure::EffectError, "Effect error (log₂)"),
             plot(Measure::FalsePositiveRate, "False-positive rate"),
+            plot(Measure::ShuffledFdr, "Shuffled FDR"),
         ],
-        check: None,
+        checks: &[],
     },
     Topic {
         name: "specific-genes",
@@ -61,7 +63,7 @@ pub(super) static TOPICS: [Topic; 4] = [
             plot(Measure::SpecificFoldError, "Fold error (log₂)"),
             plot(Measure::SpecificFoldSd, "SD of the fold error (log₂)"),
         ],
-        check: Some(CHANGE_R),
+        checks: &[CHANGE_R],
     },
     Topic {
         name: "gene-correlation",
@@ -71,7 +73,7 @@ pub(super) static TOPICS: [Topic; 4] = [
             plot(Measure::CorrelationError, "Correlation error"),
             plot(Measure::CooccurrenceR, "Agreement with co-occurrence"),
         ],
-        check: Some(CHANGE_R),
+        checks: &[CHANGE_R],
     },
     Topic {
         name: "accuracy",
@@ -80,12 +82,12 @@ pub(super) static TOPICS: [Topic; 4] = [
         plots: &[
             CHANGE_R,
             FOLD_ERROR,
-            plot(Measure::MedianRelError, "Median error"),
+            MEDIAN_ERROR,
             plot(Measure::RareError, "Rare error"),
             plot(Measure::SlopeMean, "Slope"),
             plot(Measure::SlopeCov, "Slope CoV"),
             plot(Measure::PathwayCov, "Pathway CoV"),
         ],
-        check: Some(FOLD_ERROR),
+        checks: &[FOLD_ERROR, MEDIAN_ERROR],
     },
 ];

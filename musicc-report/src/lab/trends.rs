@@ -43,10 +43,15 @@ pub(super) fn figures<'a>(
         );
         let panels = topic.plots(results).map(|plot| along(results, series, plot, &methods));
         Figure::new(&format!("{}-{}", topic.name, number + 1), caption, panels)
-            .columns(topic.plots(results).count().clamp(2, MAX_COLUMNS))
+            .columns(columns(topic.plots(results).count()))
             .height(190.0)
     });
     lone.into_iter().chain(lines)
+}
+
+/// As few rows as will do, evenly filled.
+fn columns(panels: usize) -> usize {
+    panels.div_ceil(panels.div_ceil(MAX_COLUMNS)).max(2)
 }
 
 /// Power against the true FDR, in a panel for each point.
@@ -59,7 +64,9 @@ pub(super) fn power_and_fdr(results: &Results<'_>, topic: &Topic) -> Figure {
                 Layer::intervals([interval(results, point, method, measure, mean(at))])
             };
             let power = ends(Measure::Power, Measure::TrueFdr).label(method);
-            let fdr = ends(Measure::TrueFdr, Measure::Power).horizontal().name(method);
+            let fdr = ends(Measure::TrueFdr, Measure::Power)
+                .horizontal()
+                .name(format!("{method}: true FDR"));
             [power, fdr].map(|layer| layer.colour(colour(results, method)))
         });
         Panel::new(Axis::linear("True FDR").include(0.0), Axis::linear("Power").range(0.0, 1.0))
@@ -69,13 +76,9 @@ pub(super) fn power_and_fdr(results: &Results<'_>, topic: &Topic) -> Figure {
     };
     let points = results.lab.sweep.points.len().min(MAX_FIGURES);
     let caption = format!(
-        "Power against the true FDR; the dashed line is the FDR that was asked for. {INTERVALS}"
+        "Power against the true FDR; the dashed line is the FDR that was asked for. {INTERVALS} summary.tsv has any methods that are not shown."
     );
-    Figure::new("power-fdr", caption, (0..points).map(panel)).columns(if points == 4 {
-        2
-    } else {
-        points.clamp(2, 3)
-    })
+    Figure::new("power-fdr", caption, (0..points).map(panel)).share_x().columns(columns(points))
 }
 
 /// A point in few words. When keys are swept one at a time, only its own keys are named.
@@ -96,7 +99,7 @@ pub(super) fn label(results: &Results<'_>, point: usize) -> String {
 fn target(results: &Results<'_>, measure: Measure) -> Option<f64> {
     match measure {
         Measure::SlopeMean => Some(1.0),
-        Measure::TrueFdr => Some(results.lab.design.fdr),
+        Measure::TrueFdr | Measure::ShuffledFdr => Some(results.lab.design.fdr),
         Measure::FalsePositiveRate => Some(0.05),
         _ => None,
     }
@@ -114,6 +117,7 @@ fn interval(
         Measure::Power
         | Measure::TrueFdr
         | Measure::FalsePositiveRate
+        | Measure::ShuffledFdr
         | Measure::F1
         | Measure::RareError => (0.0, 1.0),
         Measure::ChangeR | Measure::SpecificGeneR | Measure::CooccurrenceR => (-1.0, 1.0),

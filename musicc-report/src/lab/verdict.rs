@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 use musicc_core::{
-    stats::{student::paired_difference, summary::mean},
+    stats::{distribution::f_upper, student::paired_difference, summary::mean},
     table::name_some,
 };
 use musicc_lab::lab::{
@@ -19,6 +19,8 @@ use crate::fixed;
 
 /// A smaller lead makes no difference in practice, however steady it is over the seeds.
 const MIN_LEAD: f64 = 0.005;
+/// How rarely a sound test may be taken for a lax one on shuffled groups.
+const BY_CHANCE: f64 = 0.01;
 
 /// The methods' values of one measure.
 struct Ranking<'a> {
@@ -64,7 +66,7 @@ pub(super) fn of(results: &Results<'_>, topic: &Topic) -> String {
     if !too_lax.is_empty() {
         let (level, names) = (results.lab.design.fdr, name_some(&too_lax));
         let place = if results.lab.sweep.points.len() > 1 { " at some point" } else { "" };
-        text += &format!(" The true FDR is clearly above {level}{place} for {names}.");
+        text += &format!(" The true or shuffled FDR is clearly above {level}{place} for {names}.");
     }
     if let [(first, _), .., (last, _)] = ranking.methods[..]
         && ranking.beats(first, last)
@@ -95,7 +97,12 @@ fn outcome(
     too_lax: &[&str],
 ) -> String {
     let measure = words(ranking.plot);
-    let names = ranking.methods.iter().map(|&(name, _)| name).collect_vec();
+    let (lax, names): (Vec<_>, Vec<_>) =
+        ranking.methods.iter().map(|&(name, _)| name).partition(|name| too_lax.contains(name));
+    if !lax.is_empty() && names.len() < 2 {
+        return "no winner, since fewer than two methods keep the FDR.".to_owned();
+    }
+    let keeping = if lax.is_empty() { "" } else { " that keeps the FDR" };
     let (first, others) = match names[..] {
         [] => {
             return format!("no winner, since no method has a result for {measure} in every run.");
@@ -112,27 +119,40 @@ fn outcome(
             "no winner. The seeds do not show that {first} beats {level_with} in {measure}."
         );
     }
-    if too_lax.contains(&first) {
-        return format!("no winner. {first} leads in {measure}, but does not keep the FDR.");
+    for check in topic.checks.iter().map(|plot| Ranking::new(results, plot)) {
+        if let Some((rival, _)) = check.methods.iter().find(|(rival, _)| check.beats(rival, first))
+        {
+            let other = words(check.plot);
+            return format!(
+                "no winner. {first} leads in {measure}, but {rival} beats it in {other}."
+            );
+        }
     }
-    if let Some(check) = topic.check.as_ref().map(|plot| Ranking::new(results, plot))
-        && let Some((rival, _)) = check.methods.iter().find(|(rival, _)| check.beats(rival, first))
-    {
-        let other = words(check.plot);
-        return format!("no winner. {first} leads in {measure}, but {rival} beats it in {other}.");
-    }
-    format!("{first} does best; the seeds show that it beats every other method in {measure}.")
+    format!(
+        "{first} does best; the seeds show that it beats every other method{keeping} in {measure}."
+    )
 }
 
-/// The methods whose true FDR the seeds show to be above the level that was asked for, at any point.
+/// The methods whose true or shuffled FDR the seeds show to be above the level that was asked for, at
+/// any point.
 fn too_lax<'a>(results: &'a Results<'_>) -> Vec<&'a str> {
+    let level = results.lab.design.fdr;
     let is_lax = |method: &&str| {
-        let mut points = 0..results.lab.sweep.points.len();
-        points.any(|at| {
-            results.summary(at, method, Measure::TrueFdr).level.low > results.lab.design.fdr
+        (0..results.lab.sweep.points.len()).any(|at| {
+            let shuffled = results.summary(at, method, Measure::ShuffledFdr);
+            let (runs, finding) =
+                (shuffled.seeds as f64, (shuffled.level.mean * shuffled.seeds as f64).round());
+            results.summary(at, method, Measure::TrueFdr).level.low > level
+                || finding >= 1.0 && binomial_upper(finding, runs, level) < BY_CHANCE
         })
     };
     methods(results, Measure::TrueFdr).filter(is_lax).collect()
+}
+
+/// The chance of at least `hits` in so many `trials`, by its identity with the F distribution.
+fn binomial_upper(hits: f64, trials: f64, chance: f64) -> f64 {
+    let rest = trials - hits + 1.0;
+    f_upper(hits * (1.0 - chance) / (rest * chance), 2.0 * rest, 2.0 * hits)
 }
 
 /// A measure's name within a sentence.

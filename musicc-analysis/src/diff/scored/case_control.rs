@@ -3,7 +3,11 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use musicc_core::{Result, table::Columns};
+use musicc_core::{
+    Result, random,
+    table::{Columns, pick},
+};
+use rand::seq::SliceRandom;
 
 use crate::diff::{Contrast, Variable};
 
@@ -35,6 +39,21 @@ impl CaseControl {
         let contrast =
             Contrast { blocks, covariates, ..Contrast::of_groups(GROUPS, &self.is_case) };
         contrast.models().map(|_| contrast)
+    }
+
+    /// The same samples in random groups of the same sizes, so that nothing truly differs. Samples
+    /// with the same label of the name `within` only trade groups with each other.
+    pub fn shuffled(&self, within: &str, seed: u64) -> Self {
+        let labels = self.labels.iter().find(|(name, _)| name == within).map(|(_, labels)| labels);
+        let pools = (0..self.is_case.len()).into_group_map_by(|&at| labels.map(|all| &all[at]));
+        let (mut shuffled, stream) =
+            (self.clone(), &mut random::stream(seed, "shuffled groups", &[]));
+        for pool in pools.into_values().sorted() {
+            let mut groups = pick(&self.is_case, &pool);
+            groups.shuffle(stream);
+            pool.into_iter().zip(groups).for_each(|(at, group)| shuffled.is_case[at] = group);
+        }
+        shuffled
     }
 
     /// Writes it as a table with a row for each of these `samples`.

@@ -118,7 +118,7 @@ fn read(sheet: &Sheet, table: &Table) -> Result<Answers> {
         let infinite = row.cells[effect].parse().ok().filter(|value: &f64| value.is_infinite());
         answers.log2_fold_changes[at] = infinite.map_or_else(|| sheet.number(row, effect), Ok)?;
         if let Some((all, column)) = answers.q.as_mut().zip(q) {
-            all[at] = share(row, column)?;
+            all[at] = if answers.p[at].is_nan() { f64::NAN } else { share(row, column)? };
         }
     }
     let tested = answers.p.iter().positions(|p| !p.is_nan());

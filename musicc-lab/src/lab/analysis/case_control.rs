@@ -5,8 +5,8 @@ mod tester;
 use std::collections::HashMap;
 
 use itertools::{Itertools, izip};
-use musicc_analysis::diff::scored::{Answers, Procedure, Test, Tests, effect_error};
-use musicc_core::{Cause, Error, Note, Result, Table};
+use musicc_analysis::diff::scored::{Answers, Procedure, Tests, effect_error};
+use musicc_core::{Cause, Error, Note, Result, Table, Topic};
 use musicc_sim::Effect;
 use rayon::prelude::*;
 
@@ -44,14 +44,12 @@ pub(in crate::lab) fn measure(
     let procedures = tests.procedures(&methods);
     let task =
         bench.runner.watch.start("Testing cases against controls", procedures.len() as u64, 0)?;
+    let shuffled = (design.shuffles == Some(1)).then(|| tester.shuffled());
     let answer = |procedure: &Procedure<'_>| {
-        let estimate = procedure.method.map(|at| &evaluation.estimates[at]);
-        let answers = match (procedure.test, estimate) {
-            (Test::BuiltIn(test), Some((method, table))) => tester.as_diff(test, method, table),
-            (Test::External(test), _) => tester.external(test, estimate.map(|(_, table)| table))?,
-            (Test::BuiltIn(_), None) => unreachable!("a built-in test follows a method"),
-        };
-        task.advance(1).map(|()| answers)
+        let answers = tester.answers(procedure)?;
+        let again = shuffled.as_ref().filter(|_| answers.is_ok());
+        let by_chance = again.map(|tester| tester.answers(procedure)).transpose()?;
+        task.advance(1).map(|()| (answers, by_chance))
     };
     let answers: Vec<_> =
         procedures.par_iter().with_max_len(1).map(answer).collect::<Result<_>>()?;
@@ -59,7 +57,14 @@ pub(in crate::lab) fn measure(
     let table = |own: &Procedure<'_>| own.method.map_or(counts, |at| &evaluation.estimates[at].1);
     let all =
         procedures.iter().zip(answers).map(|(own, answers)| (&*own.name, table(own), answers));
-    for (name, table, answers) in all.chain([(TRUTH, truth, tester.of_truth(design.tests[0]))]) {
+    let of_truth = |tester: &Tester<'_>| tester.of_truth(design.tests[0]);
+    let of_truth = (of_truth(&tester), shuffled.as_ref().map(of_truth));
+    for (name, table, (answers, by_chance)) in all.chain([(TRUTH, truth, of_truth)]) {
+        // A test must not escape this check by failing in it.
+        let is_failed =
+            by_chance.as_ref().and_then(|own| own.as_ref().err()).filter(|e| e.is_of_command());
+        let answers =
+            is_failed.map_or(answers, |error| Err(error.clone().after("on shuffled groups, ")));
         let answers = match answers {
             Ok(answers) => answers,
             Err(error) if error.is_of_command() || matches!(error.cause, Cause::Unit(_)) => {
@@ -74,10 +79,37 @@ pub(in crate::lab) fn measure(
                 Answers::none(table.features().len())
             }
         };
-        let measures = score(&answers, table, &evaluation.samples.effects, design.fdr);
+        let score =
+            |answers: &Answers| score(answers, table, &evaluation.samples.effects, design.fdr);
+        let mut measures = score(&answers);
+        tested.notes.extend(is_reversed(&answers, &measures, score).then(|| {
+            let text = "nearly all its discoveries point the wrong way; give its effects as cases ÷ controls";
+            Note::new(Topic::Doubt, text).of(name)
+        }));
+        measures.extend(by_chance.map(|answers| {
+            let finds = answers.is_ok_and(|own| own.q_values().iter().any(|&q| q < design.fdr));
+            (Measure::ShuffledFdr, f64::from(finds))
+        }));
         tested.measurements.extend(measures.into_iter().flat_map(|one| of_method(name, [one])));
     }
     Ok(tested)
+}
+
+/// Whether the `answers`, which have these `measures`, would do far better with every sign turned.
+fn is_reversed(
+    answers: &Answers,
+    measures: &[(Measure, f64)],
+    score: impl Fn(&Answers) -> Vec<(Measure, f64)>,
+) -> bool {
+    const NEARLY_ALL: f64 = 0.9;
+    let rate = |all: &[(Measure, f64)]| {
+        all.iter().find(|(m, _)| *m == Measure::TrueFdr).map(|&(_, rate)| rate)
+    };
+    let turned = || {
+        let log2_fold_changes = answers.log2_fold_changes.iter().map(|change| -change).collect();
+        Answers { log2_fold_changes, ..answers.clone() }
+    };
+    rate(measures) > Some(NEARLY_ALL) && rate(&score(&turned())) < Some(0.5)
 }
 
 /// The measures of the `answers` for the rows of a `table`.

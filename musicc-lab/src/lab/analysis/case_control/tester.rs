@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use musicc_analysis::diff::{
     Mapped, Observations, Settings, Study, TestKind, TestOptions,
-    scored::{Answers, CaseControl, ExternalTest},
+    scored::{Answers, CaseControl, ExternalTest, Procedure, Test},
 };
 use musicc_core::{
-    Result, Table, Unit,
+    Error, Result, Table, Unit,
     io::{Key, Store, checksum},
     method::{Input, Lengths, Need, registry},
     table::cell_lengths,
@@ -17,6 +17,9 @@ use musicc_sim::Traits;
 
 use crate::{Spec, bench::Bench, experiment::Evaluation, spec::Design};
 
+const SUBJECT: &str = "subject";
+
+#[derive(Clone)]
 pub(super) struct Tester<'a> {
     spec: &'a Spec,
     evaluation: &'a Evaluation,
@@ -50,7 +53,7 @@ impl<'a> Tester<'a> {
         if cases.hidden != Some(true) {
             groups.numbers.extend(confounder.map(|values| ("confounder".to_owned(), values)));
             groups.labels.extend(labels("batch", |own| own.batch.clone()));
-            groups.labels.extend(labels("subject", |own| own.subject.clone()));
+            groups.labels.extend(labels(SUBJECT, |own| own.subject.clone()));
         }
         let sought = samples.effects.iter().filter(|effect| effect.is_sought());
         let sought = sought.map(|effect| effect.ko.to_string()).collect();
@@ -63,11 +66,35 @@ impl<'a> Tester<'a> {
         Some(Self { spec, evaluation, design, groups, input, sought, store, force })
     }
 
+    /// The same, with the groups shuffled.
+    pub fn shuffled(&self) -> Self {
+        Self {
+            groups: self.groups.shuffled(SUBJECT, self.spec.seed),
+            sought: HashSet::new(),
+            ..self.clone()
+        }
+    }
+
+    /// The answers of a `procedure`, or why it has none.
+    pub fn answers(&self, procedure: &Procedure<'_>) -> Result<Result<Answers>> {
+        let estimate = procedure.method.map(|at| &self.evaluation.estimates[at]);
+        if estimate.is_some_and(|(_, table)| table.values().iter().all(|value| value.is_nan())) {
+            return Ok(Err(Error::unsuitable(
+                "it gives no values; such a run's summary.tsv says why",
+            )));
+        }
+        match (procedure.test, estimate) {
+            (Test::BuiltIn(test), Some((method, table))) => Ok(self.as_diff(test, method, table)),
+            (Test::External(test), _) => self.external(test, estimate.map(|(_, table)| table)),
+            (Test::BuiltIn(_), None) => unreachable!("a built-in test follows a method"),
+        }
+    }
+
     /// A test of `diff` after the method of this `name`, which gave the `table`.
     ///
     /// A method that `diff` can fit is fitted after any thinning. The table of any other is thinned
     /// along with the counts, unless it does not come from them, or holds logarithms.
-    pub fn as_diff(&self, test: TestKind, name: &str, table: &Table) -> Result<Answers> {
+    fn as_diff(&self, test: TestKind, name: &str, table: &Table) -> Result<Answers> {
         let (counts, as_it_is) = (&self.evaluation.tables.counts, registry::find("none")?);
         let (values, mapped, method) = match registry::find(name) {
             // It was given the counts rounded, and evens out the depths by itself.
@@ -101,11 +128,7 @@ impl<'a> Tester<'a> {
 
     /// The answers of a user's `test`, or why it failed. They are stored under all that it is given, as
     /// such a test can take minutes.
-    pub fn external(
-        &self,
-        test: &ExternalTest,
-        normalized: Option<&Table>,
-    ) -> Result<Result<Answers>> {
+    fn external(&self, test: &ExternalTest, normalized: Option<&Table>) -> Result<Result<Answers>> {
         let (evidence, folder) = (self.evaluation.evidence(), self.spec.working_folder.as_deref());
         let tables = [evidence.counts, evidence.abundance, evidence.calibrated, normalized];
         let sums = tables.map(|table| {
