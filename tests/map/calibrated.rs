@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::support::{Scratch, shared};
 
-const PANEL: [&str; 6] = ["--panel-size", "21", "--min-mb", "0.4", "--max-mb", "0.6"];
+const PANEL: [&str; 6] = ["--panel-size", "16", "--min-mb", "1.2", "--max-mb", "1.6"];
 
 /// Simulates samples into `sim`, from the genomes in a folder.
 fn simulate(scratch: &Scratch, genomes: &str, samples: &str, reads: &str) {
@@ -78,8 +78,8 @@ fn assert_corrected(scratch: &Scratch, out: &str) {
 fn copy_numbers_are_right_corrected_or_refused_as_the_reference_allows() {
     let scratch = Scratch::new();
     scratch.ok(&[&["synthesize", "-o", "own"], &PANEL[..]].concat());
-    scratch.ok(&[&["synthesize", "--divergence", "0.3", "-o", "kin"], &PANEL[..]].concat());
-    simulate(&scratch, "own", "3", "60000");
+    scratch.ok(&[&["synthesize", "--divergence", "0.45", "-o", "kin"], &PANEL[..]].concat());
+    simulate(&scratch, "own", "3", "150000");
 
     map(&scratch, &["own"], "near");
     let (slope, error) = accuracy(&scratch, "near/copy_number.tsv");
@@ -89,7 +89,7 @@ fn copy_numbers_are_right_corrected_or_refused_as_the_reference_allows() {
     assert_eq!(summary.texts("reliability"), ["high"; 3]);
     let sizes = scratch.tsv("sim/samples.tsv").numbers("average_genome_size");
     for (found, size) in summary.numbers("genome_equivalents").iter().zip(sizes) {
-        assert!((found * size / (60_000.0 * 101.0) - 1.0).abs() < 0.04);
+        assert!((found * size / (150_000.0 * 101.0) - 1.0).abs() < 0.04);
     }
 
     map(&scratch, &["kin"], "far");
