@@ -27,6 +27,7 @@ import scaling
 import simulate
 import study
 import tables
+import taxa
 from timing import THREADS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,6 +36,7 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
     module.__name__: module.run
     for module in (
         mapping,
+        taxa,
         large_reference,
         simulate,
         engines,

@@ -8,4 +8,5 @@ mod index_faults;
 mod invented;
 mod markers;
 mod real;
+mod taxonomy;
 mod tools;

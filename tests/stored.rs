@@ -36,6 +36,27 @@ fn an_index_with_its_calibration_and_tallies_give_the_tables_that_they_gave() {
 }
 
 #[test]
+fn an_index_converts_and_its_tallies_merge_without_taxa_until_they_are_mapped_again() {
+    let scratch = stored();
+    let old = Index::open(&scratch.path("reference.idx")).unwrap();
+    let rows = old.genome_names().iter().map(|genome| format!("{genome}\tg__G;s__{genome}\n"));
+    scratch.write("lineages.tsv", rows.collect::<String>());
+    scratch.ok(&["index", "reference.idx", "--taxonomy", "lineages.tsv", "-o", "new.idx"]);
+    let version = |name| read_bytes(&scratch.path(name), 1 << 24).unwrap()[8];
+    assert_eq!((version("reference.idx"), version("new.idx")), (1, 2));
+
+    let expected = Tables::FILES.map(|name| scratch.read(&format!("mapped/{name}")));
+    let printed = scratch.ok(&["merge", "--index", "new.idx", "mapped", "-o", "merged"]);
+    assert!(printed.stderr.contains("no tables of taxa"), "{}", printed.stderr);
+    assert!(!scratch.path("merged/taxa.tsv").exists());
+    scratch.ok(&["map", "--index", "new.idx", "reads.fasta.gz", "-o", "mapped"]);
+    for folder in ["merged", "mapped"] {
+        assert_eq!(Tables::FILES.map(|name| scratch.read(&format!("{folder}/{name}"))), expected);
+    }
+    assert!(scratch.tsv("mapped/taxa.tsv").texts("taxon").iter().any(|t| t.starts_with("s__")));
+}
+
+#[test]
 fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
     let scratch = stored();
     assert_eq!(Manifest::read(&scratch.path("lab")).unwrap().version, "0.1.0");

@@ -4,6 +4,7 @@
 //! [`Depths`] and normalizes them into [`Observations`], whose features are then tested.
 
 mod agreement;
+mod carriers;
 mod choice;
 mod contrast;
 mod depth;
@@ -21,6 +22,7 @@ mod trend;
 mod variable;
 
 pub use agreement::{Enrichment, Overlap, enrichment, overlaps};
+pub use carriers::Stratified;
 pub use choice::{default_method, holds_counts};
 pub use contrast::{Contrast, Request};
 pub use depth::Depths;

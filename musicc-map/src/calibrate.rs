@@ -142,6 +142,6 @@ impl Model {
 }
 
 /// The places of the universal single-copy markers among sorted `kos`.
-fn marker_rows(kos: &[Ko]) -> Vec<usize> {
+pub(crate) fn marker_rows(kos: &[Ko]) -> Vec<usize> {
     markers::universal().iter().filter_map(|ko| kos.binary_search(ko).ok()).collect()
 }

@@ -20,6 +20,7 @@ use crate::{
     mapper::{Mapper, PerRead},
     search::Settings,
     tally::{Catalog, Profile, Tables, Tally},
+    taxa::Taxa,
 };
 
 /// The store within an output folder.
@@ -49,7 +50,7 @@ impl Destination<'_> {
     ) -> Result<(OutDir, Option<PerRead>)> {
         let files = samples.iter().flat_map(Sample::files).map(Path::to_owned);
         let inputs: Vec<_> = files.chain(self.inputs.iter().cloned()).collect();
-        let entries = [&Tables::FILES, access.stores].concat();
+        let entries = [&Tables::FILES[..], &Taxa::FILES, access.stores].concat();
         if let Some(list) = self.per_read {
             check_outputs(&[(list, Output::Headed("read\tko\t"))], &inputs)?;
             OutDir::refuse_among(list, self.folder, &entries)?;
@@ -81,11 +82,9 @@ pub fn map(
     // Pipes cannot be told apart, and a list of reads needs them all again.
     let stored = |(sample, entry): (&Sample, &Entry)| {
         let key = entry.tally.as_ref().filter(|_| per_read.is_none() && !sample.is_piped())?;
-        Some(Profile::new(
-            &sample.name,
-            &store.load(key, |path| Tally::read(path, &catalog))?,
-            &catalog,
-        ))
+        let tally =
+            store.load(key, |path| Tally::read(path, &catalog)).filter(Tally::has_origins)?;
+        Some(Profile::with_taxa(&sample.name, &tally, &catalog))
     };
     let stored: Vec<_> = samples.par_iter().zip(&record.samples).map(stored).collect();
     let reused = stored.iter().flatten().count();
@@ -100,7 +99,7 @@ pub fn map(
             .tally
             .iter()
             .try_for_each(|key| store.save(key, |out| tally.write(out)))?;
-        task.advance(1).map(|()| Profile::new(&samples[at].name, &tally, &catalog))
+        task.advance(1).map(|()| Profile::with_taxa(&samples[at].name, &tally, &catalog))
     })?;
     drop(stored);
     per_read.map(PerRead::commit).transpose()?;

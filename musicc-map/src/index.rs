@@ -5,6 +5,7 @@ mod check;
 mod file;
 #[cfg(target_os = "linux")]
 mod lease;
+mod parts;
 mod seed_table;
 mod storage;
 
@@ -18,6 +19,8 @@ pub use file::FORMAT_VERSION;
 pub(crate) use seed_table::SeedTable;
 use storage::{Array, SECTIONS, Section};
 
+use crate::taxonomy::Lineages;
+
 /// The residues that one entry of [`Section::Landmarks`] stands for.
 const LANDMARK_SPACING: usize = 128;
 
@@ -30,6 +33,7 @@ pub struct Index {
     sections: Sections,
     catalog: Catalog,
     calibration: Vec<u8>,
+    lineages: Lineages,
     checksum: u64,
     /// The file that it was read from, if any.
     source: Option<file::Source>,
@@ -68,11 +72,22 @@ impl Index {
     /// The same, with the calibration that `learn` makes of the index.
     pub(crate) fn build_with(proteomes: &[Proteome], learn: fn(&Self) -> Vec<u8>) -> Result<Self> {
         let (sections, catalog) = build::build(proteomes)?;
+        let (calibration, lineages) = Default::default();
         let mut index =
-            Self { sections, catalog, calibration: Vec::new(), checksum: 0, source: None };
+            Self { sections, catalog, calibration, lineages, checksum: 0, source: None };
         index.calibration = learn(&index);
-        index.checksum = file::checksum(&index);
+        index.checksum = file::checksums(&index).reference;
         Ok(index)
+    }
+
+    /// The same index with these lineages, in place of any that it had.
+    pub fn with_lineages(self, lineages: Lineages) -> Self {
+        Self { lineages, ..self }
+    }
+
+    /// Whether `path` looks like an index file, of any version.
+    pub fn is_file(path: &Path) -> bool {
+        file::is_index(path)
     }
 
     /// Reads an index file into memory, and checks it.
@@ -83,7 +98,7 @@ impl Index {
     /// Fails if the index's file was overwritten since it was opened, so that results would not be
     /// those of the index that it now holds. Renaming another file over it is no such change.
     pub fn check_unchanged(&self) -> Result<()> {
-        self.source.as_ref().map_or(Ok(()), |source| source.check_holds(self.checksum))
+        self.source.as_ref().map_or(Ok(()), file::Source::check_unchanged)
     }
 
     /// The same fault, placed in the index's file if it has one.
@@ -96,7 +111,7 @@ impl Index {
         musicc_core::io::write_atomic(path, |out| file::write(self, out))
     }
 
-    /// A hash of the whole content, which identifies the reference.
+    /// A hash that identifies the reference. Neither lineages nor the file's version change it.
     pub fn checksum(&self) -> u64 {
         self.checksum
     }
@@ -114,6 +129,16 @@ impl Index {
     /// The number of genomes.
     pub fn genome_count(&self) -> usize {
         self.catalog.genomes.len()
+    }
+
+    /// The genomes' names, sorted.
+    pub fn genome_names(&self) -> &[String] {
+        &self.catalog.genomes
+    }
+
+    /// The lineages of the genomes that have one.
+    pub fn lineages(&self) -> &Lineages {
+        &self.lineages
     }
 
     /// A genome's name.
@@ -150,6 +175,7 @@ impl Index {
     }
 
     /// The genome that a protein is from.
+    #[inline(always)]
     pub fn genome_of(&self, protein: u32) -> u32 {
         self.entries()[protein as usize].genome
     }

@@ -2,8 +2,9 @@
 //!
 //! An [`index::Index`] holds a reference. A [`mapper::Mapper`] runs the [`search`] on all cores and
 //! sums a sample into a [`tally::Tally`], from which [`tally::Tables`] are made, and [`folder`]
-//! does that for many, resumably. [`tabular`] counts
-//! other aligners' hits in the same way, and [`dna`] assigns reads to whole genomes.
+//! does that for many, resumably. [`taxa`] divides a sample among the taxa of a [`taxonomy`].
+//! [`tabular`] counts other aligners' hits in the same way, and [`dna`] assigns reads to whole
+//! genomes.
 //!
 //! ```
 //! use musicc_core::genome::{Protein, Proteome};
@@ -34,3 +35,5 @@ pub mod search;
 mod seeds;
 pub mod tabular;
 pub mod tally;
+pub mod taxa;
+pub mod taxonomy;

@@ -26,7 +26,7 @@ use crate::{
     index::Index,
     input::{Batch, Reader},
     search::Settings,
-    tally::{Aligner, Tally},
+    tally::{Aligner, Tally, origins::Origins},
 };
 
 /// Turns reads into a [`Tally`]. The result does not depend on threads or batch sizes.
@@ -43,7 +43,7 @@ impl<'a> Mapper<'a> {
     }
 
     /// Maps reads from memory. `fill` is called once for each chunk number, on any thread, to put
-    /// that chunk's reads in an empty batch.
+    /// that chunk's reads in an empty batch. The tally does not say which genomes were hit.
     pub fn map_chunks(&self, chunks: u64, fill: impl Fn(u64, &mut Batch) + Sync) -> Tally {
         let next = AtomicU64::new(0);
         let Ok(tally) = self.on_all_threads::<Infallible>(|batch, worker| {
@@ -51,11 +51,11 @@ impl<'a> Mapper<'a> {
             if chunk < chunks {
                 batch.clear();
                 fill(chunk, batch);
-                worker.get_or_insert_with(|| Worker::new(self)).map(batch);
+                worker.get_or_insert_with(|| Worker::new(self, false)).map(batch);
             }
             Ok(chunk < chunks)
         });
-        tally
+        tally.unwrap_or_else(|| self.empty_tally())
     }
 
     /// Maps the reads of one sample's files, and lists them in `per_read` if that is given.
@@ -76,20 +76,23 @@ impl<'a> Mapper<'a> {
             *source = Some(reader);
             let listing = per_read.map(|(file, sample)| file.reserve(sample));
             drop(source);
-            let mapped = worker.get_or_insert_with(|| Worker::new(self)).map(batch);
+            let mapped = worker.get_or_insert_with(|| Worker::new(self, true)).map(batch);
             if let Some(listing) = listing {
                 listing.write(&mapped.rows())?;
             }
             Ok(true)
         })?;
+        let tally =
+            tally.unwrap_or_else(|| self.empty_tally().with_origins(Some(Origins::default())));
         self.index.check_unchanged().map(|()| tally)
     }
 
-    /// Repeats `step` on every thread until it returns false, or fails on any.
+    /// Repeats `step` on every thread until it returns false, or fails on any. Without reads,
+    /// there is no tally.
     fn on_all_threads<E: Send>(
         &self,
         step: impl Fn(&mut Batch, &mut Option<Worker<'a>>) -> Result<bool, E> + Sync,
-    ) -> Result<Tally, E> {
+    ) -> Result<Option<Tally>, E> {
         let failed = AtomicBool::new(false);
         let run = |_| {
             // A thread that comes too late to get a batch is spared the memory of a worker.
@@ -103,11 +106,10 @@ impl<'a> Mapper<'a> {
         };
         let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
         let parts = threads.map(run).collect::<Result<Vec<_>, E>>()?;
-        let sum = parts.into_iter().flatten().reduce(|mut sum, part| {
+        Ok(parts.into_par_iter().flatten().reduce_with(|mut sum, part| {
             sum.absorb(&part);
             sum
-        });
-        Ok(sum.unwrap_or_else(|| self.empty_tally()))
+        }))
     }
 
     fn empty_tally(&self) -> Tally {

@@ -19,7 +19,7 @@ pub use subjects::Subjects;
 use crate::{
     input::{Mate, Sample},
     mapper::{PerRead, Row},
-    tally::{Aligner, Match, Tally, Weight, gene_bases},
+    tally::{Aligner, Match, Tally, Weight, gene_bases, origins::Gatherer},
 };
 use geometry::{Geometry, MEASURED_READS};
 use reader::{Read, Reader};
@@ -71,16 +71,21 @@ impl Counter<'_> {
             notes: Vec::new(),
         };
         let per_read = per_read.map(|list| (list, sample.name.as_str()));
+        let mut gatherer = Gatherer::default();
+        let mut add = |path, mate| self.add_file(path, mate, per_read, &mut counted, &mut gatherer);
         for run in &sample.runs {
             match &run.mates {
                 Some(mates) => {
-                    self.add_file(&run.reads, Mate::First, per_read, &mut counted)?;
-                    self.add_file(mates, Mate::Second, per_read, &mut counted)?;
+                    add(&run.reads, Mate::First).and_then(|()| add(mates, Mate::Second))?
                 }
-                None => self.add_file(&run.reads, Mate::Single, per_read, &mut counted)?,
+                None => add(&run.reads, Mate::Single)?,
             }
         }
-        Ok(counted)
+        // Without identities, a species cannot be told from its relatives.
+        let has_origins = self.subjects.catalog().taxonomy().is_some()
+            && counted.tally.aligner() != Aligner::OtherWithoutIdentity;
+        let origins = has_origins.then(|| gatherer.finish());
+        Ok(Counted { tally: counted.tally.with_origins(origins), ..counted })
     }
 
     fn add_file(
@@ -89,6 +94,7 @@ impl Counter<'_> {
         mate: Mate,
         per_read: Option<(&PerRead, &str)>,
         counted: &mut Counted,
+        gatherer: &mut Gatherer,
     ) -> Result<()> {
         let is_interleaved = self.settings.is_interleaved && mate == Mate::Single;
         let weight =
@@ -104,7 +110,18 @@ impl Counter<'_> {
             for read in &reads {
                 any_labelled |= read.hits.iter().any(|hit| !hit.subject.kos.is_empty());
                 counted.tally.add_read(weight, geometry.length_of(read) as usize);
-                counted.tally.add_hits(weight, matches(read, geometry));
+                let Some(first) = read.hits.first().filter(|hit| !hit.subject.genomes.is_empty())
+                else {
+                    counted.tally.add_hits(weight, matches(read, geometry));
+                    continue;
+                };
+                let genomes = read.hits.iter().flat_map(|hit| hit.subject.genomes.iter().copied());
+                gatherer.add_read(weight, first.identity, genomes);
+                let (totals, mut credit) = counted.tally.parts();
+                totals.add_hits(weight, matches(read, geometry), &mut |given| {
+                    credit(given);
+                    gatherer.add_credit(given);
+                });
             }
             if let Some((list, sample)) = per_read {
                 let rows = reads.iter().filter_map(|read| {

@@ -6,6 +6,8 @@ mod catalog;
 mod fates;
 mod file;
 mod identities;
+pub(crate) mod origins;
+mod packed;
 mod profile;
 mod summary;
 mod sums;
@@ -24,7 +26,10 @@ pub(crate) use sums::{Credit, Totals};
 pub use tables::Tables;
 pub use weight::Weight;
 
-use self::sums::{KoSums, add_words};
+use self::{
+    origins::Origins,
+    sums::{KoSums, add_words},
+};
 pub use crate::calibrate::Aligner;
 use crate::{calibrate::IDENTITY_BINS, index::Index, kernels::prefetch, search::Miss};
 
@@ -47,6 +52,8 @@ pub struct Tally {
     aligner: Aligner,
     totals: Totals,
     kos: Vec<KoSums>,
+    /// The genomes that were hit, if that was recorded for all reads.
+    origins: Option<Origins>,
 }
 
 impl Tally {
@@ -60,7 +67,18 @@ impl Tally {
     }
 
     fn empty(reference: u64, kos: usize, aligner: Aligner) -> Self {
-        Self { reference, aligner, totals: Totals::default(), kos: vec![KoSums::default(); kos] }
+        let kos = vec![KoSums::default(); kos];
+        Self { reference, aligner, totals: Totals::default(), kos, origins: None }
+    }
+
+    /// The same tally, with the origins of all its reads.
+    pub(crate) fn with_origins(self, origins: Option<Origins>) -> Self {
+        Self { origins, ..self }
+    }
+
+    /// Whether it says which genomes were hit, as those of format version 1 do not.
+    pub fn has_origins(&self) -> bool {
+        self.origins.is_some()
     }
 
     /// Counts a read of `bases` bases. Its `weight` must then go to hits or misses.
@@ -71,6 +89,10 @@ impl Tally {
     /// Notes that some of another aligner's hits came without an identity.
     pub(crate) fn forget_identities(&mut self) {
         self.aligner = Aligner::OtherWithoutIdentity;
+    }
+
+    pub(crate) fn aligner(&self) -> Aligner {
+        self.aligner
     }
 
     /// The totals, and what adds a credit to its KO.
@@ -108,6 +130,7 @@ impl Tally {
     pub(crate) fn absorb(&mut self, other: &Self) {
         self.totals.add(&other.totals, 1);
         add_words(&mut self.kos, &other.kos, 1);
+        self.origins = self.origins.take().zip(other.origins.as_ref()).map(|(a, b)| a.plus(b));
     }
 }
 

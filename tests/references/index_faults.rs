@@ -21,21 +21,24 @@ const CALIBRATION: usize = 8;
 
 /// The file with one part edited, and with the lengths and the checksum that go with that.
 fn edited(file: &[u8], part: usize, edit: impl Fn(&mut Vec<u8>)) -> Vec<u8> {
-    let (mut lengths, mut hashes, mut body, mut start) = (vec![], vec![], vec![], 128);
-    for (number, length) in file[24..96].as_chunks().0.iter().enumerate() {
-        let mut bytes = file[start..][..u64::from_le_bytes(*length) as usize].to_vec();
+    let (mut directory, mut hashes, mut body, mut start) = (vec![], vec![], vec![], 192);
+    let listed = usize::from(file[24]);
+    for (number, entry) in file[32..].as_chunks::<16>().0[..listed].iter().enumerate() {
+        let length = u64::from_le_bytes(*entry.last_chunk().unwrap());
+        let mut bytes = file[start..][..length as usize].to_vec();
         start += bytes.len().next_multiple_of(64);
         if number == part {
             edit(&mut bytes);
         }
-        lengths.extend((bytes.len() as u64).to_le_bytes());
+        directory.extend([number, bytes.len()].map(|word| (word as u64).to_le_bytes()).concat());
         for block in bytes.chunks(4 << 20) {
             hashes.extend(xxh3_64_with_seed(block, number as u64).to_le_bytes());
         }
         bytes.resize(bytes.len().next_multiple_of(64), 0);
         body.extend(bytes);
     }
-    [&file[..16], &xxh3_64(&hashes).to_le_bytes(), &lengths, &[0; 32], &body].concat()
+    directory.resize(192 - 32, 0);
+    [&file[..16], &xxh3_64(&hashes).to_le_bytes(), &file[24..32], &directory, &body].concat()
 }
 
 #[test]
@@ -95,6 +98,9 @@ fn an_inconsistent_index_is_refused_whatever_its_checksum() {
     }
     let newer = edited(&good, CALIBRATION, |bytes| bytes[0] = 2);
     assert_eq!(open(newer).unwrap_err().cause, Cause::Version);
+    let mut with_unknown_part = good.clone();
+    with_unknown_part[32 + 16 * CALIBRATION] = 200;
+    assert_eq!(open(with_unknown_part).unwrap_err().cause, Cause::Version);
 }
 
 #[test]

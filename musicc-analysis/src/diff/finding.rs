@@ -43,6 +43,8 @@ pub struct Tested {
     pub term: Term,
     /// The result for each row.
     pub findings: Vec<Finding>,
+    /// Each sample's weight in the effect, if the term has one.
+    pub(super) weights: Vec<(String, f64)>,
 }
 
 impl Tested {

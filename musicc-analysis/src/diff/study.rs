@@ -8,7 +8,7 @@ use musicc_core::{
 use ndarray::Array2;
 
 use super::{
-    Contrast, Depths, Finding, Mapped, Observations, TestKind, TestOptions, Tested,
+    Contrast, Depths, Finding, Mapped, Observations, Stratified, TestKind, TestOptions, Tested,
     depth::{ReadSizes, Values},
     holds_counts, recovery,
     scored::Answers,
@@ -58,6 +58,8 @@ pub struct Study {
     pub depths: Option<Depths>,
     /// The sets to test as well.
     pub sets: Option<Sets>,
+    /// The strata by which to name the taxa behind findings.
+    pub strata: Option<Stratified>,
     /// How it is analysed.
     pub settings: Settings,
     /// If there are more than two groups, the study of each against the controls. A third group's
@@ -96,6 +98,8 @@ pub struct Outcome {
     pub features: Level,
     /// The tests of the study's sets, in their order.
     pub sets: Option<Level>,
+    /// The taxa behind each finding of the [main](Self::main) level, by term and row, in words.
+    pub carriers: Option<Vec<Vec<String>>>,
     /// What the user should know.
     pub notes: Vec<Note>,
 }
@@ -140,7 +144,17 @@ impl Study {
         let depths = (values.table.unit() != Unit::LogRatio)
             .then(|| Depths::even(values, &contrast, may_thin.then_some(settings.seed)))
             .flatten();
-        Ok(Self { table, contrast, depths, sets: None, settings, pairs, input, mapped })
+        Ok(Self {
+            table,
+            contrast,
+            depths,
+            sets: None,
+            strata: None,
+            settings,
+            pairs,
+            input,
+            mapped,
+        })
     }
 
     /// The study's sets, if they are pathways.
@@ -163,7 +177,7 @@ impl Study {
             let notes = own.notes.into_iter().filter(is_new).collect_vec();
             outcome.notes.extend(notes);
         }
-        Ok(outcome)
+        self.add_carriers(&mut outcome).map(|()| outcome)
     }
 
     /// What the test says of each feature under a method, as [`Observations::answers`] gives it.
@@ -268,7 +282,7 @@ impl Study {
             guesses.for_each(|note| note.topic = Topic::Method);
         }
         notes.extend(self.note_on_ranks(sets.as_ref().unwrap_or(&features)));
-        Ok(Outcome { method: method.clone(), features, sets, notes })
+        Ok(Outcome { method: method.clone(), features, sets, carriers: None, notes })
     }
 
     /// Says so if the groups are too small for a rank test to find anything.

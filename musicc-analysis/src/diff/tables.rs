@@ -54,6 +54,9 @@ impl Study {
             .with("prevalence_case", |(.., found)| found.prevalences[1])
             .with("presence_p", |(.., found)| found.presence_p)
             .with("presence_q", |(.., found)| found.presence_q);
+        if let Some(carriers) = &outcome.carriers {
+            columns = columns.with("taxa", |(term, row, _)| &carriers[term][row]);
+        }
         if tests.len() > 1 {
             columns = columns.with("contrast", |(term, ..)| &tests[term].term.name);
         }

@@ -177,7 +177,11 @@ impl Observations {
                         presence_q: presence_q[row],
                     }
                 });
-                all.push(Tested { term: term.clone(), findings });
+                let samples = self.table.samples();
+                let effect = at.checked_sub(model.overall.iter().len());
+                let weights = effect.into_iter().flat_map(|at| model.weights(at, samples.len()));
+                let weights = samples.iter().cloned().zip(weights).collect();
+                all.push(Tested { term: term.clone(), findings, weights });
             }
         }
         Ok(all)

@@ -113,11 +113,14 @@ fn count_samples(
     let catalog = counter.subjects.catalog();
     let results = each_sample(samples, per_read.is_some(), |at| {
         let Counted { tally, notes } = counter.count(&samples[at], per_read.as_ref())?;
-        Ok((Profile::new(&samples[at].name, &tally, catalog), notes))
+        Ok((Profile::with_taxa(&samples[at].name, &tally, catalog), notes))
     })?;
     let (profiles, notes): (Vec<_>, Vec<_>) = results.into_iter().unzip();
     console::notes(notes.iter().flatten());
     console::remarks(["read totals cover only the reads that the hits list"]);
     per_read.map(PerRead::commit).transpose()?;
-    publish(catalog, &profiles, out).map(|tables| announce(&tables, to.folder))
+    let tables = publish(catalog, &profiles, out)?;
+    announce(&tables, to.folder);
+    console::notes(tables.note_on_taxa("the hits lack identities; ask the aligner for pident"));
+    Ok(())
 }

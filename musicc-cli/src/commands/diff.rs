@@ -8,8 +8,8 @@ use anyhow::Context;
 use itertools::{Itertools, chain};
 use musicc_analysis::{
     diff::{
-        Contrast, Mapped, Outcome, Request, Sets, Settings, Study, TestKind, TestOptions,
-        default_method,
+        Contrast, Mapped, Outcome, Request, Sets, Settings, Stratified, Study, TestKind,
+        TestOptions, default_method,
     },
     gene_sets::Names,
     modules::Modules,
@@ -221,6 +221,7 @@ fn read_study(
     notes.extend(mapped.iter().flat_map(|mapped| mapped.notes.clone()));
     let contrast = Contrast::new(&metadata, &loaded.table, &args.request())?;
     notes.extend_from_slice(&contrast.notes);
+    let strata = Stratified::take(&tables, &mut loaded);
     let table = contrast.columns(loaded.table);
     let sets = match (&args.sets, &args.definitions) {
         (Some(path), _) => {
@@ -244,7 +245,7 @@ fn read_study(
         seed: args.seed.seed,
     };
     let mut study = Study::new(table, mapped, contrast, input, methods, settings)?;
-    study.sets = sets;
+    (study.sets, study.strata) = (sets, strata);
     Ok((study, reading))
 }
 

@@ -1,16 +1,23 @@
 //! `musicc index`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use musicc_core::{
     genome::{GeneticCode, HeaderKos, Reading, write_proteins},
     io::{AtomicFile, Output},
 };
-use musicc_map::calibrate::{self, Model};
+use musicc_map::{
+    calibrate::{self, Model},
+    index::Index,
+    taxonomy::{Classification, Lineages},
+};
 use musicc_report::thousands;
 
-use crate::{args::check, console};
+use crate::{
+    args::{Usage, check},
+    console,
+};
 
 /// Build a protein index from genomes or proteins
 ///
@@ -18,15 +25,20 @@ use crate::{args::check, console};
 /// genome, and from --ko-map. Give all proteins: unlabelled ones keep their reads from wrong KOs.
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  musicc index genomes/ -o reference.idx\n  musicc index public/ mags.faa --ko-map mags.kofam.txt -o reference.idx"
+    after_help = "Examples:\n  musicc index genomes/ -o reference.idx\n  musicc index public/ mags.faa --ko-map mags.kofam.txt -o reference.idx\n  musicc index old.idx --taxonomy gtdbtk.bac120.summary.tsv -o reference.idx"
 )]
 pub struct Args {
-    /// Folders of genomes, or GFF3, GenBank and protein FASTA files, compressed or not
+    /// Folders of genomes, or GFF3, GenBank and protein FASTA files, compressed or not; or one index, to
+    /// convert it or to give it a taxonomy
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// Labels from KofamScan, eggNOG-mapper, KOALA, DRAM or anvi'o, or a KEGG link list; may be repeated
     #[arg(long, value_name = "FILE")]
     ko_map: Vec<PathBuf>,
+    /// The genomes' lineages: a GTDB-Tk summary, MGnify's metadata, or two columns; may be repeated
+    /// [default: each genome is a taxon]
+    #[arg(long, value_name = "FILE")]
+    taxonomy: Vec<PathBuf>,
     /// Which words like K00001 in protein headers are KOs: all, or those marked as in ko:K00001
     /// [default: all but the names of strains]
     #[arg(long, value_name = "WHICH", value_parser = PossibleValuesParser::new(["all", "marked"])
@@ -54,6 +66,25 @@ fn genetic_code(table: &str) -> Result<GeneticCode, &'static str> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    let index = match args.inputs.iter().find(|path| Index::is_file(path)) {
+        Some(path) => convert(args, path)?,
+        None => build(args)?,
+    };
+    let (proteins, genomes) = (0..index.protein_count() as u32, index.genome_count());
+    console::say(format_args!(
+        "indexed {} proteins of {} genome{} in {}; {} carry one of {} KOs",
+        thousands(proteins.len() as u64),
+        thousands(genomes as u64),
+        if genomes == 1 { "" } else { "s" },
+        args.output.display(),
+        thousands(proteins.filter(|&protein| !index.kos_of(protein).is_empty()).count() as u64),
+        thousands(index.kos().len() as u64),
+    ));
+    console::notes(Model::of_index(&index)?.note());
+    Ok(())
+}
+
+fn build(args: &Args) -> anyhow::Result<Index> {
     let reading = Reading {
         keep_copies: args.keep_copies,
         keep_pooled: args.keep_pooled,
@@ -64,22 +95,44 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     console::notes(&reference.notes);
     let proteins = args.write_proteins.as_deref().map(|path| (path, Output::Proteins));
     let outputs = Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins));
-    check(&outputs, &reference.files)?;
-    let index = calibrate::index(&reference.members)?;
+    check(&outputs, &[&reference.files[..], &args.taxonomy].concat())?;
+    let lineages = lineages(args, reference.members.iter().map(|proteome| &proteome.name))?;
+    let index = calibrate::index(&reference.members)?.with_lineages(lineages.unwrap_or_default());
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {
         AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &reference.members))?;
     }
-    let proteins = || reference.members.iter().flat_map(|proteome| &proteome.proteins);
-    console::say(format_args!(
-        "indexed {} proteins of {} genome{} in {}; {} carry one of {} KOs",
-        thousands(proteins().count() as u64),
-        thousands(reference.members.len() as u64),
-        if reference.members.len() == 1 { "" } else { "s" },
-        args.output.display(),
-        thousands(proteins().filter(|protein| !protein.kos.is_empty()).count() as u64),
-        thousands(index.kos().len() as u64),
-    ));
-    console::notes(Model::of_index(&index)?.note());
-    Ok(())
+    Ok(index)
+}
+
+/// Writes an index again in the present format. It keeps its lineages unless others are given.
+fn convert(args: &Args, path: &Path) -> anyhow::Result<Index> {
+    let reads_genomes = args.keep_copies
+        || args.keep_pooled
+        || args.header_kos.is_some()
+        || args.genetic_code.is_some()
+        || args.write_proteins.is_some();
+    if reads_genomes || args.inputs.len() + args.ko_map.len() > 1 {
+        let rule = "it takes no other input, and no option but --taxonomy; start from its genomes";
+        return Err(Usage(format!("{} is an index, so {rule}", path.display())).into());
+    }
+    check(&[(&*args.output, Output::Index)], &[&args.inputs[..], &args.taxonomy].concat())?;
+    let index = Index::open(path)?;
+    Model::of_index(&index)?;
+    let lineages = lineages(args, index.genome_names().iter())?;
+    let lineages = lineages.unwrap_or_else(|| index.lineages().clone());
+    let index = index.with_lineages(lineages);
+    Ok(index.write(&args.output).map(|()| index)?)
+}
+
+fn lineages<'a>(
+    args: &Args,
+    genomes: impl Iterator<Item = &'a String>,
+) -> anyhow::Result<Option<Lineages>> {
+    if args.taxonomy.is_empty() {
+        return Ok(None);
+    }
+    let found = Classification::read(&args.taxonomy, &Vec::from_iter(genomes.map(String::as_str)))?;
+    console::notes(&found.notes);
+    Ok(Some(found.lineages))
 }

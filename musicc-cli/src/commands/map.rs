@@ -22,7 +22,8 @@ use crate::{
 /// Map reads to KOs and copy numbers
 ///
 /// Writes counts.tsv, abundance.tsv (per kilobase), copy_number.tsv with its 95% intervals,
-/// lengths.tsv and summary.tsv. Run it again, with the same samples or more, to map only what is new.
+/// lengths.tsv, summary.tsv, taxa.tsv (shares of the cells) and by_taxon.tsv.gz (who carries each
+/// KO). Run it again, with the same samples or more, to map only what is new.
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  musicc map --index reference.idx reads/*.fastq.gz -o mapped",

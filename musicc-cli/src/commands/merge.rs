@@ -5,7 +5,7 @@ use std::{path::PathBuf, slice};
 use musicc_map::{folder, index::Index};
 
 use super::map::announce;
-use crate::args::OutputFolder;
+use crate::{args::OutputFolder, console};
 
 /// Merge separately mapped samples
 ///
@@ -29,6 +29,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let to = args.out.destination(None, slice::from_ref(&args.index));
-    announce(&folder::merge(&Index::open(&args.index)?, &args.folders, args.sum, to)?, to.folder);
+    let tables = folder::merge(&Index::open(&args.index)?, &args.folders, args.sum, to)?;
+    announce(&tables, to.folder);
+    console::notes(tables.note_on_taxa("an older release kept no genomes; map such samples again"));
     Ok(())
 }

@@ -115,6 +115,11 @@ impl Strata {
         self.0.is_empty()
     }
 
+    /// Each stratum's row in the table, its taxon, and its share of the feature in each sample.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &str, &[f64])> {
+        self.0.iter().map(|stratum| (stratum.row, &*stratum.taxon, &*stratum.shares))
+    }
+
     /// The strata of the feature in `row`.
     pub(super) fn of(&self, row: usize) -> &[Stratum] {
         let start = self.0.partition_point(|stratum| stratum.row < row);

@@ -64,7 +64,7 @@ pub fn merge(
     let profile = |(name, parts): &Parts<'_>| {
         let mut sum = Tally::read(&parts[0].1, &catalog)?;
         parts[1..].iter().try_for_each(|(_, file, _)| sum.merge(&Tally::read(file, &catalog)?))?;
-        Ok(Profile::new(name, &sum, &catalog))
+        Ok(Profile::with_taxa(name, &sum, &catalog))
     };
     let profiles = samples.par_iter().map(profile).collect::<Result<Vec<_>>>()?;
     let (out, _) = Destination { inputs: &inputs, ..to }.open(

@@ -1,7 +1,7 @@
 //! The index file.
 //!
-//! A header, then each `Section`, the catalog (JSON) and the calibration, each padded with zeros to
-//! a multiple of 64 bytes. Numbers are little-endian.
+//! A header, a directory, and then the [parts](super::parts) that it lists. The directory and each
+//! part are padded with zeros to a multiple of 64 bytes. Numbers are little-endian.
 //!
 //! The file is read and not mapped: a mapped file that someone overwrites changes under the search,
 //! or ends the process with a signal.
@@ -9,28 +9,31 @@
 use std::{
     fs::File,
     io::{self, ErrorKind, Write},
+    ops::Range,
     os::unix::fs::FileExt,
     path::{Path, PathBuf},
 };
 
-use bytemuck::{Pod, Zeroable, bytes_of_mut, cast_slice};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
 use musicc_core::{Cause, Error, Result};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Array, Index, SECTIONS, check};
+use super::{
+    Array, Index, check,
+    parts::{self, BLOCK_BYTES, Checksums, PARTS},
+};
 
-/// The version of the index format that this release writes. Any change to the layout, the residue
-/// codes or the seeds needs a new one.
-pub const FORMAT_VERSION: u64 = 1;
+/// The version of the index format that this release writes. Any change to a part's layout, the
+/// residue codes or the seeds needs a new one.
+pub const FORMAT_VERSION: u64 = 2;
 
 const MAGIC: [u8; 8] = *b"MUSICCIX";
 /// A cache line.
 const ALIGNMENT: usize = 64;
-/// The sections, the catalog and the calibration.
-const PARTS: usize = SECTIONS + 2;
-/// The checksum is the XXH3 of the hashes of blocks of this size, so that all cores share the work.
-const BLOCK_BYTES: usize = 4 << 20;
+/// In place of a directory, version 1 has the lengths of this many first parts.
+const PARTS_OF_VERSION_1: usize = 9;
+/// More parts than any release will list.
+const MAX_PARTS: u64 = 1024;
 
 const _: () = assert!(cfg!(target_endian = "little"), "the arrays of an index are used as stored");
 
@@ -40,42 +43,40 @@ struct Header {
     magic: [u8; 8],
     version: u64,
     checksum: u64,
-    lengths: [u64; PARTS],
 }
 
-/// Calls `action` with the bytes of each part, in the order of the file.
-fn with_parts<T>(index: &Index, action: impl FnOnce([&[u8]; PARTS]) -> T) -> T {
-    let catalog =
-        serde_json::to_vec(&index.catalog).expect("the catalog holds only strings and numbers");
-    action(std::array::from_fn(|part| match index.sections.get(part) {
-        Some(section) => section.get(),
-        None if part == SECTIONS => &catalog,
-        None => &index.calibration,
-    }))
+/// One entry of the directory, which starts with their count and is sorted by number.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Listed {
+    number: u64,
+    length: u64,
 }
 
-pub(super) fn checksum(index: &Index) -> u64 {
-    let hashes: Vec<u64> = with_parts(index, |parts| {
-        let hash = |(number, part): (usize, &[u8])| -> Vec<u64> {
-            part.par_chunks(BLOCK_BYTES)
-                .map(|block| xxh3_64_with_seed(block, number as u64))
-                .collect()
-        };
-        parts.into_iter().enumerate().flat_map(hash).collect()
-    });
-    xxh3_64(cast_slice(&hashes))
+pub(super) fn checksums(index: &Index) -> Checksums {
+    Checksums::of(parts::of(index).each_ref().map(|part| &**part))
 }
 
 pub(super) fn write(index: &Index, out: &mut dyn Write) -> io::Result<()> {
-    with_parts(index, |parts| {
-        let lengths = parts.map(|part| part.len() as u64);
-        let header =
-            Header { magic: MAGIC, version: FORMAT_VERSION, checksum: index.checksum, lengths };
-        [bytemuck::bytes_of(&header)].into_iter().chain(parts).try_for_each(|part| {
-            out.write_all(part)?;
-            out.write_all(padding(part.len()))
-        })
+    let parts = parts::of(index);
+    let listed = parts.iter().zip(0..).filter(|(part, _)| !part.is_empty());
+    let directory: Vec<_> =
+        listed.map(|(part, number)| Listed { number, length: part.len() as u64 }).collect();
+    let header = Header { magic: MAGIC, version: FORMAT_VERSION, checksum: checksums(index).file };
+    let count = directory.len() as u64;
+    let head = [bytes_of(&header), bytes_of(&count), cast_slice(&directory)].concat();
+    [&head[..]].into_iter().chain(parts.iter().map(|part| &**part)).try_for_each(|part| {
+        out.write_all(part)?;
+        out.write_all(padding(part.len()))
     })
+}
+
+/// Whether `path` is a file that starts as an index does.
+pub(super) fn is_index(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file()
+        && File::open(path).and_then(|file| file.read_exact_at(&mut start, 0)).is_ok()
+        && start == MAGIC
 }
 
 fn padding(length: usize) -> &'static [u8] {
@@ -86,30 +87,39 @@ pub(super) fn open(path: &Path) -> Result<Index> {
     let file = File::open(path).map_err(|e| Error::io(path, "open", e))?;
     #[cfg(target_os = "linux")]
     let mapped = super::lease::Leased::map(&file).ok();
-    let source = Source { path: path.to_owned(), file };
-    let Header { checksum, lengths, .. } = source.header()?;
-    let mut offset = source.skip_padding(size_of::<Header>())?;
-    let (mut parts, mut hashes) = (Vec::new(), Vec::new());
-    for (length, number) in lengths.map(|length| length as usize).into_iter().zip(0..) {
-        #[cfg(target_os = "linux")]
-        let part = mapped.clone().map(|file| Array::Mapped(file, offset..offset + length));
-        #[cfg(not(target_os = "linux"))]
-        let part = None;
-        let part = part.map_or_else(|| source.copy(offset, length), Ok)?;
-        let blocks = part.get().par_chunks(BLOCK_BYTES);
-        hashes.par_extend(blocks.map(|block| xxh3_64_with_seed(block, number)));
-        offset = source.skip_padding(offset + length)?;
-        parts.push(part);
+    let mut source = Source { path: path.to_owned(), file, checksum: 0 };
+    let Header { version, checksum, .. } = source.header()?;
+    source.checksum = checksum;
+    let (directory, mut offset) = source.directory(version)?;
+    let mut places = [const { 0..0 }; PARTS];
+    for Listed { number, length } in directory {
+        places[number as usize] = offset..offset + length as usize;
+        offset = source.skip_padding(offset + length as usize)?;
     }
-    if xxh3_64(cast_slice(&hashes)) != checksum {
+    let part = |place: Range<usize>| {
+        #[cfg(target_os = "linux")]
+        if let Some(file) = mapped.clone() {
+            return Ok(Array::Mapped(file, place));
+        }
+        source.copy(place.start, place.len())
+    };
+    let parts = places.into_iter().map(part).collect::<Result<Vec<_>>>()?;
+    let parts: [Array; PARTS] = parts.try_into().expect("each part was read");
+    let Checksums { file, reference } = Checksums::of(parts.each_ref().map(Array::get));
+    if file != checksum {
         return Err(source.damaged("its checksum is wrong"));
     }
-    let [sections @ .., catalog, calibration]: [Array; PARTS] =
-        parts.try_into().expect("each part was read");
+    let [sections @ .., catalog, calibration, lineages] = parts;
     let catalog = serde_json::from_slice(catalog.get())
         .map_err(|_| source.damaged("its catalog is unreadable"))?;
+    let lineages = match lineages.get() {
+        [] => Default::default(),
+        json => serde_json::from_slice(json)
+            .map_err(|_| source.damaged("its lineages are unreadable"))?,
+    };
     let calibration = calibration.get().to_vec();
-    let index = Index { sections, catalog, calibration, checksum, source: None };
+    let index =
+        Index { sections, catalog, calibration, lineages, checksum: reference, source: None };
     match check::faulty_part(&index) {
         Some(part) => Err(source.damaged(&format!("its {part} are inconsistent"))),
         None => Ok(Index { source: Some(source), ..index }),
@@ -121,11 +131,13 @@ pub(super) fn open(path: &Path) -> Result<Index> {
 pub(super) struct Source {
     pub path: PathBuf,
     file: File,
+    /// As its header had it when it was opened.
+    checksum: u64,
 }
 
 impl Source {
-    pub fn check_holds(&self, checksum: u64) -> Result<()> {
-        let mut header = Header::zeroed();
+    pub fn check_unchanged(&self) -> Result<()> {
+        let (mut header, checksum) = (Header::zeroed(), self.checksum);
         let read = self.file.read_exact_at(bytes_of_mut(&mut header), 0);
         // Other failures are no sign of a change: NFS drops a file that another was renamed over.
         if read
@@ -137,26 +149,57 @@ impl Source {
         Ok(())
     }
 
-    /// The header, if it is of this format and accounts for the file's size.
+    fn size(&self) -> u64 {
+        self.file.metadata().ok().filter(|it| it.is_file()).map_or(0, |it| it.len())
+    }
+
+    /// The header, if it is of a format that this release reads.
     fn header(&self) -> Result<Header> {
-        let size = self.file.metadata().ok().filter(|it| it.is_file()).map_or(0, |it| it.len());
         let mut header = Header::zeroed();
-        let present = size.min(size_of::<Header>() as u64) as usize;
+        let present = self.size().min(size_of::<Header>() as u64) as usize;
         self.read(&mut bytes_of_mut(&mut header)[..present], 0)?;
-        let Header { magic, version, lengths, .. } = header;
-        let padded = |length: u64| u128::from(length).next_multiple_of(ALIGNMENT as u128);
-        let stated = padded(size_of::<Header>() as u64) + lengths.map(padded).iter().sum::<u128>();
+        let Header { magic, version, .. } = header;
         if magic != MAGIC {
             Err(Error::in_file(&self.path, "not a musicc index; build one with `musicc index`"))
-        } else if version != FORMAT_VERSION && present == size_of::<Header>() {
-            let message = format!(
-                "the index has format version {version}, and this release reads version {FORMAT_VERSION}; upgrade musicc, or rebuild it with `musicc index`"
-            );
-            Err(Error::new(Cause::Version, message).about(&self.path))
-        } else if stated != size.into() {
-            Err(self.damaged("it is truncated or does not match its header"))
+        } else if present < size_of::<Header>() {
+            Err(self.truncated())
+        } else if !(1..=FORMAT_VERSION).contains(&version) {
+            Err(self.newer(&format!(
+                "format version {version}, and this release reads up to version {FORMAT_VERSION}"
+            )))
         } else {
             Ok(header)
+        }
+    }
+
+    /// The parts, if they account for the file's size, and where the first starts.
+    fn directory(&self, version: u64) -> Result<(Vec<Listed>, usize)> {
+        let (size, mut end) = (self.size(), size_of::<Header>());
+        let mut words = |count: usize| {
+            let (mut words, start) = (vec![0u64; count], end);
+            end += size_of_val(&words[..]);
+            if end as u64 > size {
+                return Err(self.truncated());
+            }
+            self.read(cast_slice_mut(&mut words), start).map(|()| words)
+        };
+        let directory: Vec<Listed> = if version == 1 {
+            let lengths = words(PARTS_OF_VERSION_1)?.into_iter();
+            lengths.zip(0..).map(|(length, number)| Listed { number, length }).collect()
+        } else {
+            let count = words(1)?[0].min(MAX_PARTS);
+            cast_slice(&words(2 * count as usize)?).to_vec()
+        };
+        let lengths = directory.iter().map(|part| part.length).chain([end as u64]);
+        let padded = |length: u64| u128::from(length).next_multiple_of(ALIGNMENT as u128);
+        if lengths.map(padded).sum::<u128>() != size.into()
+            || !directory.is_sorted_by(|a, b| a.number < b.number)
+        {
+            Err(self.truncated())
+        } else if directory.iter().any(|part| part.number >= PARTS as u64) {
+            Err(self.newer("a part that this release does not know"))
+        } else {
+            Ok((directory, self.skip_padding(end)?))
         }
     }
 
@@ -185,6 +228,16 @@ impl Source {
             }
             _ => Error::io(&self.path, "read", e),
         })
+    }
+
+    fn newer(&self, sign: &str) -> Error {
+        let message =
+            format!("the index has {sign}; upgrade musicc, or rebuild it with `musicc index`");
+        Error::new(Cause::Version, message).about(&self.path)
+    }
+
+    fn truncated(&self) -> Error {
+        self.damaged("it is truncated or does not match its header")
     }
 
     fn damaged(&self, sign: &str) -> Error {

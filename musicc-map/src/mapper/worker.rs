@@ -1,13 +1,13 @@
 //! One thread's share of the mapping.
 
-use std::ops::Range;
+use std::{cell::RefCell, ops::Range};
 
 use super::{Mapper, per_read::Row};
 use crate::{
     index::Index,
     input::{Batch, Mate},
     search::{Hit, Hits, Miss, Searcher, WINDOW_BASES},
-    tally::{Credit, Match, Tally, Totals, Weight, gene_bases},
+    tally::{Credit, Match, Tally, Totals, Weight, gene_bases, origins::Gatherer},
 };
 
 /// Reads of more bases than this may span several genes, and are searched in windows.
@@ -19,6 +19,8 @@ pub(super) struct Worker<'a> {
     index: &'a Index,
     searcher: Searcher<'a>,
     tally: Tally,
+    /// Present if the genomes that reads hit are recorded.
+    gatherer: Option<RefCell<Gatherer>>,
 }
 
 /// A batch and its hits.
@@ -40,9 +42,10 @@ pub(super) struct Piece<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(mapper: &Mapper<'a>) -> Self {
+    pub fn new(mapper: &Mapper<'a>, records_origins: bool) -> Self {
         let searcher = Searcher::new(mapper.index, mapper.settings);
-        Self { index: mapper.index, searcher, tally: mapper.empty_tally() }
+        let gatherer = records_origins.then(RefCell::default);
+        Self { index: mapper.index, searcher, tally: mapper.empty_tally(), gatherer }
     }
 
     /// Searches a batch and adds it to the tally.
@@ -51,12 +54,28 @@ impl<'a> Worker<'a> {
         let mapped = Mapped::search(index, &mut self.searcher, batch);
         self.tally.prefetch(mapped.hits.all().iter().map(|hit| index.kos_of(hit.protein)));
         let (totals, mut credit) = self.tally.parts();
-        mapped.reads().for_each(|(read, pieces)| mapped.add(read, pieces, totals, &mut credit));
+        let Some(gatherer) = &self.gatherer else {
+            mapped.reads().for_each(|(read, pieces)| mapped.add(read, pieces, totals, &mut credit));
+            return mapped;
+        };
+        let trace = |Piece { weight, hits, .. }: &Piece<'_>| {
+            if let Some(first) = hits.first() {
+                let genomes = hits.iter().map(|hit| index.genome_of(hit.protein));
+                gatherer.borrow_mut().add_read(*weight, first.identity(), genomes);
+            }
+        };
+        let mut credit = |given| {
+            credit(given);
+            gatherer.borrow_mut().add_credit(given);
+        };
+        for (read, pieces) in mapped.reads() {
+            mapped.add(read, pieces.inspect(trace), totals, &mut credit);
+        }
         mapped
     }
 
     pub fn into_tally(self) -> Tally {
-        self.tally
+        self.tally.with_origins(self.gatherer.map(|gatherer| gatherer.into_inner().finish()))
     }
 }
 

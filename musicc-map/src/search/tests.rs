@@ -238,6 +238,6 @@ fn a_stored_index_is_the_same_and_any_damage_is_refused() {
 fn the_stored_form_of_an_index_is_pinned() {
     assert_eq!(
         (crate::index::FORMAT_VERSION, reference(50).2.checksum()),
-        (1, 18_144_070_271_718_295_728)
+        (2, 18_144_070_271_718_295_728)
     );
 }

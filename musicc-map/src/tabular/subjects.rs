@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::{
     index::Index,
     tally::{Catalog, gene_bases},
+    taxonomy::{Lineages, Taxonomy},
 };
 
 /// The reference that another aligner searched.
@@ -32,28 +33,30 @@ enum Known<'a> {
 }
 
 /// A protein's KOs, as places in the catalog, and its length in residues.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(super) struct Subject<'a> {
     pub kos: Cow<'a, [u32]>,
     pub residues: f64,
+    /// The genomes that have it under this id; none if they are unknown.
+    pub genomes: Cow<'a, [u32]>,
 }
 
 impl<'a> Subjects<'a> {
     /// The proteins of an index.
     pub fn of_index(index: &'a Index) -> Result<Self> {
         let proteins = (0..index.protein_count() as u32).map(|protein| {
-            let kos = index.kos_of(protein).into();
-            let subject = Subject { kos, residues: index.protein_length(protein) as f64 };
-            (index.genome_name(index.genome_of(protein)), index.protein_name(protein), subject)
+            let (kos, genome) = (index.kos_of(protein).into(), index.genome_of(protein));
+            let residues = index.protein_length(protein).into();
+            let subject = Subject { kos, residues, genomes: vec![genome].into() };
+            (index.genome_name(genome), index.protein_name(protein), subject)
         });
         Ok(Self { catalog: Catalog::of_index(index)?, known: Known::of(proteins) })
     }
 
     /// Labelled proteins that were never indexed.
     pub fn of_proteomes(proteomes: &'a [Proteome]) -> Self {
-        let all = proteomes
-            .iter()
-            .flat_map(|one| one.proteins.iter().map(|protein| (one.name.as_str(), protein)));
+        let all = (proteomes.iter().enumerate())
+            .flat_map(|(genome, one)| one.proteins.iter().map(move |protein| (genome, protein)));
         let lengths = all
             .clone()
             .flat_map(|(_, protein)| protein.kos.iter().map(|&ko| (ko, protein.residues.len())));
@@ -69,10 +72,18 @@ impl<'a> Subjects<'a> {
             let subject = Subject {
                 kos: places(&kos, &protein.kos),
                 residues: protein.residues.len() as f64,
+                genomes: vec![genome as u32].into(),
             };
-            (genome, protein.id.as_str(), subject)
+            (proteomes[genome].name.as_str(), protein.id.as_str(), subject)
         }));
-        Self { catalog: Catalog::new(kos, mean_lengths), known }
+        let genomes = proteomes.iter().map(|Proteome { name, proteins }| {
+            (
+                &**name,
+                proteins.iter().map(|protein| gene_bases(protein.residues.len() as f64)).sum(),
+            )
+        });
+        let taxonomy = Taxonomy::new(genomes, &Lineages::new());
+        Self { catalog: Catalog::new(kos, mean_lengths).with_taxonomy(taxonomy), known }
     }
 
     /// Labels alone. The hits must give the proteins' lengths.
@@ -124,11 +135,13 @@ impl<'a> Subjects<'a> {
             Known::Labels(labels) => Ok(Subject {
                 kos: places(self.catalog.kos(), labels.get(id).unwrap_or(&[])),
                 residues,
+                genomes: Cow::default(),
             }),
             Known::Proteins { by_id, example } => {
                 match ids::spellings(id).find_map(|id| by_id.get(id)) {
-                    Some(Some(Subject { kos, residues })) => {
-                        Ok(Subject { kos: Cow::Borrowed(kos), residues: *residues })
+                    Some(Some(Subject { kos, residues, genomes })) => {
+                        let (kos, genomes) = (Cow::Borrowed(&**kos), Cow::Borrowed(&**genomes));
+                        Ok(Subject { kos, residues: *residues, genomes })
                     }
                     Some(None) => Err(unknown(format!(
                         "different proteins of the reference are named {id:?}"
@@ -150,9 +163,11 @@ impl<'a> Known<'a> {
     /// From each protein's genome, id and facts.
     fn of(proteins: impl Iterator<Item = (&'a str, &'a str, Subject<'a>)> + Clone) -> Self {
         let insert = |map: &mut FxHashMap<_, Option<Subject<'a>>>, id, subject: &Subject<'a>| {
-            map.entry(id)
-                .or_insert_with(|| Some(subject.clone()))
-                .take_if(|known| known != subject);
+            let add = |known: &mut Option<Subject<'a>>| {
+                known.take_if(|it| (&it.kos, it.residues) != (&subject.kos, subject.residues));
+                known.iter_mut().for_each(|it| it.genomes.to_mut().extend(&*subject.genomes));
+            };
+            map.entry(id).and_modify(add).or_insert_with(|| Some(subject.clone()));
         };
         let mut by_id = FxHashMap::default();
         proteins

@@ -1,10 +1,12 @@
 //! The KOs of a reference.
 
+use std::sync::Arc;
+
 use musicc_core::{Ko, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{calibrate::Model, index::Index};
+use crate::{calibrate::Model, index::Index, taxonomy::Taxonomy};
 
 /// What turning a tally into tables needs to know about the reference.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -13,6 +15,8 @@ pub struct Catalog {
     pub(super) mean_lengths: Vec<f64>,
     checksum: u64,
     pub(super) model: Model,
+    #[serde(skip)]
+    pub(super) taxonomy: Option<Arc<Taxonomy>>,
 }
 
 impl Catalog {
@@ -21,16 +25,25 @@ impl Catalog {
     pub fn new(kos: Vec<Ko>, mean_lengths: Vec<f64>) -> Self {
         assert_eq!(kos.len(), mean_lengths.len(), "each KO has one length");
         let numbers: Vec<u8> = kos.iter().flat_map(|ko| ko.number().to_le_bytes()).collect();
-        Self { model: Model::without_index(), checksum: xxh3_64(&numbers), kos, mean_lengths }
+        let (model, checksum) = (Model::without_index(), xxh3_64(&numbers));
+        Self { model, checksum, kos, mean_lengths, taxonomy: None }
+    }
+
+    /// The same catalog, for a reference whose genomes are known.
+    pub fn with_taxonomy(self, taxonomy: Taxonomy) -> Self {
+        Self { taxonomy: Some(Arc::new(taxonomy)), ..self }
     }
 
     /// The catalog of an index.
     pub fn of_index(index: &Index) -> Result<Self> {
         let mut sums = vec![(0.0, 0u64); index.kos().len()];
+        let mut genomes = Vec::from_iter(index.genome_names().iter().map(|name| (&**name, 0.0)));
         for protein in 0..index.protein_count() as u32 {
+            let length = gene_bases(index.protein_length(protein).into());
+            genomes[index.genome_of(protein) as usize].1 += length;
             for &ko in index.kos_of(protein) {
                 let (bases, genes) = &mut sums[ko as usize];
-                *bases += gene_bases(index.protein_length(protein).into());
+                *bases += length;
                 *genes += 1;
             }
         }
@@ -39,12 +52,18 @@ impl Catalog {
             mean_lengths: sums.iter().map(|&(bases, genes)| bases / genes as f64).collect(),
             checksum: index.checksum(),
             model: Model::of_index(index)?,
+            taxonomy: Some(Arc::new(Taxonomy::new(genomes.into_iter(), index.lineages()))),
         })
     }
 
     /// The KOs, sorted. They are the rows of every table.
     pub fn kos(&self) -> &[Ko] {
         &self.kos
+    }
+
+    /// The reference's taxa, if its genomes are known.
+    pub fn taxonomy(&self) -> Option<&Taxonomy> {
+        self.taxonomy.as_deref()
     }
 
     /// A hash that identifies the reference.

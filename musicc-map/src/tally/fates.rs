@@ -161,7 +161,7 @@ impl Fates {
     /// Reads saved fates, which must be of this `catalog`.
     pub fn read(path: &Path, catalog: &Catalog) -> Result<Self> {
         let bytes = musicc_core::io::read_bytes(path, FORMAT.max_bytes)?;
-        let (aligner, words) = FORMAT.open(&bytes, catalog).map_err(|e| e.about(path))?;
+        let (_, aligner, words) = FORMAT.open(&bytes, catalog).map_err(|e| e.about(path))?;
         Self::decode(&words, aligner, catalog).ok_or_else(|| FORMAT.damaged().about(path))
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A file is a run of little-endian 64-bit words: the signature, the format version, the
 //! reference's checksum, the aligner, the content, and an XXH3 hash of all those. A tally's content
-//! is the totals and each KO's sums.
+//! is [packed](super::packed): the totals, each KO's sums, and whether origins follow. In version 1
+//! it was the totals and the sums alone, word by word.
 
 use std::{
     io::{self, Write},
@@ -13,14 +14,17 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use musicc_core::{Cause, Error, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Aligner, Catalog, Tally};
+use super::{
+    Aligner, Catalog, Origins, Tally,
+    packed::{Packer, Unpacker},
+};
 
 const TALLY: Format = Format {
     name: "tally",
     signature: *b"musiccTL",
-    version: 1,
-    // Room for every possible KO.
-    max_bytes: 64 << 20,
+    version: 2,
+    // Room for the ties of a billion reads.
+    max_bytes: 16 << 30,
 };
 
 /// A file names its aligner by a place in this list.
@@ -59,8 +63,8 @@ impl Format {
         out.write_all(&xxh3_64(&bytes).to_le_bytes())
     }
 
-    /// The aligner and the content of a file, which must be of this `catalog`.
-    pub fn open(&self, bytes: &[u8], catalog: &Catalog) -> Result<(Aligner, Vec<u64>)> {
+    /// The version, the aligner and the content of a file, which must be of this `catalog`.
+    pub fn open(&self, bytes: &[u8], catalog: &Catalog) -> Result<(u64, Aligner, Vec<u64>)> {
         let (name, (words, odd)) = (self.name, bytes.as_chunks::<8>());
         let foreign = || Error::new(Cause::Malformed, format!("not a musicc {name}"));
         let &[signature, version, reference, aligner, ref content @ .., hash] = words else {
@@ -69,7 +73,8 @@ impl Format {
         if signature != self.signature {
             return Err(foreign());
         }
-        if u64::from_le_bytes(version) != self.version {
+        let version = u64::from_le_bytes(version);
+        if !(1..=self.version).contains(&version) {
             let message = format!("the {name} was written by another release of musicc");
             return Err(Error::new(Cause::Version, message));
         }
@@ -81,7 +86,7 @@ impl Format {
         }
         let aligner = ALIGNERS.get(u64::from_le_bytes(aligner) as usize);
         let content = content.iter().copied().map(u64::from_le_bytes).collect();
-        Ok((*aligner.ok_or_else(|| self.damaged())?, content))
+        Ok((version, *aligner.ok_or_else(|| self.damaged())?, content))
     }
 
     pub fn damaged(&self) -> Error {
@@ -92,8 +97,12 @@ impl Format {
 impl Tally {
     /// Saves the tally.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let content = [cast_slice(std::slice::from_ref(&self.totals)), cast_slice(&self.kos)];
-        TALLY.write(out, self.reference, self.aligner, &content)
+        let mut content = Packer::default();
+        content.sparse(cast_slice(std::slice::from_ref(&self.totals)));
+        content.sparse(cast_slice(&self.kos));
+        content.number(self.has_origins().into());
+        self.origins.iter().for_each(|origins| origins.pack(&mut content));
+        TALLY.write(out, self.reference, self.aligner, &[&content.into_words()])
     }
 
     /// Reads a saved tally, which must be of this `catalog`.
@@ -105,15 +114,28 @@ impl Tally {
     }
 
     fn decode(bytes: &[u8], catalog: &Catalog) -> Result<Self> {
-        let (aligner, sums) = TALLY.open(bytes, catalog)?;
+        let (version, aligner, content) = TALLY.open(bytes, catalog)?;
         let mut tally = Self::new(catalog, aligner);
-        let totals: &mut [u64] = cast_slice_mut(std::slice::from_mut(&mut tally.totals));
-        let kos: &mut [u64] = cast_slice_mut(&mut tally.kos);
-        if sums.len() != totals.len() + kos.len() {
-            return Err(TALLY.damaged());
+        tally.fill(version, &content, catalog).map(|()| tally).ok_or_else(|| TALLY.damaged())
+    }
+
+    fn fill(&mut self, version: u64, content: &[u64], catalog: &Catalog) -> Option<()> {
+        let totals: &mut [u64] = cast_slice_mut(std::slice::from_mut(&mut self.totals));
+        let kos: &mut [u64] = cast_slice_mut(&mut self.kos);
+        if version == 1 {
+            let is_whole = content.len() == totals.len() + kos.len();
+            totals.iter_mut().chain(kos).zip(content).for_each(|(sum, saved)| *sum = *saved);
+            return is_whole.then_some(());
         }
-        totals.iter_mut().chain(kos).zip(sums).for_each(|(sum, saved)| *sum = saved);
-        Ok(tally)
+        let mut content = Unpacker(cast_slice(content));
+        content.sparse(totals)?;
+        content.sparse(kos)?;
+        // A catalog that was itself stored has no genomes, and no use for origins.
+        if let (1, Some(taxonomy)) = (content.number()?, catalog.taxonomy()) {
+            let (genomes, kos) = (taxonomy.genome_count(), self.kos.len());
+            self.origins = Some(Origins::unpack(&mut content, genomes, kos)?);
+        }
+        Some(())
     }
 }
 
@@ -123,10 +145,22 @@ mod tests {
         super::tests::{catalog, tally},
         *,
     };
+    use crate::{
+        tally::{Match, Weight, origins::Gatherer},
+        taxonomy::{Lineages, Taxonomy},
+    };
 
     #[test]
     fn a_saved_tally_reads_back_and_any_damage_is_noticed() {
-        let tally = tally(&[vec![(300, vec![0, 2])], vec![]]);
+        let genomes = [("a", 900.0), ("b", 900.0)].into_iter();
+        let catalog = || catalog().with_taxonomy(Taxonomy::new(genomes.clone(), &Lineages::new()));
+        let (mut tally, mut gatherer) = (tally(&[vec![(300, vec![0, 2])]]), Gatherer::default());
+        for genomes in [&[1, 0][..], &[1]] {
+            gatherer.add_read(Weight::READ, 0.8, genomes.iter().copied());
+            let hit = Match { kos: &[0, 2], effective_length: 300.0, identity: 0.8 };
+            tally.totals.add_hits(Weight::READ, [hit].into_iter(), &mut |c| gatherer.add_credit(c));
+        }
+        let tally = tally.with_origins(Some(gatherer.finish()));
         let mut bytes = Vec::new();
         tally.write(&mut bytes).unwrap();
         assert_eq!(Tally::decode(&bytes, &catalog()), Ok(tally));

@@ -1,7 +1,10 @@
 //! One sample's results.
 
 use super::{Catalog, Summary, Tally, Weight};
-use crate::calibrate::{CopyNumber, Observed};
+use crate::{
+    calibrate::{CopyNumber, Observed},
+    taxa::{self, Composition},
+};
 
 /// A sample's column of each table. It is much smaller than the tally that it comes from.
 #[derive(Debug, Clone)]
@@ -10,6 +13,7 @@ pub struct Profile {
     pub(super) counts: Vec<f64>,
     pub(super) abundance: Vec<f64>,
     pub(super) copy_numbers: Vec<CopyNumber>,
+    pub(super) composition: Option<Composition>,
 }
 
 impl Profile {
@@ -48,6 +52,28 @@ impl Profile {
             low_complexity: totals.low_complexity.value(),
             estimate,
         };
-        Self { summary, counts, abundance: abundance.collect(), copy_numbers }
+        Self { summary, counts, abundance: abundance.collect(), copy_numbers, composition: None }
+    }
+
+    /// The same with the sample's taxa, if the tally and the catalog know of genomes.
+    pub fn with_taxa(sample: &str, tally: &Tally, catalog: &Catalog) -> Self {
+        let (profile, totals) = (Self::new(sample, tally, catalog), &tally.totals);
+        let Some((origins, taxonomy)) = tally.origins.as_ref().zip(catalog.taxonomy()) else {
+            return profile;
+        };
+        let searched = (totals.fragments - totals.too_short).value();
+        let composition = Composition::new(&taxa::Observed {
+            taxonomy,
+            origins,
+            kos: catalog.kos(),
+            counts: &profile.counts,
+            copy_numbers: &Vec::from_iter(profile.copy_numbers.iter().map(|copies| copies.value)),
+            depth: 1000.0 * searched / profile.summary.estimate.average_genome_size,
+            compared_bases: match totals.searches {
+                0 => profile.summary.read_length(),
+                searches => totals.searched_bases as f64 / searches as f64,
+            },
+        });
+        Self { composition: Some(composition), ..profile }
     }
 }

@@ -14,6 +14,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Catalog, Profile, Summary, summary};
+use crate::taxa::Taxa;
 
 /// The results of all samples, with a row for every KO of the reference.
 #[derive(Debug, Clone)]
@@ -33,6 +34,10 @@ pub struct Tables {
     pub lengths: Vec<f64>,
     /// One row for each sample.
     pub summaries: Vec<Summary>,
+    /// The samples' taxa, if all profiles [have them](Profile::with_taxa).
+    pub taxa: Option<Taxa>,
+    /// The samples that have none, though the reference's genomes are known.
+    pub without_taxa: Vec<String>,
 }
 
 impl Tables {
@@ -62,6 +67,9 @@ impl Tables {
             let length = if abundance > 0.0 { 1000.0 * count / abundance } else { mean };
             (length * 1000.0).round() / 1000.0
         };
+        let compositions = profiles.iter().map(|p| p.composition.clone()).collect::<Option<_>>();
+        let lacking =
+            profiles.iter().filter(|p| p.composition.is_none() && catalog.taxonomy.is_some());
         Ok(Self {
             counts: table(Unit::Counts, |p, ko| p.counts[ko])?,
             abundance: table(Unit::Abundance, |p, ko| p.abundance[ko])?,
@@ -70,10 +78,17 @@ impl Tables {
             copy_number_high: table(Unit::CopyNumber, |p, ko| p.copy_numbers[ko].high)?,
             lengths: catalog.mean_lengths.iter().enumerate().map(length).collect(),
             summaries: profiles.iter().map(|p| p.summary.clone()).collect(),
+            without_taxa: lacking.map(|p| p.summary.sample.clone()).collect(),
+            taxa: catalog.taxonomy.clone().zip(compositions).map(|(taxonomy, compositions)| Taxa {
+                taxonomy,
+                kos: catalog.kos().to_vec(),
+                samples,
+                compositions,
+            }),
         })
     }
 
-    /// Writes all of [`FILES`](Self::FILES).
+    /// Writes all of [`FILES`](Self::FILES), and those of any taxa.
     pub fn write(&self, out: &OutDir) -> Result<()> {
         let [names @ .., lengths, summary] = Self::FILES;
         let tables = [
@@ -83,9 +98,12 @@ impl Tables {
             &self.copy_number_low,
             &self.copy_number_high,
         ];
-        (names, tables)
-            .into_par_iter()
-            .try_for_each(|(name, table)| out.write(name, |w| table.write_tsv(w, "ko")))?;
+        let write = |(name, table): (_, &Table)| out.write(name, |w| table.write_tsv(w, "ko"));
+        let (of_taxa, of_kos) = rayon::join(
+            || self.taxa.iter().try_for_each(|taxa| taxa.write(out)),
+            || (names, tables).into_par_iter().try_for_each(write),
+        );
+        of_kos.and(of_taxa)?;
         out.write(lengths, |w| self.write_lengths(w))?;
         out.write(summary, |w| self.write_summary(w))
     }
@@ -113,5 +131,12 @@ impl Tables {
             Note { topic: Topic::Doubt, text, remedy: verdict.remedy() }
         });
         notes.collect()
+    }
+
+    /// Says why the tables of taxa are missing, if they could have been made.
+    pub fn note_on_taxa(&self, cause: &str) -> Option<Note> {
+        let text =
+            format!("no tables of taxa, because of {}: {cause}", name_some(&self.without_taxa));
+        (!self.without_taxa.is_empty()).then(|| Note::new(Topic::Missing, text))
     }
 }

@@ -129,6 +129,10 @@ impl Findings<'_> {
                 grid = grid.with("Drivers", drivers);
                 caption += " Drivers are the members with the largest shares of the change.";
             }
+            if let Some(carriers) = &self.outcome.carriers {
+                grid = grid.with("Taxa", |row| carriers[term][row].clone());
+                caption += " Taxa are those that make up most of the change, with their shares.";
+            }
         }
         grid.with("p", |row| significant(found(row).p, 2))
             .with("q", |row| self.starred(found(row).q))

@@ -85,7 +85,7 @@ pub(super) fn presence(study: &Study, tested: &Tested) -> Option<String> {
 /// The test of average genome size, a line for each term.
 pub(super) fn genome_size(study: &Study) -> Vec<String> {
     let tests = study.genome_size();
-    let line = |Tested { term, findings }: &Tested| {
+    let line = |Tested { term, findings, .. }: &Tested| {
         let Finding { log2_fold_change, interval: [low, high], p, .. } = findings[0];
         let change = |log: f64| format!("{}%", significant(100.0 * (libm::exp2(log) - 1.0), 2));
         let [change, low, high] = [log2_fold_change, low, high].map(change);
