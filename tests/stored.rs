@@ -66,6 +66,16 @@ fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
     let old = scratch.read("lab-results.tsv");
     assert_eq!(scratch.read("lab/results.tsv"), old);
     assert!(scratch.read("lab/report.html").contains("lack the newer measures"));
+    // The user's own spec left the divergence and its spread to defaults that have changed.
+    let spec = scratch.read("lab/spec.toml");
+    scratch.write(
+        "own.toml",
+        spec.lines().filter(|line| !line.starts_with("divergence")).collect::<Vec<_>>().join("\n"),
+    );
+    scratch.ok(&["experiment", "own.toml", "-o", "lab", "--merge"]);
+    assert_eq!(scratch.read("lab/results.tsv"), old);
+    scratch.ok(&["experiment", "own.toml", "-o", "lab", "--job", "1"]);
+    scratch.fails(&["experiment", "own.toml", "-o", "lab", "--merge"], &["job 2", "not finished"]);
     // A table without a unit now gets a better constant; every other value is as it was.
     let new = scratch.read("again/results.tsv");
     for line in old.lines() {

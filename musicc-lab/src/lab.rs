@@ -149,18 +149,26 @@ impl Lab {
 
     fn findings(&self, bench: &Bench<'_>) -> Result<Vec<Findings>> {
         let dir = bench.runner.folder;
-        let load = |(job, number): (Job, usize)| {
-            let (spec, file) = (self.spec(&job), dir.join(job.measures()));
-            let load = |fingerprint: String| Findings::load(&file, &fingerprint);
-            let found = load(findings::fingerprint(&spec, &self.design_of(&job), bench)?);
-            let found = found
-                .or_else(|| load(findings::first_fingerprint(&spec, &self.whole(), bench).ok()?));
+        let jobs = self.jobs();
+        let own = jobs.iter().map(|job| {
+            let fingerprint = findings::fingerprint(&self.spec(job), &self.design_of(job), bench)?;
+            Ok(Findings::load(&dir.join(job.measures()), &fingerprint))
+        });
+        let own: Vec<_> = own.collect::<Result<_>>()?;
+        let has_new = own.iter().any(Option::is_some);
+        let load = |(job, found, number): (&Job, Option<Findings>, usize)| {
+            let (spec, file) = (self.spec(job), dir.join(job.measures()));
+            // Release 0.1.0 made other synthetic genomes of a seed, so its runs cannot stand beside new ones.
+            let fits = !has_new || spec.panel.genomes.is_some();
+            let old =
+                || fits.then(|| findings::of_first_release(&file, &spec, &self.whole(), bench))?;
+            let found = found.or_else(old);
             found.ok_or_else(|| {
                 let message = format!("job {number} ({}) is not finished", job.name);
                 Error::new(Cause::Unfinished, message).about(dir).remedy(Remedy::Jobs)
             })
         };
-        self.jobs().into_iter().zip(1..).map(load).collect()
+        itertools::izip!(&jobs, own, 1..).map(load).collect()
     }
 
     fn write(

@@ -25,7 +25,7 @@ use musicc_sim::{CommunityDesign, DEFAULT_DIVERGENCE, MAX_DIVERGENCE, PanelDesig
 use serde::{Deserialize, Serialize};
 
 pub use engine::Engine;
-pub(crate) use engine::{MAX_COVERAGE, coverage_for_shifts};
+pub(crate) use engine::{MAX_COVERAGE, coverage_for_shifts, round_coverage};
 pub(crate) use lab::COMMAND_LISTS;
 pub use lab::{Analysis, Combine, Design};
 pub use mapper::ExternalMapper;

@@ -135,6 +135,17 @@ fn tests_are_scored_beside_those_of_diff_with_each_value_of_a_parameter() {
     let passed_over = report.split("Passed over").nth(1).unwrap().split('<').next().unwrap();
     assert!(passed_over.contains("total+fold-sign--1"), "{passed_over}");
 
+    // Where sound tests find nothing, one that calls everything must not win by default.
+    scratch.write("rash.awk", r#"{ print (NR == 1 ? "id\tp\tlogFC" : $1 "\t1e-9\t-1") > out }"#);
+    let mut rash = words(
+        "resample counts.tsv --group-size 2 --fold 1.1 --iterations 4 --methods total --tests moderated -o rash",
+    );
+    rash.extend([
+        "--external-test",
+        "rash=awk -v out={results} -v d={design} -f rash.awk {counts}",
+    ]);
+    assert!(scratch.ok(&rash).stderr.contains("Use total on this table"));
+
     line.extend([
         "--force",
         "--parameter",

@@ -93,6 +93,7 @@ fn a_test_that_fails_or_cannot_run_says_why() {
 #[test]
 fn a_method_sees_all_that_built_in_ones_do_on_both_engines() {
     let files = ["copy_number", "lengths", "markers", "properties", "totals", "identities"];
+    // Four small genomes have copy numbers only if their relatives are near.
     let named = files.iter().map(|name| format!("{{{name}}}")).join(" ");
     let dir = lab(&format!(
         "community.samples = 2\nsequencing.reads = 60_000\nreference.held_out = true\nreference.divergence = 0.05\n\

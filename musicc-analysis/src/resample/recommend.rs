@@ -12,6 +12,8 @@ pub const TPR_MARGIN: f64 = 0.01;
 
 /// A test with less power finds nothing, and its low FDR means nothing.
 const MIN_POWER: f64 = 0.01;
+/// One whose findings are mostly false does no better.
+const MAX_FDR: f64 = 0.5;
 
 /// The method with the highest mean TPR, among those whose true FDR is near the lowest.
 #[derive(Debug, Clone)]
@@ -35,7 +37,9 @@ impl Recommendation {
         let fdr = all.iter().map(|c| c.mean(&settings, Measure::TRUE_FDR)).collect_vec();
         let fewest_failures = all.iter().map(MethodResults::failures).min()?;
         let is_whole = |at: &usize| all[*at].failures() == fewest_failures && !tpr[*at].is_nan();
-        let finds = |at: &usize| all[*at].mean(&settings, Measure::Power) >= MIN_POWER;
+        let finds = |at: &usize| {
+            all[*at].mean(&settings, Measure::Power) >= MIN_POWER && fdr[*at] < MAX_FDR
+        };
         let none_finds = !(0..all.len()).filter(is_whole).any(|at| finds(&at));
         let is_sound = |at: &usize| is_whole(at) && (finds(at) || none_finds);
         let lowest = (0..all.len()).filter(is_sound).map(|at| fdr[at]).min_by(f64::total_cmp)?;

@@ -11,7 +11,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Plan, Reference, profiles::Profiles, sample::require_jobs};
-use crate::spec::{MAX_COVERAGE, coverage_for_shifts};
+use crate::spec::{MAX_COVERAGE, coverage_for_shifts, round_coverage};
 
 /// Each profile is read once for so many samples, whose tallies take about a megabyte each.
 const SAMPLES_AT_ONCE: usize = 256;
@@ -118,7 +118,7 @@ impl<'a> Counts<'a> {
 
 /// States the largest of the samples' profile `errors`, and what coverage would do if they call for doubt.
 fn error_notes(coverage: f64, for_shifts: f64, errors: &[f64]) -> Vec<Note> {
-    let remedy = |needed: f64| match libm::exp2(libm::log2(needed).ceil()) {
+    let remedy = |needed: f64| match round_coverage(needed) {
         needed if needed <= MAX_COVERAGE => {
             format!("a `profile_coverage` of {needed} would prevent that")
         }

@@ -112,17 +112,34 @@ pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Re
     Ok(Key::new(&(MEASURES_VERSION, parts), "measures").as_str().to_owned())
 }
 
-/// The fingerprint that release 0.1.0 gave the run `spec` of the `lab`, whose jobs can still be merged.
-pub(super) fn first_fingerprint(spec: &Spec, lab: &Spec, bench: &Bench<'_>) -> Result<String> {
+/// The findings that release 0.1.0 saved for the run `spec` of the `lab`, whose jobs can still be merged.
+pub(super) fn of_first_release(
+    path: &Path,
+    spec: &Spec,
+    lab: &Spec,
+    bench: &Bench<'_>,
+) -> Option<Findings> {
     // It had no choice of tests, so only a lab that makes none can be one of its own.
-    let unchosen = |mut design: Design| {
-        if design.tests == [TestKind::default()] {
-            design.tests.clear();
-        }
-        design
-    };
-    let spec = Spec { lab: lab.lab.clone().map(unchosen), ..spec.clone() }
-        .with_paths(|path| Ok(resolved(path)))?;
+    let mut design = lab.lab.clone().filter(|design| design.tests == [TestKind::default()])?;
+    design.tests.clear();
+    // A spec that leaves these two to their defaults meant other values then.
+    let (now, then) = (Spec::default(), (0.3, 0.5));
+    let meant = |own: f64, now: f64, then: f64| [own, if own == now { then } else { own }];
+    let divergences = meant(spec.reference.divergence, now.reference.divergence, then.0);
+    let spreads = meant(
+        spec.panel.synthetic.divergence_spread,
+        now.panel.synthetic.divergence_spread,
+        then.1,
+    );
+    itertools::iproduct!(divergences, spreads).find_map(|(divergence, spread)| {
+        let mut spec = Spec { lab: Some(design.clone()), ..spec.clone() };
+        (spec.reference.divergence, spec.panel.synthetic.divergence_spread) = (divergence, spread);
+        Findings::load(path, &first_fingerprint(&spec, lab, bench).ok()?)
+    })
+}
+
+fn first_fingerprint(spec: &Spec, lab: &Spec, bench: &Bench<'_>) -> Result<String> {
+    let spec = spec.with_paths(|path| Ok(resolved(path)))?;
     let mut files: BTreeMap<_, _> =
         bench.inputs.files(lab).map(|(file, sum)| (resolved(&file), sum.to_owned())).collect();
     for mapper in &spec.external_mapper {

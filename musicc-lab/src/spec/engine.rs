@@ -15,7 +15,8 @@ use super::Spec;
 /// from 10 genomes.
 const DEFAULT_COVERAGE: f64 = 16.0;
 /// At a coverage of 1, a profile's variance is about this share of that of counting as many reads,
-/// as measured on real and synthetic genomes that are in the reference.
+/// as measured on real and synthetic genomes that are in the reference. Held out it can be
+/// more, but there the mapping itself differs far more between genomes.
 const PROFILE_VARIANCE: f64 = 0.025;
 /// The share of the counting noise up to which profiles may shift a difference between groups. A test at
 /// a level of 0.05 then rejects a true null at most 0.08 of the time.
@@ -84,8 +85,11 @@ impl Spec {
 /// The coverage at which the profiles' errors make no false differences between cases and controls.
 ///
 /// Each genome errs in its own way, so once taxa shift, the errors no longer cancel between the groups.
-/// It is a power of two, so that most seeds can share their profiles.
 pub(crate) fn coverage_for_shifts(simulation: &Simulation) -> f64 {
-    let least = PROFILE_VARIANCE * simulation.shift_to_noise() / TOLERATED_SHIFT.powi(2);
+    round_coverage(PROFILE_VARIANCE * simulation.shift_to_noise() / TOLERATED_SHIFT.powi(2))
+}
+
+/// The next power of two, so that most seeds need the same coverage and can share their profiles.
+pub(crate) fn round_coverage(least: f64) -> f64 {
     libm::exp2(libm::log2(least).ceil())
 }

@@ -14,9 +14,10 @@ pub(super) fn add(page: &mut Page, results: &Results<'_>) {
         results.findings.iter().map(|findings| &findings.reference).unique().join("; ");
     let Spec { community, sequencing, engine, .. } = &results.lab.base;
     let drawn = count(community.samples, "sample");
-    let genomes = community.richness.map_or("up to 10".to_owned(), |most| {
-        community.min_richness.map_or(most.to_string(), |least| format!("{least} to {most}"))
-    });
+    let most =
+        community.richness.map_or("the default number of".to_owned(), |most| most.to_string());
+    let genomes =
+        community.min_richness.map_or(most.clone(), |least| format!("{least} up to {most}"));
     let samples = match community.distribution {
         _ if community.abundances.is_some() => "the given samples".to_owned(),
         _ if community.resemble.is_some() => {
@@ -46,6 +47,15 @@ pub(super) fn add(page: &mut Page, results: &Results<'_>) {
             Engine::Counts => "Counts are drawn by the count engine, from reads of each genome that are mapped to",
         },
     ));
+    let biases = [
+        (sequencing.gc_bias > 0.0).then(|| format!("The GC bias is {}.", sequencing.gc_bias)),
+        sequencing.gene_bias.map(|own| {
+            let (size, share) = (own.size, percent(own.explained, 0));
+            format!("Genes have a bias with an SD of {size} in log₂, of which {share} follows their properties.")
+        }),
+        (sequencing.host_share > 0.0).then(|| format!("The host gives {} of the reads.", percent(sequencing.host_share, 0))),
+    ];
+    biases.into_iter().flatten().for_each(|text| _ = page.text(text));
     community.cases.iter().for_each(|own| _ = page.text(cases(own)));
     tests(results).into_iter().for_each(|text| _ = page.text(text));
     page.text("Every method sees the same reads at a seed, so differences between methods are paired. Intervals are 95% t intervals over seeds. results.tsv and summary.tsv hold all methods, and spec.toml repeats the lab.")
@@ -86,7 +96,10 @@ fn tests(results: &Results<'_>) -> Option<String> {
 fn cases(cases: &Cases) -> String {
     let Cases { gained, lost, fold, size_factor, .. } = *cases;
     let taxa = |what: &str, Shift { raised, lowered, fold }: Shift| {
-        format!("{} rise and {lowered} fall {fold}-fold {what}.", count(raised, "genome"))
+        format!(
+            "{} raised and {lowered} lowered {fold}-fold {what}.",
+            count(raised, "genome") + if raised == 1 { " is" } else { " are" }
+        )
     };
     let sentences = [
         Some(format!("Cases are {} of the samples.", percent(cases.share.unwrap_or(0.5), 0))),
