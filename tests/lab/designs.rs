@@ -111,7 +111,7 @@ fn a_confounder_makes_false_findings_only_if_it_is_hidden() {
 #[test]
 fn profiles_grow_finer_until_their_errors_cannot_pass_for_effects_of_shifted_taxa() {
     let dir =
-        lab("engine = 'counts'\nsequencing.reads = '1M'\n[community]\nsamples = 160\nfold = 2\n\
+        lab("engine = 'counts'\nsequencing.reads = '200k'\n[community]\nsamples = 160\nfold = 2\n\
         cases = { gained = 0, lost = 0, abundance = { raised = 1, fold = 4 } }\n");
     let run = |more: &[&str]| {
         dir.ok(&[&["experiment", "lab.toml", "--no-comparison", "-o", "out"], more].concat())
