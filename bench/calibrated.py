@@ -7,7 +7,6 @@ The folder must hold `flagellated/` and `others/`. Scores are worked out here, f
 """
 
 import argparse
-import csv
 import math
 import random
 import re
@@ -18,6 +17,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean, median, stdev
+
+from timing import read_rows
 
 ROOT = Path(__file__).resolve().parent.parent
 FLAGELLAR = [f"K{number:05}" for number in [*range(2386, 2423), 2556, 2557]]
@@ -44,11 +45,6 @@ class Scores:
     pathway: float
     pathway_cov: float
     error: float
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with path.open() as lines:
-        return list(csv.DictReader(lines, delimiter="\t"))
 
 
 def read_table(path: Path) -> Table:

@@ -1,13 +1,12 @@
 """The count engine against the read engine: agreement, speed and memory."""
 
-import csv
 import random
 import subprocess
 from math import sqrt
 from pathlib import Path
 from statistics import fmean, variance
 
-from timing import THREADS, Cost, duration, measure, table
+from timing import THREADS, Cost, duration, measure, read_rows, table
 
 SEEDS = 8
 SCORES = ["slope_mean", "slope_cov", "pathway_cov", "median_rel_error"]
@@ -24,18 +23,13 @@ def experiment(musicc: Path, out: Path, *options: str | Path) -> Cost:
     return measure([*command, *options, "-o", out])
 
 
-def rows(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="") as lines:
-        return list(csv.DictReader(lines, delimiter="\t"))
-
-
 def cells(folder: Path) -> list[float]:
-    counts = rows(folder / "counts.tsv")
+    counts = read_rows(folder / "counts.tsv")
     return [float(cell) for row in counts for name, cell in row.items() if name != "ko"]
 
 
 def scores(folder: Path) -> list[float]:
-    return [float(row[name]) for row in rows(folder / "scores.tsv") for name in SCORES]
+    return [float(row[name]) for row in read_rows(folder / "scores.tsv") for name in SCORES]
 
 
 def compare(reads: list[list[float]], counts: list[list[float]], least: float) -> list[str]:
@@ -100,7 +94,9 @@ def speed(musicc: Path, settings: Settings, work: Path) -> str:
         column = [f"{by_reads:,.0f} s"]
         for run in runs:
             seconds = experiment(musicc, out, *study, *run).cpu_seconds
-            error = max(float(row["error_to_noise"]) for row in rows(out / "profile_error.tsv"))
+            error = max(
+                float(row["error_to_noise"]) for row in read_rows(out / "profile_error.tsv")
+            )
             gain = f", **{by_reads / seconds:.0f}×**" if "10M" in run else ""
             column.append(f"{duration(seconds)}{gain} ({error:.2f})")
         columns.append(column)

@@ -5,13 +5,12 @@ Usage: bench/experiment_accuracy.py GENOME_FOLDER, with `musicc` on the PATH.
 """
 
 import argparse
-import csv
 import subprocess
 import tempfile
 from pathlib import Path
 from statistics import correlation, median
 
-from timing import table
+from timing import read_rows, table
 
 SEEDS = range(1, 6)
 COLUMNS = {"slope": "slope_mean", "slope CoV": "slope_cov", "pathway CoV": "pathway_cov"}
@@ -27,17 +26,12 @@ PAPER = {
 }
 
 
-def read(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="") as lines:
-        return list(csv.DictReader(lines, delimiter="\t"))
-
-
 def measure(options: list[str], seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as out:
         design = ["--seed", str(seed), "--methods", ",".join([*METHODS, "gaas"]), "--no-comparison"]
         command = ["musicc", "experiment", *design, *options, "-o", out]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        scores, sizes = read(Path(out, "scores.tsv")), read(Path(out, "genome_sizes.tsv"))
+        scores, sizes = read_rows(Path(out, "scores.tsv")), read_rows(Path(out, "genome_sizes.tsv"))
     measures = {
         f"`{row['method']}`: {name}": float(row[column])
         for row in scores

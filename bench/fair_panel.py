@@ -7,8 +7,8 @@ from math import log2
 from pathlib import Path
 from statistics import correlation, fmean, stdev
 
-from engines import experiment, rows
-from timing import table
+from engines import experiment
+from timing import read_rows, table
 
 MARKERS = Path(__file__).resolve().parent.parent / "musicc-core" / "data" / "markers.txt"
 SCORES = ["slope_cov", "pathway_cov", "median_rel_error", "change_r", "fold_error"]
@@ -76,13 +76,13 @@ def run_synthetic(musicc: Path, seed: int, out: Path) -> Path:
 
 
 def totals(path: Path) -> dict[str, float]:
-    return {row.pop("ko"): sum(map(float, row.values())) for row in rows(path)}
+    return {row.pop("ko"): sum(map(float, row.values())) for row in read_rows(path)}
 
 
 def outcome(folder: Path) -> Outcome:
     scores = {
         row["method"]: {name: float(row[name]) for name in MEASURES}
-        for row in rows(folder / "scores.tsv")
+        for row in read_rows(folder / "scores.tsv")
         if row["status"] == "ok"
     }
     estimate, truth = totals(folder / "estimates" / "inter.tsv"), totals(folder / "truth.tsv")

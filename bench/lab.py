@@ -2,13 +2,12 @@
 """Runs the shipped specs and rewrites the tables of results in docs/lab.md and docs/cases.md."""
 
 import argparse
-import csv
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-from timing import table
+from timing import read_rows, table
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "docs" / name for name in ("lab.md", "cases.md")]
@@ -34,8 +33,7 @@ STOOL = {
 
 
 def results(spec: str, summary: Path) -> str:
-    with summary.open(newline="") as source:
-        rows = list(csv.DictReader(source, delimiter="\t"))
+    rows = read_rows(summary)
     swept = [column for column in rows[0] if "." in column]
     cells: dict[tuple[str, ...], dict[str, str]] = {}
     for row in rows:

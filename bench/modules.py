@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import correlation, fmean, pstdev
 
-from calibrated import Table, genomes_in, read_rows, read_table
+from calibrated import Table, genomes_in, read_table
 from module_rules import CHOSEN, RULES, Part, Rule, builtin
-from timing import table
+from timing import read_rows, table
 from truth import load_genome
 
 # The genomes in each sample, by seed.

@@ -5,8 +5,7 @@ import gzip
 import subprocess
 from pathlib import Path
 
-from calibrated import read_rows
-from timing import table
+from timing import read_rows, table
 
 MAPS = ["ggpicrust2.ko_to_pathway.tsv.gz", "picrust2.KEGG_pathways_to_KO.tsv"]
 TABLES = {

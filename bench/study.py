@@ -6,8 +6,7 @@ It needs scikit-bio in the python3 on PATH, and edgeR, DESeq2 and MicrobiomeStat
 import subprocess
 from pathlib import Path
 
-from engines import rows
-from timing import THREADS, table
+from timing import THREADS, read_rows, table
 
 SPEC = Path(__file__).resolve().parent.parent / "specs" / "peers.toml"
 POINTS = ["In the reference", "Cases 10× shallower", "Held out"]
@@ -46,7 +45,7 @@ def versions() -> str:
 
 
 def describe(out: Path) -> str:
-    summary = {(r["point"], r["method"], r["measure"]): r for r in rows(out / "summary.tsv")}
+    summary = {(r["point"], r["method"], r["measure"]): r for r in read_rows(out / "summary.tsv")}
     lines = []
     for point, setting in enumerate(POINTS, 1):
         for method, name in NAMES.items():

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from calibrated import genomes_in, read_rows, read_table
-from timing import THREADS, table
+from calibrated import genomes_in, read_table
+from timing import THREADS, read_rows, table
 
 SAMPLES, READS = 4, 300_000
 RANKS = {"s": "Species", "g": "Genus", "f": "Family", "p": "Phylum"}

@@ -1,5 +1,6 @@
 """Times whole processes, and lays results out as Markdown."""
 
+import csv
 import statistics
 import subprocess
 import tempfile
@@ -60,3 +61,9 @@ def ratio(peer: Cost, ours: Cost) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    """The rows of a TSV file, by the names in its header."""
+    with path.open(newline="") as lines:
+        return list(csv.DictReader(lines, delimiter="\t"))

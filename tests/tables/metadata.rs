@@ -5,6 +5,19 @@ use musicc_core::{Result, metadata::Metadata};
 use super::assert_mentions;
 use crate::support::{Scratch, Tsv};
 
+const DIFF: [&str; 10] = [
+    "diff",
+    "table.csv",
+    "--metadata",
+    "samples.csv",
+    "--group",
+    "group",
+    "--method",
+    "none",
+    "--test",
+    "oglm",
+];
+
 /// The column `group` of each of `samples`, with `-` for one that has no row.
 fn groups(samples: &str, metadata: &str) -> Result<String> {
     let scratch = Scratch::new();
@@ -67,20 +80,8 @@ fn a_table_whose_rows_are_the_samples_is_turned() {
     let scratch = Scratch::new();
     scratch.write("table.csv", "id,urease,lysis,UNMAPPED\np,1,5,9\nq,3,5,9\nr,6,4,9\ns,10,6,9\n");
     scratch.write("samples.csv", "id,group\nP,control\nQ,control\nR,ill\nS,ill\n");
-    let args = [
-        "diff",
-        "table.csv",
-        "--metadata",
-        "samples.csv",
-        "--group",
-        "group",
-        "--method",
-        "none",
-        "--test",
-        "oglm",
-    ];
     for more in [&[][..], &["--read-as", "samples-in-rows"]] {
-        let printed = scratch.ok(&[&args, more].concat());
+        let printed = scratch.ok(&[&DIFF, more].concat());
         assert_mentions(&printed.stderr, &["one sample from each row", "P as p"]);
         let result = Tsv::parse(&printed.stdout);
         assert!(
@@ -89,7 +90,7 @@ fn a_table_whose_rows_are_the_samples_is_turned() {
         );
     }
     for reading in ["samples-in-columns", "exact-names"] {
-        scratch.fails(&[&args[..], &["--read-as", reading]].concat(), &["no column holds"]);
+        scratch.fails(&[&DIFF[..], &["--read-as", reading]].concat(), &["no column holds"]);
     }
 }
 
@@ -100,19 +101,7 @@ fn turning_follows_the_better_match_and_can_be_turned_off() {
         "id,OTU1,OTU2,OTU3,OTU4,OTU5\n11,1,5,9,1,1\n2,3,5,9,1,1\n3,6,4,9,1,1\n4,10,6,9,1,1\n";
     scratch.write("table.csv", table);
     scratch.write("samples.csv", "id,11,2,3,4\ngroup,control,control,ill,ill\n");
-    let args = [
-        "diff",
-        "table.csv",
-        "--metadata",
-        "samples.csv",
-        "--group",
-        "group",
-        "--method",
-        "none",
-        "--test",
-        "oglm",
-    ];
-    let result = Tsv::parse(&scratch.ok(&args).stdout);
+    let result = Tsv::parse(&scratch.ok(&DIFF).stdout);
     assert!((result.number("OTU1", "log2_fold_change") - 2.0).abs() < 1e-6);
-    scratch.fails(&[&args[..], &["--read-as", "metadata-in-rows"]].concat(), &["one to one"]);
+    scratch.fails(&[&DIFF[..], &["--read-as", "metadata-in-rows"]].concat(), &["one to one"]);
 }
