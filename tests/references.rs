@@ -1,6 +1,7 @@
 //! `musicc index`, the readers of genomes and labels, and `musicc markers`.
 
 mod copies;
+mod download;
 mod formats;
 mod genes;
 mod index;

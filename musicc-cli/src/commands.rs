@@ -4,6 +4,7 @@ mod classic;
 mod completions;
 mod count;
 mod diff;
+mod download;
 mod experiment;
 mod external;
 mod index;
@@ -47,6 +48,7 @@ enum Command {
     Experiment(Box<experiment::Args>),
     Synthesize(Box<synthesize::Args>),
     Simulate(Box<simulate::Args>),
+    Download(Box<download::Args>),
     Index(Box<index::Args>),
     Map(Box<map::Args>),
     Count(Box<count::Args>),
@@ -74,6 +76,7 @@ impl Cli {
             Command::Experiment(args) => experiment::run(&args),
             Command::Synthesize(args) => synthesize::run(&args),
             Command::Simulate(args) => simulate::run(&args),
+            Command::Download(args) => download::run(&args),
             Command::Index(args) => index::run(&args),
             Command::Map(args) => map::run(&args),
             Command::Count(args) => count::run(&args),

@@ -18,7 +18,8 @@ pub use lock::Lock;
 pub use manifest::{Manifest, checksum, checksum_file};
 pub(crate) use open::read_limited;
 pub use open::{
-    Source, decode_text, is_stdin, open, open_text, read_bytes, read_text, strip_compression_suffix,
+    Source, decode_text, decompress, is_stdin, open, open_text, read_bytes, read_text,
+    strip_compression_suffix,
 };
 pub use outdir::{Access, OutDir, Run};
 pub use scratch::Scratch;

@@ -25,6 +25,7 @@
 pub mod alphabet;
 pub mod calibrate;
 pub mod dna;
+pub mod download;
 pub mod folder;
 pub mod index;
 pub mod input;

@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     ko_map: Vec<PathBuf>,
     /// The genomes' lineages: a GTDB-Tk summary, MGnify's metadata, or two columns; may be repeated
-    /// [default: each genome is a taxon]
+    /// [default: the metadata in a folder of `musicc download`; else each genome is a taxon]
     #[arg(long, value_name = "FILE")]
     taxonomy: Vec<PathBuf>,
     /// Which words like K00001 in protein headers are KOs: all, or those marked as in ko:K00001
@@ -129,10 +129,12 @@ fn lineages<'a>(
     args: &Args,
     genomes: impl Iterator<Item = &'a String>,
 ) -> anyhow::Result<Option<Lineages>> {
-    if args.taxonomy.is_empty() {
+    let downloaded = musicc_map::download::taxonomies(&args.inputs);
+    let files = if args.taxonomy.is_empty() { &downloaded } else { &args.taxonomy };
+    if files.is_empty() {
         return Ok(None);
     }
-    let found = Classification::read(&args.taxonomy, &Vec::from_iter(genomes.map(String::as_str)))?;
+    let found = Classification::read(files, &Vec::from_iter(genomes.map(String::as_str)))?;
     console::notes(&found.notes);
     Ok(Some(found.lineages))
 }

@@ -93,7 +93,8 @@ pub(crate) fn read_limited(source: Source, path: &Path, max_bytes: u64) -> Resul
     Ok(bytes)
 }
 
-fn decompress(mut raw: Box<dyn Read + Send>) -> io::Result<Source> {
+/// Decompresses `raw` as [`open`] does.
+pub fn decompress(mut raw: Box<dyn Read + Send>) -> io::Result<Source> {
     // A pipe may deliver fewer bytes than a signature in one read, so read it out and put it back.
     let mut signature = Vec::new();
     raw.by_ref().take(6).read_to_end(&mut signature)?;

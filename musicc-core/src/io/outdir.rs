@@ -191,6 +191,13 @@ impl OutDir {
         AtomicFile::create(&self.claim(name)?)
     }
 
+    /// Removes the result `name`, so that it can be made again.
+    pub fn discard(&self, name: &str) -> Result<()> {
+        self.claim(name)?;
+        self.files().remove(name);
+        removal::file(&self.path, name)
+    }
+
     /// Writes the whole result `name`, which is in place by the end of [`finish`](Self::finish).
     pub fn write(
         &self,
