@@ -2,6 +2,7 @@
 
 mod calibrated;
 mod names;
+mod report;
 mod taxa;
 
 use std::{fs, io::Write, process::Stdio};

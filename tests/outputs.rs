@@ -58,13 +58,15 @@ fn force_keeps_another_commands_results() {
     scratch.fails(&words("count diamond.m8 --index toy.idx -o mapped --force"), &["musicc map"]);
     scratch.fails(&words("inspect kos.tsv -o mapped --force"), &["its own summary.tsv"]);
     let resample = "resample counts.tsv --scenario B --methods total --iterations 2 -o mapped";
-    scratch.ok(&words(&format!("{resample} --force")));
-    scratch.ok(&words(resample));
+    scratch.fails(&words(&format!("{resample} --force")), &["its own report.html"]);
+    let simulate = "simulate --genomes genomes --samples 1 --reads 100 -o mapped";
+    scratch.ok(&words(&format!("{simulate} --force")));
+    scratch.ok(&words(simulate));
     assert!(scratch.ok(&words(&format!("{MAP} -o mapped"))).stderr.contains("already done"));
     let after = files(&scratch.path("mapped"));
     assert!(
         before.iter().all(|file| after.contains(file))
-            && scratch.path("mapped/report.html").exists()
+            && scratch.path("mapped/community.tsv").exists()
     );
     scratch.ok(&words("merge --index genomes.idx mapped -o merged"));
 }

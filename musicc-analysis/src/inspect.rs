@@ -14,7 +14,7 @@ pub use associations::{Correlation, GroupComparison, Grouping, Measure};
 pub use ordination::Ordination;
 pub use pcoa::Pcoa;
 pub use properties::Properties;
-pub use study::{Sample, Study};
+pub use study::{Sample, Study, usual_range};
 pub use tables::TABLES;
 
 use musicc_core::stats::summary::{known, quantile};

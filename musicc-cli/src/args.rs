@@ -14,7 +14,7 @@ use musicc_core::{
     },
     table::MapFolder,
 };
-use musicc_map::folder::Destination;
+use musicc_map::folder::{Destination, Report};
 use serde::Serialize;
 
 /// A misuse of options that the parser cannot see. It ends the process with status 2.
@@ -63,8 +63,9 @@ impl OutputFolder {
         &'a self,
         per_read: Option<&'a Path>,
         inputs: &'a [PathBuf],
+        report: Report<'a>,
     ) -> Destination<'a> {
-        Destination { folder: &self.output, force: self.force, per_read, inputs }
+        Destination { folder: &self.output, force: self.force, per_read, inputs, report }
     }
 }
 

@@ -15,6 +15,7 @@ mod markers;
 mod merge;
 mod modules;
 mod normalize;
+mod overview;
 mod pathways;
 mod resample;
 mod score;

@@ -3,7 +3,10 @@
 mod merge;
 mod record;
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
 use musicc_core::{
     Result, Watch,
@@ -11,7 +14,7 @@ use musicc_core::{
 };
 use rayon::prelude::*;
 
-pub use merge::merge;
+pub use merge::{merge, merged_names};
 
 use self::record::{Entry, Record};
 use crate::{
@@ -25,9 +28,14 @@ use crate::{
 
 /// The store within an output folder.
 const TALLIES: &str = "tallies";
+/// The page about the samples.
+pub const REPORT: &str = "report.html";
+
+/// What writes the [`REPORT`] on some tables.
+pub type Report<'a> = &'a (dyn Fn(&Tables, &mut dyn Write) -> io::Result<()> + Sync);
 
 /// Where results go.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Destination<'a> {
     /// The output folder.
     pub folder: &'a Path,
@@ -37,6 +45,8 @@ pub struct Destination<'a> {
     pub per_read: Option<&'a Path>,
     /// The inputs besides the samples' files, which are never overwritten.
     pub inputs: &'a [PathBuf],
+    /// Writes the report. What it shows is no part of the run, so it may change without force.
+    pub report: Report<'a>,
 }
 
 impl Destination<'_> {
@@ -50,7 +60,7 @@ impl Destination<'_> {
     ) -> Result<(OutDir, Option<PerRead>)> {
         let files = samples.iter().flat_map(Sample::files).map(Path::to_owned);
         let inputs: Vec<_> = files.chain(self.inputs.iter().cloned()).collect();
-        let entries = [&Tables::FILES[..], &Taxa::FILES, access.stores].concat();
+        let entries = [&Tables::FILES[..], &Taxa::FILES, &[REPORT], access.stores].concat();
         if let Some(list) = self.per_read {
             check_outputs(&[(list, Output::Headed("read\tko\t"))], &inputs)?;
             OutDir::refuse_among(list, self.folder, &entries)?;
@@ -104,7 +114,7 @@ pub fn map(
     drop(stored);
     per_read.map(PerRead::commit).transpose()?;
     store.finish(&out)?;
-    publish(&catalog, &profiles, out)
+    publish(&catalog, &profiles, to.report, out)
 }
 
 /// Does `work` on each sample's place: side by side, so that many threads need not wait on one
@@ -120,9 +130,15 @@ pub fn each_sample<T: Send>(
     (0..samples.len()).into_par_iter().with_max_len(1).map(work).collect()
 }
 
-/// Writes the samples' tables, and marks the folder complete.
-pub fn publish(catalog: &Catalog, profiles: &[Profile], out: OutDir) -> Result<Tables> {
+/// Writes the samples' tables and report, and marks the folder complete.
+pub fn publish(
+    catalog: &Catalog,
+    profiles: &[Profile],
+    report: Report<'_>,
+    out: OutDir,
+) -> Result<Tables> {
     let tables = Tables::new(catalog, profiles)?;
     tables.write(&out)?;
+    out.write(REPORT, |w| report(&tables, w))?;
     out.finish().map(|()| tables)
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use musicc_core::Ko;
 
-pub use tables::Taxa;
+pub use tables::{Leading, Taxa};
 
 use self::{placement::Placement, strata::Stratum};
 use crate::{calibrate::marker_rows, tally::origins::Origins, taxonomy::Taxonomy};

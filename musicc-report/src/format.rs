@@ -2,6 +2,8 @@
 
 use musicc_core::stats::student::Estimate;
 
+use crate::grid::strings;
+
 const MISSING: &str = "–";
 
 /// `value` with `decimals` places.
@@ -40,6 +42,25 @@ pub fn interval(estimate: &Estimate) -> String {
         Estimate { mean, low, .. } if low.is_nan() => fixed(*mean, 3),
         Estimate { mean, low, high, .. } => format!("{mean:+.3} ({low:+.3} to {high:+.3})"),
     }
+}
+
+/// A count of things, as `1 sample` or `2,000 samples`.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{} {thing}{}", thousands(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// Words within a sentence, as `a, b and c`.
+pub fn enumerated(words: impl IntoIterator<Item = impl ToString>) -> String {
+    match &strings(words)[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        few => few.concat(),
+    }
+}
+
+/// The start of a sentence.
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]

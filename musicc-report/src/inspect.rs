@@ -98,7 +98,7 @@ fn unusable(page: &mut Page, inspection: &Inspection) {
 }
 
 /// At most `most` of the items, evenly spaced from the first to the last.
-fn spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+pub(crate) fn spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
     let count = items.len().min(most);
     (0..count).map(|i| items[i * (items.len() - 1) / (count - 1).max(1)]).collect()
 }

@@ -22,6 +22,7 @@ mod format;
 mod grid;
 pub mod inspect;
 pub mod lab;
+pub mod map;
 mod page;
 mod plot;
 pub mod resample;

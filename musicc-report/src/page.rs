@@ -23,6 +23,7 @@ enum Block {
     Section(String),
     Text(String),
     List(Vec<String>),
+    Folded { heading: String, text: String },
     Table(Grid),
     Figure { number: usize, name: String, caption: String, svg: String, data: Data },
 }
@@ -59,6 +60,11 @@ impl Page {
     pub fn list(&mut self, items: impl IntoIterator<Item = impl ToString>) -> &mut Self {
         let items = strings(items);
         if items.is_empty() { self } else { self.push(Block::List(items)) }
+    }
+
+    /// Adds a paragraph that shows only its heading until the reader opens it.
+    pub fn folded(&mut self, heading: impl Into<String>, text: impl Into<String>) -> &mut Self {
+        self.push(Block::Folded { heading: heading.into(), text: text.into() })
     }
 
     /// Adds a section of notes, if there are any.
@@ -114,7 +120,7 @@ mod tests {
             .note(text)
             .layer(Layer::bars([(0.0, 1.0)]).label(text));
         let mut page = Page::new(text, text);
-        page.verdict(text).section(text).text(text).list([text]);
+        page.verdict(text).section(text).text(text).list([text]).folded(text, text);
         page.table(Grid::new([text]).row([text]).caption(text));
         let figure = Figure::new("../x", text, [panel]);
         assert!(!figure.name.contains(['/', '.']) && !figure.svg().contains('\u{1}'));

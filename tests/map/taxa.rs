@@ -39,7 +39,7 @@ fn genome(name: &str) -> Vec<(String, String)> {
 }
 
 /// Reads that start at every `step`th base of a ring of each genome's genes: cells go as 1 ÷ step.
-fn reads(members: &[(&str, usize)]) -> String {
+pub(super) fn reads(members: &[(&str, usize)]) -> String {
     fastq(members.iter().flat_map(|&(name, step)| {
         let bases = genome(name).into_iter().map(|(bases, _)| bases + "TAA").join("");
         let bases = format!("{bases}{}", &bases[..100]);
@@ -48,7 +48,7 @@ fn reads(members: &[(&str, usize)]) -> String {
 }
 
 /// `ref.idx` with lineages, and `plain.idx` without.
-fn indexed() -> Scratch {
+pub(super) fn indexed() -> Scratch {
     let scratch = Scratch::new();
     for name in ["small", "sister", "big"] {
         let record = |(at, (bases, ko)): (_, (String, _))| {

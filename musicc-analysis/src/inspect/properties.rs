@@ -1,9 +1,17 @@
 //! Sorts the columns of the metadata into groupings and numeric measures.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
-use musicc_core::{Error, Note, Result, Topic, metadata::Metadata, table::Options};
+use musicc_core::{
+    Error, Note, Result, Topic,
+    metadata::Metadata,
+    stats::summary::{known, median},
+    table::Options,
+};
 
 use super::{Grouping, Measure, Study};
 
@@ -68,7 +76,7 @@ impl Properties {
         let mut found = Self::default();
         found.notes.extend(parts.iter().flat_map(|part| part.metadata.notes.clone()));
         if let Some(column) = group {
-            found.groupings.push(chosen_grouping(&parts, column)?);
+            found.groupings.push(with_levels(grouping(&parts, column)?, 2)?);
         }
         if studies.len() > 1 {
             let tables =
@@ -90,6 +98,35 @@ impl Properties {
                 Err(fault) => return Err(fault),
             }
         }
+        Ok(found)
+    }
+
+    /// Reads the groups of `samples` that have no table yet: by the column `group`, or else by each
+    /// column that is a grouping. One group is enough, since more samples may follow.
+    pub fn read_groups(
+        path: &Path,
+        samples: &[String],
+        group: Option<&str>,
+        reading: &Options,
+    ) -> Result<Self> {
+        let metadata = Metadata::read_with(path, samples, reading)?;
+        let mut found = Self { notes: metadata.notes.clone(), ..Self::default() };
+        if let Some(column) = group {
+            found.groupings.push(groups_or_halves(&metadata, column)?);
+            return Ok(found);
+        }
+        let parts = [Part { metadata, places: (0..samples.len()).collect() }];
+        for column in parts[0].metadata.columns() {
+            // A fault in a column that nobody asked for only rules that column out.
+            _ = found.add(&parts, column, MOST_LEVELS);
+        }
+        found.notes.push(match found.groupings.first() {
+            Some(first) => Note::new(Topic::Guessed, format!("grouped by {}", first.name)),
+            None => Note::new(
+                Topic::LeftOut,
+                "no column of the metadata divides the samples into groups",
+            ),
+        });
         Ok(found)
     }
 
@@ -115,14 +152,33 @@ impl Properties {
     }
 }
 
-fn chosen_grouping(parts: &[Part], column: &str) -> Result<Grouping> {
-    let grouping = grouping(parts, column)?;
-    match grouping.levels.len() {
-        2..=MOST_CHOSEN_LEVELS => Ok(grouping),
-        levels => Err(Error::unsuitable(format!(
-            "the groups need a column with 2 to {MOST_CHOSEN_LEVELS} different values, and {column} has {levels}"
-        ))),
+/// A grouping that the user chose, if it has `least` groups and not too many.
+fn with_levels(grouping: Grouping, least: usize) -> Result<Grouping> {
+    let (column, levels) = (&grouping.name, grouping.levels.len());
+    if (least..=MOST_CHOSEN_LEVELS).contains(&levels) {
+        return Ok(grouping);
     }
+    Err(Error::unsuitable(format!(
+        "the groups need a column with {least} to {MOST_CHOSEN_LEVELS} different values, and {column} has {levels}"
+    )))
+}
+
+/// The groups in a column. Numbers that seldom repeat, such as ages, are cut at their median.
+fn groups_or_halves(metadata: &Metadata, column: &str) -> Result<Grouping> {
+    let grouping = Grouping::new(column, &metadata.labels(column)?);
+    let (levels, labelled) = (grouping.levels.len(), grouping.of_sample.iter().flatten().count());
+    let are_many = levels > MOST_LEVELS.min(labelled / 2).max(2);
+    if are_many && let Some(numbers) = metadata.numbers(column)? {
+        let middle = median(&mut known(&numbers));
+        let is_top = !numbers.iter().any(|&number| number > middle);
+        let names = ["low", "high"].map(|end| format!("{end} {column}"));
+        let half = |&number: &f64| {
+            let is_high = number > middle || (is_top && number == middle);
+            (!number.is_nan()).then_some(&*names[usize::from(is_high)])
+        };
+        return Ok(Grouping::new(column, &numbers.iter().map(half).collect_vec()));
+    }
+    with_levels(grouping, 1)
 }
 
 fn grouping(parts: &[Part], column: &str) -> Result<Grouping> {

@@ -111,7 +111,7 @@ fn measure(relative: &Table, markers: &Located, check: &LengthCheck) -> Vec<Samp
     let detected =
         relative.values().fold_axis(Axis(0), 0.0, |count, &v| count + f64::from(v > 0.0)).to_vec();
     let [abundance_range, spread_range, detected_range] =
-        [&abundance, &spread, &detected].map(|v| usual(v));
+        [&abundance, &spread, &detected].map(|v| usual_range(v));
     let odd_slopes = if let Verdict::Mixed(odd) = &check.verdict { &odd[..] } else { &[] };
     let sample = |s: usize| {
         let signs = [
@@ -133,7 +133,7 @@ fn measure(relative: &Table, markers: &Located, check: &LengthCheck) -> Vec<Samp
 }
 
 /// The range outside which a positive value stands out from the others.
-fn usual(values: &[f64]) -> (f64, f64) {
+pub fn usual_range(values: &[f64]) -> (f64, f64) {
     let mut values = values.iter().copied().filter(|&value| value > 0.0).collect_vec();
     let quartile_fold = quantile(&mut values, 0.75) / quantile(&mut values, 0.25);
     let fold = libm::pow(quartile_fold, OUTLYING_SD / IQR_IN_SD).max(OUTLYING_FOLD);

@@ -9,16 +9,20 @@ use musicc_core::{
     io::Access,
 };
 use musicc_map::{
-    folder::{each_sample, publish},
+    folder::{Report, each_sample, publish},
     index::Index,
     input::{Kind, Sample},
     mapper::PerRead,
     tabular::{Columns, Counted, Counter, Settings, Subjects},
     tally::Profile,
 };
+use musicc_report::map::Source;
 use serde_json::json;
 
-use super::map::{announce, evalue, group};
+use super::{
+    map::{announce, evalue, group, names},
+    overview::ReportOptions,
+};
 use crate::{
     args::{OutputFolder, Usage},
     console,
@@ -69,6 +73,8 @@ pub struct Args {
     per_read: Option<PathBuf>,
     #[command(flatten)]
     out: OutputFolder,
+    #[command(flatten)]
+    report: ReportOptions,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -77,8 +83,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let settings = Settings { columns, max_evalue: args.evalue, is_interleaved: args.interleaved };
     let (sheet, kind) = (args.sheet.as_deref(), Kind::Hits(settings.columns.as_ref()));
     let samples = group(&args.hits, sheet, args.sample.as_deref(), kind, args.interleaved)?;
+    let report = args.report.prepare(Source::Hits, || Ok(names(&samples)))?;
     let count = |subjects: &Subjects<'_>, files: &[PathBuf]| {
-        count_samples(args, &samples, Counter { subjects, settings: &settings }, files)
+        count_samples(args, &samples, Counter { subjects, settings: &settings }, files, &report)
     };
     Ok(match (&args.index, &args.ko_map) {
         (Some(path), _) => count(&Subjects::of_index(&Index::open(path)?)?, args.index.as_slice()),
@@ -98,6 +105,7 @@ fn count_samples(
     samples: &[Sample],
     counter: Counter<'_>,
     reference: &[PathBuf],
+    report: Report<'_>,
 ) -> Result<()> {
     let identify = |sample: &Sample| Ok(format!("{} {:016x}", sample.name, sample.fingerprint()?));
     let parameters = json!({
@@ -107,8 +115,9 @@ fn count_samples(
         "evalue": args.evalue,
         "interleaved": args.interleaved,
     });
-    let inputs = Vec::from_iter(reference.iter().chain(&args.sheet).cloned());
-    let to = args.out.destination(args.per_read.as_deref(), &inputs);
+    let inputs =
+        Vec::from_iter(reference.iter().chain(&args.sheet).chain(&args.report.metadata).cloned());
+    let to = args.out.destination(args.per_read.as_deref(), &inputs, report);
     let (out, per_read) = to.open("count", &parameters, samples, Access::new(to.force))?;
     let catalog = counter.subjects.catalog();
     let results = each_sample(samples, per_read.is_some(), |at| {
@@ -119,7 +128,7 @@ fn count_samples(
     console::notes(notes.iter().flatten());
     console::remarks(["read totals cover only the reads that the hits list"]);
     per_read.map(PerRead::commit).transpose()?;
-    let tables = publish(catalog, &profiles, out)?;
+    let tables = publish(catalog, &profiles, report, out)?;
     announce(&tables, to.folder);
     console::notes(tables.note_on_taxa("the hits lack identities; ask the aligner for pident"));
     Ok(())

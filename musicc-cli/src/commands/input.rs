@@ -48,14 +48,19 @@ pub struct TableOptions {
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     worksheet: Option<String>,
     /// State what would otherwise be guessed
-    #[arg(long, value_name = "FACT,...", value_delimiter = ',', value_parser = reading(), help_heading = HEADING)]
+    #[arg(long, value_name = "FACT,...", value_delimiter = ',', value_parser = reading(|_| true), help_heading = HEADING)]
     read_as: Vec<Reading>,
 }
 
 const HEADING: &str = "Reading the table";
 
-fn reading() -> impl TypedValueParser<Value = Reading> {
-    PossibleValuesParser::new(READINGS.map(|(name, _, help)| PossibleValue::new(name).help(help)))
+/// The facts that bear on metadata, and not on a table.
+pub const OF_METADATA: [Reading; 2] = [Reading::ExactNames, Reading::MetadataInRows];
+
+/// Parses one of the facts that a command `takes`.
+pub fn reading(takes: fn(&Reading) -> bool) -> impl TypedValueParser<Value = Reading> {
+    let taken = READINGS.into_iter().filter(|(_, fact, _)| takes(fact));
+    PossibleValuesParser::new(taken.map(|(name, _, help)| PossibleValue::new(name).help(help)))
         .try_map(|word| READINGS.iter().find(|r| r.0 == word).map(|r| r.1).ok_or("unknown"))
 }
 
@@ -78,13 +83,12 @@ impl TableOptions {
 
     /// Like [`read`](Self::read), but fails if the `tables` are folders, which would ignore an option.
     pub fn read_for(&self, tables: &[impl AsRef<Path>], input: &Input) -> anyhow::Result<Options> {
-        let of_metadata = [Reading::ExactNames, Reading::MetadataInRows];
         let options = [
             ("--ko-map", self.ko_map.is_some()),
             ("--id-column", self.id_column.is_some()),
             ("--value-columns", !self.value_columns.is_empty()),
             ("--worksheet", self.worksheet.is_some()),
-            ("--read-as", self.read_as.iter().any(|reading| !of_metadata.contains(reading))),
+            ("--read-as", self.read_as.iter().any(|reading| !OF_METADATA.contains(reading))),
         ];
         let are_folders = tables.iter().all(|table| table.as_ref().is_dir());
         if let Some((option, _)) = options.iter().find(|(_, is_given)| are_folders && *is_given) {

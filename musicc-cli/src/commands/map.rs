@@ -13,7 +13,9 @@ use musicc_map::{
     search::Settings,
     tally::Tables,
 };
+use musicc_report::map::Source;
 
+use super::overview::ReportOptions;
 use crate::{
     args::{OutputFolder, Usage, write_stdout},
     console,
@@ -22,8 +24,9 @@ use crate::{
 /// Map reads to KOs and copy numbers
 ///
 /// Writes counts.tsv, abundance.tsv (per kilobase), copy_number.tsv with its 95% intervals,
-/// lengths.tsv, summary.tsv, taxa.tsv (shares of the cells) and by_taxon.tsv.gz (who carries each
-/// KO). Run it again, with the same samples or more, to map only what is new.
+/// lengths.tsv, summary.tsv, taxa.tsv (shares of the cells), by_taxon.tsv.gz (who carries each KO)
+/// and report.html (which samples to trust). Run it again, with the same samples or more, to map
+/// only what is new.
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  musicc map --index reference.idx reads/*.fastq.gz -o mapped",
@@ -61,6 +64,8 @@ pub struct Args {
     list: bool,
     #[command(flatten)]
     out: Option<OutputFolder>,
+    #[command(flatten)]
+    report: ReportOptions,
 }
 
 pub fn evalue(text: &str) -> Result<f64, &'static str> {
@@ -71,17 +76,22 @@ pub fn evalue(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (sheet, name) = (args.sheet.as_deref(), args.sample.as_deref());
     let samples = group(&args.reads, sheet, name, input::Kind::Reads, args.interleaved)?;
+    let report = args.report.prepare(Source::Reads, || Ok(names(&samples)))?;
     let (Some(index_path), Some(out)) = (&args.index, &args.out) else {
         return Ok(write_stdout(|out| list(out, &samples))?);
     };
-    let (index, inputs) =
-        (Index::open(index_path)?, Vec::from_iter(args.sheet.iter().chain([index_path]).cloned()));
+    let inputs = args.sheet.iter().chain(&args.report.metadata).chain([index_path]);
+    let (index, inputs) = (Index::open(index_path)?, Vec::from_iter(inputs.cloned()));
     let settings = Settings { sensitive: args.sensitive, max_evalue: args.evalue };
-    let to = out.destination(args.per_read.as_deref(), &inputs);
+    let to = out.destination(args.per_read.as_deref(), &inputs, &report);
     let watch = Watch(&console::watcher());
     let tables = folder::map(&index, &samples, (settings, args.interleaved), to, watch)?;
     announce(&tables, to.folder);
     Ok(())
+}
+
+pub fn names(samples: &[Sample]) -> Vec<String> {
+    samples.iter().map(|sample| sample.name.clone()).collect()
 }
 
 /// Tells the user how the run went.
@@ -96,6 +106,7 @@ pub fn announce(tables: &Tables, folder: &Path) {
         folder.display()
     ));
     console::notes(tables.notes());
+    console::say(format_args!("Report: {}", folder.join(folder::REPORT).display()));
 }
 
 fn list(out: &mut dyn Write, samples: &[Sample]) -> io::Result<()> {

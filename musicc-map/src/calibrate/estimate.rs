@@ -66,6 +66,8 @@ pub struct Estimate {
     pub genome_equivalents: f64,
     /// Sequenced DNA per genome, in bases. Host and viral reads inflate it.
     pub average_genome_size: f64,
+    /// The share of the DNA that is from bacteria and archaea, from 0 to 1.
+    pub microbial_fraction: f64,
     /// The mean share of residues in which marker reads differ from their hits, less 0.04 a read
     /// for sequencing errors.
     pub distance: f64,
@@ -116,6 +118,7 @@ impl Model {
             genome_equivalents: known_if(observed.bases > 0.0, observed.bases / genome_size),
             // Other aligners list only the reads that hit, so the total is unknown.
             average_genome_size: known_if(observed.aligner.is_own(), genome_size.round()),
+            microbial_fraction: f64::NAN,
             distance: known_if(has_distance && marker_reads > 0.0, distance),
             method: match (scale, learned) {
                 (None, _) => Method::None,

@@ -73,7 +73,13 @@ pub fn merge(
         &[],
         access,
     )?;
-    publish(&catalog, &profiles, out)
+    publish(&catalog, &profiles, to.report, out)
+}
+
+/// The names of the samples that [`merge`] gives, in their order.
+pub fn merged_names(folders: &[PathBuf]) -> Result<Vec<String>> {
+    let records: Vec<Record> = folders.iter().map(|dir| Record::of_finished(dir)).try_collect()?;
+    Ok(records.into_iter().flat_map(|record| record.samples).map(|s| s.name).unique().collect())
 }
 
 fn gather<'a>(folders: &'a [PathBuf], records: &'a [Record], sums: bool) -> Result<Vec<Parts<'a>>> {

@@ -13,7 +13,7 @@ use musicc_core::{
 };
 
 use super::Composition;
-use crate::taxonomy::Taxonomy;
+use crate::taxonomy::{Rank, Taxonomy};
 
 /// The taxa of all samples. Only the files hold their zeros.
 #[derive(Debug, Clone)]
@@ -22,6 +22,18 @@ pub struct Taxa {
     pub(crate) kos: Vec<Ko>,
     pub(crate) samples: Vec<String>,
     pub(crate) compositions: Vec<Composition>,
+}
+
+/// The samples' cells, divided among a few taxa. Shares run over the samples, and are NaN for one
+/// without cells.
+#[derive(Debug, Clone)]
+pub struct Leading<'a> {
+    /// The names and shares of the taxa, the most abundant first.
+    pub taxa: Vec<(&'a str, Vec<f64>)>,
+    /// The shares of all other taxa.
+    pub others: Vec<f64>,
+    /// The shares that have no taxon at the rank or above.
+    pub unclassified: Vec<f64>,
 }
 
 impl Taxa {
@@ -52,6 +64,44 @@ impl Taxa {
         out.write(cells, |w| names().with_each(samples, share).write(w))?;
         out.write(lineages, |w| names().with("lineage", |t| taxonomy.lineage(t)).write(w))?;
         AtomicFile::create_text(&out.claim(strata)?)?.fill(|w| self.write_strata(w))
+    }
+
+    /// The `most` taxa with the largest mean shares, once those below `rank` are summed up to it.
+    pub fn leading(&self, rank: Rank, most: usize) -> Leading<'_> {
+        use Rank::{Class, Family, Genus, Order, Phylum, Species};
+        let (taxonomy, unclassified) = (&self.taxonomy, self.taxonomy.unclassified() as usize);
+        let mut raised = (0..taxonomy.taxon_count()).collect_vec();
+        for lower in
+            [Phylum, Class, Order, Family, Genus, Species].into_iter().filter(|&r| r > rank)
+        {
+            for genome in 0..taxonomy.genome_count() as u32 {
+                let [from, to] = [lower, rank].map(|at| taxonomy.taxon_of(genome, at) as usize);
+                raised[from] = to;
+            }
+        }
+        let mut sums = vec![0.0_f64; raised.len()];
+        for &(taxon, share) in self.compositions.iter().flat_map(|sample| sample.cells.iter()) {
+            sums[raised[taxon as usize]] += share;
+        }
+        let found = (0..unclassified).filter(|&taxon| sums[taxon] > 0.0);
+        let first = found.sorted_by(|&a, &b| sums[b].total_cmp(&sums[a])).take(most).collect_vec();
+        let start = |sample: &Composition| if sample.cells.is_empty() { f64::NAN } else { 0.0 };
+        let zeros = self.compositions.iter().map(start).collect_vec();
+        let taxa =
+            first.iter().map(|&taxon| (taxonomy.name(taxon as u32), zeros.clone())).collect();
+        let mut leading = Leading { taxa, others: zeros.clone(), unclassified: zeros };
+        for (at, sample) in self.compositions.iter().enumerate() {
+            for &(taxon, share) in sample.cells.iter() {
+                let taxon = raised[taxon as usize];
+                let shares = match first.iter().position(|&other| other == taxon) {
+                    Some(place) => &mut leading.taxa[place].1,
+                    None if taxon == unclassified => &mut leading.unclassified,
+                    None => &mut leading.others,
+                };
+                shares[at] += share;
+            }
+        }
+        leading
     }
 
     /// Writes a row for each KO and taxon that any sample has.

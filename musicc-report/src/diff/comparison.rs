@@ -11,7 +11,10 @@ use musicc_analysis::{
 use musicc_core::{stats::student::paired_difference, table::name_some};
 
 use super::words;
-use crate::{Colour, Grid, Page, fixed, format::interval, percent, significant, thousands};
+use crate::{
+    Colour, Grid, Page, fixed, format::capitalized, format::interval, percent, significant,
+    thousands,
+};
 
 /// The most rows in a table or figure of the report. The TSV files hold them all.
 const SHOWN: usize = 30;
@@ -59,7 +62,7 @@ impl Comparison<'_> {
         page.verdict(self.agreement(&features, "features"));
         page.verdict(format!("Test: {}.", words::test(self.study, &self.outcomes[0])));
         if let Some(thinning) = words::thinned(self.study) {
-            page.verdict(format!("{}.", words::capitalized(&thinning)));
+            page.verdict(format!("{}.", capitalized(&thinning)));
         }
         page.section("The methods side by side").table(self.overview());
 
@@ -133,7 +136,7 @@ impl Comparison<'_> {
             });
         if self.study.sets.is_some() {
             grid = grid
-                .with(format!("{} found", words::capitalized(words::units(self.study))), |o| {
+                .with(format!("{} found", capitalized(words::units(self.study))), |o| {
                     count(o.main(), &|f| f.q < fdr)
                 })
                 .with("Associated", |o| count(o.main(), &|f| f.is_associated(fdr)));
@@ -208,7 +211,7 @@ impl Comparison<'_> {
             format!("{} ({}){mark}", fixed(f.log2_fold_change, 2), significant(f.q, 2))
         };
         let mut grid = Grid::of(rows.iter().copied())
-            .with(words::capitalized(words::units(self.study).trim_end_matches('s')), |row| {
+            .with(capitalized(words::units(self.study).trim_end_matches('s')), |row| {
                 self.label(row)
             })
             .with_each(self.methods(), |row, at| cell(&self.outcomes[at].main().findings()[row]));

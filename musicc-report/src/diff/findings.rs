@@ -10,8 +10,8 @@ use musicc_analysis::{
     pathways::labelled,
 };
 
-use super::words::{self, capitalized};
-use crate::{Grid, Page, fixed, percent, significant};
+use super::words;
+use crate::{Grid, Page, fixed, format::capitalized, percent, significant};
 
 /// The most rows in a table or a figure of effects. The TSV file holds them all.
 const SHOWN: usize = 20;

@@ -146,9 +146,3 @@ pub(super) fn units(study: &Study) -> &'static str {
         None => "features",
     }
 }
-
-/// The start of a sentence.
-pub(super) fn capitalized(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}

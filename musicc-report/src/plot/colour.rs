@@ -15,7 +15,8 @@ impl Colour {
     pub const GREY: Self = Self::rgb(0x8c8c8c);
     /// The one mark that must stand out.
     pub const ACCENT: Self = Self::rgb(0xd55e00);
-    pub(super) const MISSING: Self = Self::rgb(0xcccccc);
+    /// What is unknown.
+    pub(crate) const MISSING: Self = Self::rgb(0xcccccc);
     pub(super) const FAINT: Self = Self::rgb(0xebebeb);
     pub(super) const WHITE: Self = Self::rgb(0xffffff);
 

@@ -193,6 +193,12 @@ impl Layer {
         Self { width: 1.0, colour: Colour::GREY, dashed: true, ..Self::of([mark]) }
     }
 
+    /// Leaves out the dots: for a box plot whose values are too many, or are drawn apart.
+    pub fn without_dots(mut self) -> Self {
+        self.marks.retain(|mark| mark.0 != Shape::Dots);
+        self
+    }
+
     /// Swaps x and y: for bars, boxes and intervals with the categories down the side.
     pub fn horizontal(mut self) -> Self {
         self.marks.iter_mut().flat_map(|mark| &mut mark.1).for_each(|p| *p = (p.1, p.0));

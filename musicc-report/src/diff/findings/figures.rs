@@ -7,6 +7,7 @@ use super::Findings;
 use crate::{
     Axis, Colour, Figure, Layer, Panel,
     diff::{SIGNIFICANCE, significance_of, words},
+    format::capitalized,
     significant,
 };
 
@@ -103,8 +104,8 @@ pub fn depth(study: &Study) -> Option<Figure> {
     };
     let mut panels = vec![panel(&depths.reads).title("As sequenced")];
     panels.extend(depths.kept.as_ref().map(|_| panel(&depths.tested()).title("As tested")));
-    let done = words::thinned(study)
-        .map_or("No sample was thinned".to_owned(), |text| words::capitalized(&text));
+    let done =
+        words::thinned(study).map_or("No sample was thinned".to_owned(), |text| capitalized(&text));
     let known = if depths.is_inferred {
         " Reads are inferred, roughly, from each sample's smallest values."
     } else {
