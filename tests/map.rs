@@ -1,6 +1,7 @@
 //! `map` and `merge`.
 
 mod calibrated;
+mod flawed;
 mod names;
 mod report;
 mod taxa;

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use itertools::izip;
 use musicc_core::io::{Manifest, read_bytes};
-use musicc_map::{calibrate::Model, index::Index, tally::Tables};
+use musicc_map::{calibrate::Model, index::Index};
 
 use crate::{
     experiment::files,
@@ -19,18 +20,35 @@ fn stored() -> Scratch {
     scratch
 }
 
+/// Sums are those of `stored/mapped`. Copy numbers come from a better estimate, and lie near.
+#[track_caller]
+fn assert_as_stored(scratch: &Scratch, folder: &str) {
+    let [old, new] = [fixture("stored/mapped"), folder.to_owned()]
+        .map(|folder| move |name: &str| scratch.tsv(&format!("{folder}/{name}")));
+    for name in ["counts.tsv", "abundance.tsv", "lengths.tsv"] {
+        assert_eq!((old(name).header, old(name).rows), (new(name).header, new(name).rows));
+    }
+    for column in ["reads", "assigned", "unlabelled", "no_hit", "bases", "marker_reads"] {
+        assert_eq!(old("summary.tsv").texts(column), new("summary.tsv").texts(column));
+    }
+    let [low, high] = ["low", "high"].map(|end| old(&format!("copy_number_{end}.tsv")));
+    let values = new("copy_number.tsv").numbers("reads");
+    for (value, low, high) in izip!(values, low.numbers("reads"), high.numbers("reads")) {
+        assert!((low..=high).contains(&value), "{value} is not in {low}–{high}");
+    }
+}
+
 #[test]
 fn an_index_with_its_calibration_and_tallies_give_the_tables_that_they_gave() {
     let scratch = stored();
     let index = Index::open(&scratch.path("reference.idx")).unwrap();
-    assert_eq!(Model::of_index(&index).unwrap().note(), None);
-    let expected = Tables::FILES.map(|name| scratch.read(&format!("mapped/{name}")));
+    assert_eq!(Model::of_index(&index).unwrap().notes(&index), []);
     assert!(scratch.tsv("mapped/copy_number.tsv").numbers("reads").iter().all(|n| n.is_finite()));
 
     scratch.ok(&["merge", "--index", "reference.idx", "mapped", "-o", "merged"]);
     scratch.ok(&["map", "--index", "reference.idx", "reads.fasta.gz", "-o", "mapped"]);
     for folder in ["merged", "mapped"] {
-        assert_eq!(Tables::FILES.map(|name| scratch.read(&format!("{folder}/{name}"))), expected);
+        assert_as_stored(&scratch, folder);
     }
     assert_eq!(files(&scratch.path("mapped/tallies")).len(), 1);
 }
@@ -45,13 +63,12 @@ fn an_index_converts_and_its_tallies_merge_without_taxa_until_they_are_mapped_ag
     let version = |name| read_bytes(&scratch.path(name), 1 << 24).unwrap()[8];
     assert_eq!((version("reference.idx"), version("new.idx")), (1, 2));
 
-    let expected = Tables::FILES.map(|name| scratch.read(&format!("mapped/{name}")));
     let printed = scratch.ok(&["merge", "--index", "new.idx", "mapped", "-o", "merged"]);
     assert!(printed.stderr.contains("no tables of taxa"), "{}", printed.stderr);
     assert!(!scratch.path("merged/taxa.tsv").exists());
     scratch.ok(&["map", "--index", "new.idx", "reads.fasta.gz", "-o", "mapped"]);
     for folder in ["merged", "mapped"] {
-        assert_eq!(Tables::FILES.map(|name| scratch.read(&format!("{folder}/{name}"))), expected);
+        assert_as_stored(&scratch, folder);
     }
     assert!(scratch.tsv("mapped/taxa.tsv").texts("taxon").iter().any(|t| t.starts_with("s__")));
 }

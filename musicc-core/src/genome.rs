@@ -95,10 +95,29 @@ pub struct Proteome {
 pub struct Protein {
     /// The id, up to the first space.
     pub id: String,
-    /// Upper-case amino acids, without the final stop.
+    /// Upper-case amino acids, without the final stop. The first is `X` if the gene is
+    /// [partial](Self::is_partial).
     pub residues: Vec<u8>,
     /// Its KOs, sorted and distinct; often none.
     pub kos: Vec<Ko>,
+}
+
+impl Protein {
+    /// Whether it is only a piece of its gene, which a contig's end has cut.
+    pub fn is_partial(&self) -> bool {
+        self.residues.first() == Some(&b'X')
+    }
+
+    /// The same protein, marked if it `is_partial`. No search relies on a first residue, which tools
+    /// write as `M` whatever its codon.
+    fn partial_if(mut self, is_partial: bool) -> Self {
+        self.residues
+            .first_mut()
+            .filter(|_| is_partial)
+            .into_iter()
+            .for_each(|first| *first = b'X');
+        self
+    }
 }
 
 impl Genome {
@@ -133,10 +152,21 @@ impl Genome {
     /// The genes' proteins.
     pub fn proteome(&self) -> Proteome {
         let protein = |gene: &Gene| {
-            let mut residues = gene.code.translate(&self.coding_bases(gene));
-            residues.pop_if(|last| *last == b'*');
+            let bases = self.coding_bases(gene);
+            let mut residues = gene.code.translate(&bases);
+            let has_stop = residues.pop_if(|last| *last == b'*').is_some();
+            let has_start = bases.get(1..3) == Some(b"TG");
+            let [first, last] = self.ends_at_edge(gene);
             Protein { id: gene.id.clone(), residues, kos: gene.kos.clone() }
+                .partial_if(first && !has_start || last && !has_stop)
         };
         Proteome { name: self.name.clone(), proteins: self.genes.iter().map(protein).collect() }
+    }
+
+    /// Whether a gene starts, and whether it ends, within a codon of its contig's end.
+    fn ends_at_edge(&self, gene: &Gene) -> [bool; 2] {
+        let [part] = &gene.parts[..] else { return [false; 2] };
+        let (left, right) = (part.start < 3, part.end + 3 > self.contigs[gene.contig].bases.len());
+        if gene.strand == Strand::Forward { [left, right] } else { [right, left] }
     }
 }

@@ -11,7 +11,7 @@ mod located;
 
 pub use features::Features;
 pub use files::{GeneLengths, read_features, read_lengths, read_list};
-pub use ko_lengths::{Length, builtin_length, is_prokaryotic};
+pub use ko_lengths::{Length, builtin_length, is_prokaryotic, widespread};
 pub use length_check::{LengthCheck, Slope, Verdict};
 pub use located::Located;
 

@@ -119,6 +119,8 @@ pub enum Remedy {
     Copies,
     /// Take a file as one genome.
     Pooled,
+    /// Take a reference's labels as complete.
+    KeepLabels,
     /// Say which words in protein headers are KOs.
     HeaderKos,
     /// Name the genetic code.

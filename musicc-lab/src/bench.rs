@@ -8,7 +8,7 @@ use musicc_core::{
     io::{Key, OutDir, Store},
     method::registry,
 };
-use musicc_map::{calibrate, dna, index::Index};
+use musicc_map::{calibrate::Calibration, dna, index::Index};
 use musicc_sim::{Panel, PanelDesign, Simulation, Synthetic, SyntheticDesign};
 use rayon::prelude::*;
 
@@ -179,8 +179,19 @@ impl<'a> Bench<'a> {
             }
             let genomes = self.genomes(spec, setting)?;
             let task = self.runner.watch.start("Indexing the reference", 1, 0)?;
-            let index =
-                calibrate::index(&genomes.0.par_iter().map(Genome::proteome).collect::<Vec<_>>())?;
+            let calibration = Calibration {
+                // The labels of the panel are the truth.
+                keep_labels: setting == Setting::Own,
+                genome_bases: genomes
+                    .0
+                    .iter()
+                    .map(|one| (one.name.clone(), one.length()))
+                    .collect(),
+            };
+            let proteomes: Vec<_> = genomes.0.par_iter().map(Genome::proteome).collect();
+            let index = Index::build(&proteomes)?;
+            drop(proteomes);
+            let index = calibration.apply(index)?;
             if self.shares_indexes {
                 index.write(&self.store.path(&key))?;
             }

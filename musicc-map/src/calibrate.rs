@@ -1,26 +1,41 @@
-//! Copy numbers corrected for reads that went undetected.
+//! Copy numbers corrected for what a reference lacks.
 //!
 //! A genome that the reference lacks loses many of its reads: few on the conserved markers, more on
 //! other genes. The index measures that loss on itself. Each of its genomes is left out in turn and
 //! its proteins are searched against the rest (`trial`). Mixtures of these trials stand for samples
-//! of known content (`mixture`), and a regression learns from them by how much a KO's abundance falls
-//! short, given the identity of its hits, the sample's distance, and the family's record (`gain`,
-//! `family`). A sample's hits are restated for the read length and search that were learned
-//! (`transfer`), corrected, and divided by a fit to the markers (`scale`).
+//! of known content (`mixture`). From them it learns by how much a KO's abundance falls short (`gain`,
+//! `family`), and by how much the markers and all genes together do (`shortfall`). Before that,
+//! genomes that lack many labels get them from their homologs (`labels`).
+//!
+//! A sample's hits are restated for the read length and search that were learned (`transfer`),
+//! corrected, and divided by its depth (`depth`), which comes from the markers (`scale`) and from the
+//! genomes that were hit (`member`).
 
+mod depth;
 mod estimate;
 mod family;
 mod gain;
 mod identity;
 mod interval;
+mod judge;
+mod labels;
+mod learned;
+mod member;
+mod microbial;
 mod mixture;
+mod reference;
 mod scale;
+mod shortfall;
 mod transfer;
 mod trial;
 mod verdict;
 mod windows;
 
-use musicc_core::{Cause, Error, Ko, Note, Result, Topic, genome::Proteome, markers};
+use std::collections::BTreeMap;
+
+use musicc_core::{
+    Cause, Error, Ko, Note, Remedy, Result, Topic, genome::Proteome, markers, table::name_some,
+};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use estimate::Observed;
@@ -29,87 +44,78 @@ pub(crate) use identity::{BINS as IDENTITY_BINS, bin as identity_bin, least_iden
 pub(crate) use interval::CopyNumber;
 pub use verdict::{Method, Verdict};
 
-use self::{family::Traits, gain::Gain, interval::Margins, transfer::Transfers};
+use self::{
+    learned::Learned,
+    member::{Labelled, Member},
+    reference::Reference,
+};
 use crate::index::Index;
 
 /// The fewest genomes that there is something to learn from.
 pub const MIN_GENOMES: usize = 8;
 /// The first byte of the stored form.
-const FORMAT_VERSION: u8 = 1;
-/// Far beyond any number that learning gives, and small enough that no product overflows.
-const LARGEST: f64 = 1e6;
+const FORMAT_VERSION: u8 = 2;
 
-/// What is known about the reads that a reference misses.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Model(State);
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum State {
-    /// There is no index, so the reference's breadth is unknown.
-    NoIndex,
-    /// The index has too few genomes.
-    Unlearned,
-    Learned(Box<Learned>),
+/// What is known about a reference's genomes, and about the reads that it misses.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Model {
+    /// One for each genome; none without an index, when the reference's breadth is unknown.
+    members: Vec<Member>,
+    /// `None` if there was too little to learn from.
+    learned: Option<Box<Learned>>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Learned {
-    /// The distance of the farthest genome that was learned from.
-    reach: f64,
-    gain: Gain,
-    margins: Margins,
-    transfers: Transfers,
-    /// One for each KO of the index.
-    families: Vec<Traits>,
+/// How a reference is prepared.
+#[derive(Debug, Clone, Default)]
+pub struct Calibration {
+    /// Take the labels as complete, and fill in none.
+    pub keep_labels: bool,
+    /// The length of each genome's DNA, by name, where it is known.
+    pub genome_bases: BTreeMap<String, u64>,
 }
 
-impl Learned {
-    /// Whether it could have been learned from `index`.
-    fn fits(&self, index: &Index) -> bool {
-        let traits = self.families.iter().flat_map(|family| family.0.map(f64::from));
-        self.families.len() == index.kos().len()
-            && (0.0..=1.0).contains(&self.reach)
-            && traits.chain(self.gain.0).all(|value| value.abs() <= LARGEST)
-            && self.transfers.shares().chain(self.margins.0).all(|v| (0.0..=LARGEST).contains(&v))
-    }
-}
-
-/// Indexes the proteins, labelled or not, and learns the calibration.
+/// Indexes the proteins, labelled or not, with the default [`Calibration`].
 pub fn index(proteomes: &[Proteome]) -> Result<Index> {
-    Index::build_with(proteomes, learn)
+    Calibration::default().apply(Index::build(proteomes)?)
 }
 
-/// Learns from the index alone, and gives its calibration section: a version byte, then JSON. The
-/// section is empty if there is nothing to learn from.
-fn learn(index: &Index) -> Vec<u8> {
-    let markers = marker_rows(index.kos());
-    let reference = trial::Reference::new(index, &markers);
-    let mut trials = reference.trials();
-    let records = family::Records::new(&reference, &trials);
-    trials.retain(|trial| trial.finds_markers);
-    if trials.len() < MIN_GENOMES {
-        return Vec::new();
+impl Calibration {
+    /// The index with its missing labels filled in, and with what it learns of itself.
+    pub fn apply(&self, index: Index) -> Result<Index> {
+        let genomes = index.proteins_by_genome();
+        let shares = if self.keep_labels {
+            vec![None; genomes.len()]
+        } else {
+            labels::shares(&index, &genomes)
+        };
+        let donors = labels::donors(&index, &genomes, &shares);
+        let index = index.relabelled(&donors)?;
+        let labelled = shares.iter().map(|share| share.map_or(Labelled::Well, Labelled::Filled));
+        let model = Model::learn(&Reference::new(&index, genomes), labelled, &self.genome_bases);
+        let mut section = vec![FORMAT_VERSION];
+        serde_json::to_writer(&mut section, &model).expect("the model holds only numbers");
+        Ok(index.with_calibration(section))
     }
-    let examples = mixture::examples(&trials, &records, &markers);
-    let gain = Gain::fit(&examples);
-    let learned = Learned {
-        reach: trials.iter().map(|trial| trial.distance).fold(0.0, f64::max),
-        margins: Margins::fit(&examples, &gain),
-        transfers: Transfers::learn(&reference, &trials),
-        families: records.families(),
-        gain,
-    };
-    let mut section = vec![FORMAT_VERSION];
-    serde_json::to_writer(&mut section, &learned).expect("the model holds only numbers");
-    section
 }
 
 impl Model {
-    pub(crate) fn without_index() -> Self {
-        Self(State::NoIndex)
+    fn learn(
+        reference: &Reference<'_>,
+        labelled: impl Iterator<Item = Labelled>,
+        genome_bases: &BTreeMap<String, u64>,
+    ) -> Self {
+        let member = |(genome, labelled)| {
+            let bases = genome_bases.get(reference.index.genome_name(genome)).copied();
+            Member::new(reference, genome, labelled, bases)
+        };
+        Self {
+            members: (0..).zip(labelled).map(member).collect(),
+            learned: Learned::new(reference).map(Box::new),
+        }
     }
 
-    /// The model that `index` holds.
+    /// The model that `index` holds. If it holds none, as one of format version 1 does not, that is
+    /// learned now, with its labels as they are.
     pub fn of_index(index: &Index) -> Result<Self> {
         let fault = |cause, sign| {
             let message =
@@ -117,27 +123,48 @@ impl Model {
             index.blame(Error::new(cause, message))
         };
         match index.calibration() {
-            [] => Ok(Self(State::Unlearned)),
-            [FORMAT_VERSION, json @ ..] => (serde_json::from_slice::<Box<Learned>>(json).ok())
-                .filter(|learned| learned.fits(index))
-                .map(|learned| Self(State::Learned(learned)))
+            [] => {
+                let genomes = index.proteins_by_genome();
+                let shares = labels::shares(index, &genomes).into_iter();
+                let labelled = shares.map(|share| share.map_or(Labelled::Well, Labelled::Poorly));
+                Ok(Self::learn(&Reference::new(index, genomes), labelled, &BTreeMap::new()))
+            }
+            [FORMAT_VERSION, json @ ..] => (serde_json::from_slice::<Self>(json).ok())
+                .filter(|model| model.fits(index))
                 .ok_or_else(|| fault(Cause::Malformed, "damaged")),
             _ => Err(fault(Cause::Version, "from another release")),
         }
     }
 
-    /// What someone who has just built the index should know.
-    pub fn note(&self) -> Option<Note> {
-        matches!(self.0, State::Unlearned).then(|| {
-            Note::new(
-                Topic::Doubt,
-                format!(
-                    "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes \
+    /// Whether it could have been learned from `index`.
+    fn fits(&self, index: &Index) -> bool {
+        self.members.len() == index.genome_count()
+            && self.members.iter().all(Member::is_sound)
+            && self.learned.as_ref().is_none_or(|learned| learned.fits(index))
+    }
+
+    /// What someone who has just built the `index` should know.
+    pub fn notes(&self, index: &Index) -> Vec<Note> {
+        let unlearned = self.learned.is_none().then(|| {
+            let text = format!(
+                "the reference has fewer than {MIN_GENOMES} genomes with a set of marker genes \
                  that the others can find, too few to learn how many reads it misses; only \
                  samples close to it will get copy numbers. Add a broad set of genomes"
-                ),
-            )
-        })
+            );
+            Note::new(Topic::Doubt, text)
+        });
+        let members = self.members.iter().zip(index.genome_names());
+        let filled = members.filter(|(member, _)| matches!(member.labelled, Labelled::Filled(_)));
+        let filled = Vec::from_iter(filled.map(|(_, name)| name));
+        let filled = (!filled.is_empty()).then(|| {
+            let text = format!(
+                "filled in the labels of {} from their homologs, since many of their conserved \
+                 genes had no KO",
+                name_some(filled)
+            );
+            Note::new(Topic::Changed, text).remedy(Remedy::KeepLabels)
+        });
+        filled.into_iter().chain(unlearned).collect()
     }
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod file;
 #[cfg(target_os = "linux")]
 mod lease;
+mod partial;
 mod parts;
 mod seed_table;
 mod storage;
@@ -12,7 +13,7 @@ mod storage;
 use std::path::Path;
 
 use bytemuck::Pod;
-use musicc_core::{Error, Ko, Result, genome::Proteome};
+use musicc_core::{Cause, Error, Ko, Result, genome::Proteome};
 use serde::{Deserialize, Serialize};
 
 pub use file::FORMAT_VERSION;
@@ -32,6 +33,9 @@ const LANDMARK_SPACING: usize = 128;
 pub struct Index {
     sections: Sections,
     catalog: Catalog,
+    /// Each protein's [`gene_length`](Self::gene_length); empty if that is its own for all.
+    gene_lengths: Vec<u32>,
+    first_calibration: Vec<u8>,
     calibration: Vec<u8>,
     lineages: Lineages,
     checksum: u64,
@@ -66,18 +70,51 @@ struct Entry {
 impl Index {
     /// Indexes the proteins, labelled or not, on all cores. The index has no calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
-        Self::build_with(proteomes, |_| Vec::new())
+        let (sections, catalog) = build::build(proteomes)?;
+        Ok(Self::new(sections, catalog).sealed())
     }
 
-    /// The same, with the calibration that `learn` makes of the index.
-    pub(crate) fn build_with(proteomes: &[Proteome], learn: fn(&Self) -> Vec<u8>) -> Result<Self> {
-        let (sections, catalog) = build::build(proteomes)?;
-        let (calibration, lineages) = Default::default();
-        let mut index =
-            Self { sections, catalog, calibration, lineages, checksum: 0, source: None };
-        index.calibration = learn(&index);
-        index.checksum = file::checksums(&index).reference;
-        Ok(index)
+    fn new(sections: Sections, catalog: Catalog) -> Self {
+        let (gene_lengths, first_calibration, calibration, lineages) = Default::default();
+        Self {
+            sections,
+            catalog,
+            gene_lengths,
+            first_calibration,
+            calibration,
+            lineages,
+            checksum: 0,
+            source: None,
+        }
+    }
+
+    /// The same, with all that follows from its proteins and their labels.
+    fn sealed(mut self) -> Self {
+        self.gene_lengths = partial::gene_lengths(&self);
+        self.checksum = file::checksums(&self).reference;
+        self
+    }
+
+    /// The same index, in which the first protein of each pair has the label of the second.
+    pub(crate) fn relabelled(mut self, pairs: &[(u32, u32)]) -> Result<Self> {
+        if pairs.is_empty() {
+            return Ok(self);
+        }
+        let mut entries = Array::zeroed::<Entry>(self.entries().len()).map_err(|e| {
+            Error::new(Cause::Io(e.kind()), format!("cannot hold the index in memory: {e}"))
+        })?;
+        let (old, new) = (self.entries(), entries.get_mut::<Entry>());
+        new.copy_from_slice(old);
+        for &(protein, donor) in pairs {
+            new[protein as usize].label = old[donor as usize].label;
+        }
+        self.sections[Section::Proteins as usize] = entries;
+        Ok(self.sealed())
+    }
+
+    /// The same index with this calibration, in place of any that it had.
+    pub(crate) fn with_calibration(self, calibration: Vec<u8>) -> Self {
+        Self { calibration, ..self }
     }
 
     /// The same index with these lineages, in place of any that it had.
@@ -111,9 +148,15 @@ impl Index {
         musicc_core::io::write_atomic(path, |out| file::write(self, out))
     }
 
-    /// A hash that identifies the reference. Neither lineages nor the file's version change it.
+    /// A hash that identifies the reference. Lineages, calibration and the file's version do not
+    /// change it.
     pub fn checksum(&self) -> u64 {
         self.checksum
+    }
+
+    /// Whether it holds what was learned from it, as one of format version 1 does not.
+    pub fn is_calibrated(&self) -> bool {
+        !self.calibration.is_empty()
     }
 
     /// What was learned from the reference, as it is stored.
@@ -166,6 +209,20 @@ impl Index {
     #[inline(always)]
     pub fn protein_length(&self, protein: u32) -> u32 {
         self.start_of(protein + 1) - self.start_of(protein) - 1
+    }
+
+    /// The residues of the gene that a protein stands for: its own, unless it is only a piece.
+    #[inline(always)]
+    pub fn gene_length(&self, protein: u32) -> u32 {
+        let whole = self.gene_lengths.get(protein as usize).copied();
+        whole.unwrap_or_else(|| self.protein_length(protein))
+    }
+
+    /// Each genome's proteins, in order.
+    pub(crate) fn proteins_by_genome(&self) -> Vec<Vec<u32>> {
+        let mut proteins = vec![Vec::new(); self.genome_count()];
+        (0..self.protein_count() as u32).for_each(|p| proteins[self.genome_of(p) as usize].push(p));
+        proteins
     }
 
     /// A protein's id in the reference.

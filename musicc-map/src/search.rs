@@ -90,7 +90,14 @@ impl<'a> Searcher<'a> {
 
     /// Ignores the proteins of these genomes from now on, and of no others.
     pub fn exclude(&mut self, genomes: &[u32]) {
-        self.lookup.exclude(genomes);
+        let (index, mut is_excluded) = (self.index, vec![false; self.index.genome_count()]);
+        genomes.iter().for_each(|&genome| is_excluded[genome as usize] = true);
+        self.ignore(move |protein| is_excluded[index.genome_of(protein) as usize]);
+    }
+
+    /// Ignores the proteins that `is_ignored` picks from now on, and no others.
+    pub(crate) fn ignore(&mut self, is_ignored: impl Fn(u32) -> bool + Send + Sync + 'a) {
+        self.lookup.ignored = Some(lookup::Ignored(Box::new(is_ignored)));
     }
 
     /// Searches reads, given as bases in either case. Anything but `ACGTU` is an unknown base.

@@ -175,7 +175,9 @@ impl Counter<'_> {
 fn matches<'a>(read: &'a Read<'_>, geometry: Geometry) -> impl ExactSizeIterator<Item = Match<'a>> {
     read.hits.iter().map(move |hit| Match {
         kos: &hit.subject.kos,
-        effective_length: gene_bases(hit.subject.residues) + geometry.overhang,
+        effective_length: (gene_bases(hit.subject.residues) + geometry.overhang)
+            * hit.subject.pieces,
+        genome: hit.subject.genomes.first().copied(),
         identity: hit.identity,
     })
 }

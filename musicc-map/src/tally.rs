@@ -11,6 +11,7 @@ mod packed;
 mod profile;
 mod summary;
 mod sums;
+mod symptoms;
 mod tables;
 mod weight;
 
@@ -22,14 +23,12 @@ pub(crate) use fates::Census;
 pub use fates::{Fates, Variances, Vote};
 pub use profile::Profile;
 pub use summary::Summary;
-pub(crate) use sums::{Credit, Totals};
+pub(crate) use sums::{Credit, GenomeSums, Role, Totals};
+pub(crate) use symptoms::Symptoms;
 pub use tables::Tables;
 pub use weight::Weight;
 
-use self::{
-    origins::Origins,
-    sums::{KoSums, add_words},
-};
+use self::{origins::Origins, sums::Sums};
 pub use crate::calibrate::Aligner;
 use crate::{calibrate::IDENTITY_BINS, index::Index, kernels::prefetch, search::Miss};
 
@@ -40,6 +39,8 @@ pub struct Match<'a> {
     pub kos: &'a [u32],
     /// The number of positions at which a read counts for it, in bases.
     pub effective_length: f64,
+    /// Its genome's place in the reference, if that is known.
+    pub genome: Option<u32>,
     /// The share of identical residues.
     pub identity: f64,
 }
@@ -51,7 +52,7 @@ pub struct Tally {
     reference: u64,
     aligner: Aligner,
     totals: Totals,
-    kos: Vec<KoSums>,
+    sums: Sums,
     /// The genomes that were hit, if that was recorded for all reads.
     origins: Option<Origins>,
 }
@@ -59,16 +60,15 @@ pub struct Tally {
 impl Tally {
     /// An empty tally.
     pub fn new(catalog: &Catalog, aligner: Aligner) -> Self {
-        Self::empty(catalog.checksum(), catalog.kos().len(), aligner)
+        Self::empty(catalog.checksum(), Sums::new(catalog.kos(), catalog.genomes), aligner)
     }
 
     pub(crate) fn of_index(index: &Index, aligner: Aligner) -> Self {
-        Self::empty(index.checksum(), index.kos().len(), aligner)
+        Self::empty(index.checksum(), Sums::new(index.kos(), index.genome_count()), aligner)
     }
 
-    fn empty(reference: u64, kos: usize, aligner: Aligner) -> Self {
-        let kos = vec![KoSums::default(); kos];
-        Self { reference, aligner, totals: Totals::default(), kos, origins: None }
+    fn empty(reference: u64, sums: Sums, aligner: Aligner) -> Self {
+        Self { reference, aligner, totals: Totals::default(), sums, origins: None }
     }
 
     /// The same tally, with the origins of all its reads.
@@ -91,18 +91,22 @@ impl Tally {
         self.aligner = Aligner::OtherWithoutIdentity;
     }
 
+    pub(crate) fn roles(&self) -> &[Role] {
+        &self.sums.roles
+    }
+
     pub(crate) fn aligner(&self) -> Aligner {
         self.aligner
     }
 
     /// The totals, and what adds a credit to its KO.
     pub(crate) fn parts(&mut self) -> (&mut Totals, impl FnMut(Credit)) {
-        (&mut self.totals, |credit: Credit| credit.add_to(&mut self.kos))
+        (&mut self.totals, |credit: Credit| self.sums.add(credit))
     }
 
     /// Starts loading the sums that these hits will add to, so that their cache misses overlap.
     pub(crate) fn prefetch<'a>(&self, hits: impl Iterator<Item = &'a [u32]>) {
-        hits.filter_map(<[u32]>::first).for_each(|&ko| prefetch(&self.kos, ko as usize));
+        hits.filter_map(<[u32]>::first).for_each(|&ko| prefetch(&self.sums.kos, ko as usize));
     }
 
     /// Splits `weight` evenly between tied best hits. A protein's part goes whole to each of its KOs.
@@ -129,7 +133,7 @@ impl Tally {
 
     pub(crate) fn absorb(&mut self, other: &Self) {
         self.totals.add(&other.totals, 1);
-        add_words(&mut self.kos, &other.kos, 1);
+        self.sums.absorb(&other.sums);
         self.origins = self.origins.take().zip(other.origins.as_ref()).map(|(a, b)| a.plus(b));
     }
 }
@@ -153,6 +157,7 @@ mod tests {
             let hits = hits.iter().map(|(length, kos)| Match {
                 kos,
                 effective_length: f64::from(*length),
+                genome: None,
                 identity: 1.0,
             });
             tally.add_hits(Weight::READ, hits);

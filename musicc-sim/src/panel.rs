@@ -62,9 +62,10 @@ impl Panel {
     /// Reads and selects the genomes for `community`, or generates them from the seed.
     pub fn load(design: &PanelDesign, community: &CommunityDesign, seed: u64) -> Result<Self> {
         design.validate()?;
-        let Collection { mut members, mut notes, files } = match &design.genomes {
+        let Collection { mut members, mut notes, files, .. } = match &design.genomes {
             Some(folder) => read_genomes(folder)?,
             None => Collection {
+                bases: Default::default(),
                 members: Synthetic::new(&design.synthetic, seed)?.genomes(),
                 notes: Vec::new(),
                 files: Vec::new(),

@@ -6,16 +6,16 @@ use itertools::Itertools;
 
 use crate::support::{Scratch, shared};
 
-const PANEL: [&str; 6] = ["--panel-size", "16", "--min-mb", "1.2", "--max-mb", "1.6"];
+pub(super) const PANEL: [&str; 6] = ["--panel-size", "16", "--min-mb", "1.2", "--max-mb", "1.6"];
 
 /// Simulates samples into `sim`, from the genomes in a folder.
-fn simulate(scratch: &Scratch, genomes: &str, samples: &str, reads: &str) {
+pub(super) fn simulate(scratch: &Scratch, genomes: &str, samples: &str, reads: &str) {
     let design = ["--samples", samples, "--reads", reads, "--compress", "none"];
     scratch.ok(&[&["simulate", "--genomes", genomes, "-o", "sim"], &design[..]].concat());
 }
 
 /// Indexes `reference`, maps the simulated samples into `out`, and adds `out/inter.tsv` if it can.
-fn map(scratch: &Scratch, reference: &[&str], out: &str) -> String {
+pub(super) fn map(scratch: &Scratch, reference: &[&str], out: &str) -> String {
     scratch.ok(&[&["index", "-o", "ref.idx"], reference].concat());
     let reads = fs::read_dir(scratch.path("sim/reads")).unwrap();
     let reads = reads.map(|file| file.unwrap().path().display().to_string()).sorted().collect_vec();
@@ -39,7 +39,7 @@ fn against_truth(scratch: &Scratch, table: &str) -> Vec<Vec<(f64, f64)>> {
 }
 
 /// The mean slope, and the median relative error of copy numbers from 0.25.
-fn accuracy(scratch: &Scratch, table: &str) -> (f64, f64) {
+pub(super) fn accuracy(scratch: &Scratch, table: &str) -> (f64, f64) {
     let samples = against_truth(scratch, table);
     let slope = |cells: &Vec<(f64, f64)>| {
         cells.iter().map(|(e, t)| e * t).sum::<f64>()
@@ -52,7 +52,7 @@ fn accuracy(scratch: &Scratch, table: &str) -> (f64, f64) {
 }
 
 /// The share of the KOs present whose truth lies in its interval.
-fn coverage(scratch: &Scratch, out: &str) -> f64 {
+pub(super) fn coverage(scratch: &Scratch, out: &str) -> f64 {
     let [low, high] = ["low", "high"]
         .map(|end| against_truth(scratch, &format!("{out}/copy_number_{end}.tsv")).concat());
     let present = low.iter().zip(high).filter(|(low, _)| low.1 > 0.0).collect_vec();

@@ -8,7 +8,7 @@ use musicc_core::{
     io::{AtomicFile, Output},
 };
 use musicc_map::{
-    calibrate::{self, Model},
+    calibrate::{Calibration, Model},
     index::Index,
     taxonomy::{Classification, Lineages},
 };
@@ -53,6 +53,9 @@ pub struct Args {
     /// Take a file as one genome, even if it pools several
     #[arg(long)]
     keep_pooled: bool,
+    /// Take the labels as complete [default: fill in those of genomes that lack many, from homologs]
+    #[arg(long)]
+    keep_labels: bool,
     /// Also write the proteins as FASTA, for another aligner whose hits go to `musicc count`
     #[arg(long, value_name = "FILE")]
     write_proteins: Option<PathBuf>,
@@ -80,7 +83,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         thousands(proteins.filter(|&protein| !index.kos_of(protein).is_empty()).count() as u64),
         thousands(index.kos().len() as u64),
     ));
-    console::notes(Model::of_index(&index)?.note());
+    console::notes(Model::of_index(&index)?.notes(&index));
     Ok(())
 }
 
@@ -97,7 +100,10 @@ fn build(args: &Args) -> anyhow::Result<Index> {
     let outputs = Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins));
     check(&outputs, &[&reference.files[..], &args.taxonomy].concat())?;
     let lineages = lineages(args, reference.members.iter().map(|proteome| &proteome.name))?;
-    let index = calibrate::index(&reference.members)?.with_lineages(lineages.unwrap_or_default());
+    let calibration = Calibration { keep_labels: args.keep_labels, genome_bases: reference.bases };
+    let index = calibration
+        .apply(Index::build(&reference.members)?)?
+        .with_lineages(lineages.unwrap_or_default());
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {
         AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &reference.members))?;
@@ -113,15 +119,20 @@ fn convert(args: &Args, path: &Path) -> anyhow::Result<Index> {
         || args.genetic_code.is_some()
         || args.write_proteins.is_some();
     if reads_genomes || args.inputs.len() + args.ko_map.len() > 1 {
-        let rule = "it takes no other input, and no option but --taxonomy; start from its genomes";
+        let rule = "it takes no other input, and no option but --taxonomy and --keep-labels; start from its genomes";
         return Err(Usage(format!("{} is an index, so {rule}", path.display())).into());
     }
     check(&[(&*args.output, Output::Index)], &[&args.inputs[..], &args.taxonomy].concat())?;
     let index = Index::open(path)?;
-    Model::of_index(&index)?;
     let lineages = lineages(args, index.genome_names().iter())?;
     let lineages = lineages.unwrap_or_else(|| index.lineages().clone());
     let index = index.with_lineages(lineages);
+    let index = match index.is_calibrated() {
+        true => Model::of_index(&index).map(|_| index)?,
+        false => {
+            Calibration { keep_labels: args.keep_labels, ..Default::default() }.apply(index)?
+        }
+    };
     Ok(index.write(&args.output).map(|()| index)?)
 }
 

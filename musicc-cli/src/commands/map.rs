@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use musicc_core::{Error, Result, Watch, io::is_stdin, table::Columns};
+use musicc_core::{Error, Note, Result, Topic, Watch, io::is_stdin, table::Columns};
 use musicc_map::{
     folder,
     index::Index,
@@ -82,6 +82,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let inputs = args.sheet.iter().chain(&args.report.metadata).chain([index_path]);
     let (index, inputs) = (Index::open(index_path)?, Vec::from_iter(inputs.cloned()));
+    if !index.is_calibrated() {
+        let text = "the index is of an older format, and is calibrated anew in each run; `musicc index OLD -o NEW` converts it";
+        console::notes([Note::new(Topic::Method, text)]);
+    }
     let settings = Settings { sensitive: args.sensitive, max_evalue: args.evalue };
     let to = out.destination(args.per_read.as_deref(), &inputs, &report);
     let watch = Watch(&console::watcher());

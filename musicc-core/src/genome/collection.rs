@@ -1,6 +1,7 @@
 //! Reads many genomes at once.
 
 use std::{
+    collections::BTreeMap,
     hash::Hash,
     path::{Path, PathBuf},
 };
@@ -24,6 +25,8 @@ use crate::{Error, Note, Remedy, Result, table::name_some};
 pub struct Collection<T> {
     /// The genomes or proteomes, sorted by their distinct names.
     pub members: Vec<T>,
+    /// The length of the DNA of each that was read with it and not divided, by name.
+    pub bases: BTreeMap<String, u64>,
     /// What was left out or inferred, for the user.
     pub notes: Vec<Note>,
     /// The files that they came from.
@@ -120,6 +123,8 @@ impl Reading {
         let mut notes = remarks::notes(&mut loaded, &skipped, &found.strays);
         notes.extend(copies.into_iter().chain(found.notes));
         let (mut members, mut files) = (Vec::new(), Vec::new());
+        let with_dna = loaded.iter().filter(|one| one.facts.bases > 0 && one.facts.bins.len() < 2);
+        let bases = with_dna.map(|one| (one.member.name().to_owned(), one.facts.bases)).collect();
         for Loaded { member, facts } in loaded {
             members.push((member, if self.keep_pooled { Default::default() } else { facts.bins }));
             notes.extend(facts.notes);
@@ -127,7 +132,7 @@ impl Reading {
         }
         let mut members = pooled::by_bin(members, &mut notes);
         members.sort_by(|a, b| a.name().cmp(b.name()));
-        Ok(Collection { members, notes, files })
+        Ok(Collection { members, bases, notes, files })
     }
 }
 

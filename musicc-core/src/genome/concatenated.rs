@@ -10,11 +10,13 @@ use crate::{Ko, markers};
 const MIN_SETS: usize = 3;
 /// A genome ends where this many markers in a row have been seen before. Fewer may be paralogs.
 const REPEATS: usize = 5;
+/// A genome has at most one marker in this many twice.
+const MARKERS_PER_REPEAT: usize = 6;
 
 /// Splits a proteome that holds several sets of markers into runs that hold one each.
 pub(super) fn split(proteome: Proteome) -> Vec<Proteome> {
     let starts = starts(&proteome.proteins);
-    if starts.len() < MIN_SETS {
+    if starts.len() < MIN_SETS || !are_single_copy(&proteome.proteins, &starts) {
         return vec![proteome];
     }
     let Proteome { name, mut proteins } = proteome;
@@ -24,6 +26,19 @@ pub(super) fn split(proteome: Proteome) -> Vec<Proteome> {
         proteins: proteins.drain(start..).collect(),
     };
     starts.into_iter().enumerate().rev().map(part).collect()
+}
+
+/// Whether most runs hold few markers twice. The genes of a catalogue, which are in no order or in
+/// pieces, also repeat their markers sooner or later.
+fn are_single_copy(proteins: &[Protein], starts: &[usize]) -> bool {
+    let universal: FxHashSet<Ko> = markers::universal().into_iter().collect();
+    let runs = starts.iter().copied().chain([proteins.len()]).tuple_windows();
+    let single = runs.filter(|&(start, end)| {
+        let kos = proteins[start..end].iter().flat_map(|protein| &protein.kos);
+        let copies = kos.filter(|ko| universal.contains(ko)).counts();
+        copies.values().filter(|&&count| count > 1).count() * MARKERS_PER_REPEAT <= copies.len()
+    });
+    2 * single.count() > starts.len()
 }
 
 fn starts(proteins: &[Protein]) -> Vec<usize> {
@@ -75,5 +90,13 @@ mod tests {
         let firsts = parts.iter().map(|part| (&*part.name, &*part.proteins[0].id)).collect_vec();
         assert_eq!(firsts, [("all:3", "c_0"), ("all:2", "b_0"), ("all:1", "a_0")]);
         assert_eq!(split(pooled("ab")), [pooled("ab")]);
+    }
+
+    #[test]
+    fn genes_in_no_order_stay_together() {
+        use rand::seq::SliceRandom;
+        let mut catalogue = pooled("abcdefghijklmnop");
+        catalogue.proteins.shuffle(&mut crate::random::stream(1, "catalogue", &[]));
+        assert_eq!(split(catalogue).len(), 1);
     }
 }

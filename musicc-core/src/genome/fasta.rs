@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::{
     Contig, HeaderKos, Protein,
-    headers::Mentions,
+    headers::{Mentions, says_partial},
     limits::{MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, Residues, check_size, too_large},
     translate::BASE_NUMBERS,
 };
@@ -76,7 +76,8 @@ pub(super) fn proteins(
             let residues = normalize_residues(id, letters).map_err(malformed)?;
             total.add(residues.len() + 1)?;
             mentions.add(proteins.len(), id, description);
-            proteins.push(Protein { id: id.to_owned(), residues, kos: Vec::new() });
+            let protein = Protein { id: id.to_owned(), residues, kos: Vec::new() };
+            proteins.push(protein.partial_if(says_partial(description)));
             Ok(())
         },
     )?;

@@ -63,6 +63,17 @@ impl Mentions {
     }
 }
 
+/// Whether a description has the mark of a partial gene: Prodigal's, MGnify's, that of the catalogues
+/// from BGI, or NCBI's.
+pub(super) fn says_partial(description: &str) -> bool {
+    let is_flagged = |key| {
+        let flags = description.split_once(key).and_then(|(_, rest)| rest.get(..2));
+        matches!(flags, Some("01" | "10" | "11" | "5'" | "3'"))
+    };
+    ["partial=", "PL="].into_iter().any(is_flagged)
+        || ["[Lack", ", partial ["].into_iter().any(|mark| description.contains(mark))
+}
+
 /// The words of a KO's form in a text. In a list of them, all have the place of the first.
 fn words(text: &str) -> impl Iterator<Item = (Ko, Place)> {
     let is_break = |c: char| !c.is_ascii_alphanumeric() && c != '_';

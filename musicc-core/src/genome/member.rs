@@ -32,6 +32,8 @@ pub(super) struct Facts {
     pub aliases: Vec<Vec<String>>,
     /// The sorted hashes of its contigs; empty for proteins.
     pub contigs: Vec<u64>,
+    /// The length of its DNA; 0 for proteins.
+    pub bases: u64,
     /// Files of DNA that were found within its own.
     pub excerpts: Vec<PathBuf>,
     /// The genomes that its labels say it pools.

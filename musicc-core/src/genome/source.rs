@@ -126,6 +126,7 @@ impl Source {
             main_file: path.clone(),
             aliases,
             contigs: member.contigs.iter().map(|contig| xxh3_64(&contig.bases)).sorted().collect(),
+            bases: member.length(),
             findings,
             excerpts: self
                 .side_dna

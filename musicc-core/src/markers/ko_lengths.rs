@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::Ko;
+
 /// A KO's usual gene length.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Length {
@@ -14,12 +16,29 @@ pub struct Length {
 }
 
 static LENGTHS: LazyLock<FxHashMap<&str, Length>> = LazyLock::new(|| {
-    let row = |line: &'static str| {
-        let (ko, bases, genomes) = itertools::Itertools::collect_tuple(line.split('\t'))?;
-        Some((ko, Length { bases: bases.parse().ok()?, is_estimated: genomes == "0" }))
-    };
-    include_str!("../../data/ko_lengths.tsv").lines().filter_map(row).collect()
+    rows().map(|(ko, bases, genomes)| (ko, Length { bases, is_estimated: genomes == 0 })).collect()
 });
+
+/// A KO is widespread if it was seen in this many of the 339 genomes.
+const WIDESPREAD: u32 = 110;
+
+/// Each KO, its length, and the genomes that it was measured on.
+fn rows() -> impl Iterator<Item = (&'static str, f64, u32)> {
+    include_str!("../../data/ko_lengths.tsv").lines().filter_map(|line| {
+        let (ko, bases, genomes) = itertools::Itertools::collect_tuple(line.split('\t'))?;
+        Some((ko, bases.parse().ok()?, genomes.parse().ok()?))
+    })
+}
+
+/// The KOs that are widespread among bacteria and archaea, sorted. Strains of a species seldom differ
+/// in them.
+pub fn widespread() -> &'static [Ko] {
+    static KOS: LazyLock<Vec<Ko>> = LazyLock::new(|| {
+        let common = rows().filter(|&(_, _, genomes)| genomes >= WIDESPREAD);
+        common.filter_map(|(ko, ..)| Ko::parse(ko)).collect()
+    });
+    &KOS
+}
 
 /// The length of a KO or of a marker COG: as measured on public genomes, or else as published with
 /// MUSiCC, or else estimated.

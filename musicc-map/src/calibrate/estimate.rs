@@ -1,22 +1,27 @@
 //! Applies the model to one sample.
 
+use itertools::Itertools;
 use musicc_core::{Ko, markers};
 
 use super::{
-    CopyNumber, Learned, Method, Model, State, Verdict,
+    CopyNumber, Learned, Method, Model, Verdict,
+    depth::{self, Widespread},
     gain::Evidence,
     identity::{self, Histogram},
-    interval::Margins,
+    interval::{self, Margins},
+    judge::{Findings, HOST},
     marker_rows,
+    member::Matched,
+    microbial,
     scale::{self, Marker, Scale},
+    shortfall::{Pooled, Shortfall},
 };
+use crate::tally::{GenomeSums, Role, Symptoms};
 
-/// Up to this distance, plain marker scaling is right to within a few percent.
-const NEAR: f64 = 0.015;
-/// A sample gets no copy numbers if it lies this much beyond what was learned from.
-const TOO_FAR: f64 = 0.06;
-/// The relative standard error of the scale above which a sample is too shallow to trust.
-const SHALLOW: f64 = 0.05;
+/// A hit that diverges by more than this is not from the genome that it hit.
+const DISTANT: f64 = 0.12;
+/// A depth needs one in this many of the markers.
+const MARKERS_PER_USED: usize = 3;
 
 /// What found the hits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +49,7 @@ impl Aligner {
 pub(crate) struct Observed<'a> {
     pub aligner: Aligner,
     pub kos: &'a [Ko],
+    pub roles: &'a [Role],
     /// Mean gene lengths in bases; NaN if unknown.
     pub lengths: &'a [f64],
     pub counts: &'a [f64],
@@ -51,6 +57,10 @@ pub(crate) struct Observed<'a> {
     pub hits: &'a [Histogram],
     /// The fragments that were long enough to search.
     pub fragments: f64,
+    /// Those of them that hit any protein.
+    pub fragments_hit: f64,
+    pub genomes: &'a [GenomeSums],
+    pub symptoms: Symptoms,
     pub bases: f64,
     pub read_length: f64,
     /// The mean number of bases that one search looked at.
@@ -62,9 +72,11 @@ pub(crate) struct Observed<'a> {
 pub struct Estimate {
     /// Fragments that hit a marker.
     pub marker_reads: f64,
-    /// Sequenced bases ÷ average genome size: the summed coverage of all genomes.
+    /// The fragments per kilobase of a gene that each cell has once.
+    pub depth: f64,
+    /// Microbial bases ÷ average genome size: the summed coverage of all genomes.
     pub genome_equivalents: f64,
-    /// Sequenced DNA per genome, in bases. Host and viral reads inflate it.
+    /// Microbial DNA per genome, in bases.
     pub average_genome_size: f64,
     /// The share of the DNA that is from bacteria and archaea, from 0 to 1.
     pub microbial_fraction: f64,
@@ -75,6 +87,13 @@ pub struct Estimate {
     pub method: Method,
     /// How far to trust them.
     pub verdict: Verdict,
+}
+
+impl Estimate {
+    /// Whether it has copy numbers, and much DNA that is not microbial.
+    pub fn has_host(&self) -> bool {
+        self.verdict.gives_copy_numbers() && self.microbial_fraction < HOST.0
+    }
 }
 
 /// One KO in one sample, after any correction.
@@ -88,37 +107,59 @@ struct Corrected {
     divergence: f64,
 }
 
+/// A sample's hits, after any correction.
+struct Sample {
+    kos: Vec<Corrected>,
+    distance: f64,
+    pooled: Pooled,
+    /// The hits that the standard search would have made, for each of those that were made.
+    restated: f64,
+}
+
 impl Model {
     pub(crate) fn estimate(&self, observed: &Observed<'_>) -> (Estimate, Vec<CopyNumber>) {
-        let markers = marker_rows(observed.kos);
-        let learned = match &self.0 {
-            State::Learned(learned) if observed.aligner.is_own() => Some(&**learned),
-            _ => None,
-        };
-        let (distance, corrected) = correct(observed, learned, &markers);
-        let scale = fit_scale(&markers, &corrected);
-        let verdict = match scale {
-            Ok(scale) => self.judge(observed.aligner, distance, scale),
-            Err(verdict) => verdict,
-        };
+        let (markers, is_own) = (marker_rows(observed.kos), observed.aligner.is_own());
+        let learned = self.learned.as_deref().filter(|_| is_own);
+        let sample = Sample::new(observed, learned, &markers);
+        let matched = Matched::new(&self.members, observed.genomes, markers.len());
+        let scale = fit_scale(&markers, &sample.kos, &matched)
+            .map(|scale| depth::combine(scale, &matched, sample.widespread(observed)));
+        let shortfall = learned.map_or(Shortfall::UNLEARNED, |learned| learned.shortfall);
+        let known_if = |is_known: bool, value: f64| if is_known { value } else { f64::NAN };
+        // Other aligners list only the reads that hit, so the total is unknown.
+        let hit = known_if(is_own, observed.fragments_hit / observed.fragments);
+        let short = shortfall.of_genes(&sample.pooled) * sample.restated;
+        let microbial_fraction = microbial::fraction(hit, short, matched.coding);
+        let (distance, divergence) =
+            (sample.distance, identity::mean_divergence(&sample.pooled.labelled));
+        let verdict = self.judge(&Findings {
+            observed,
+            matched: &matched,
+            scale,
+            distance,
+            divergence,
+            strays: sample.strays(observed),
+            microbial_fraction,
+        });
         let scale = scale.ok().filter(|_| verdict.gives_copy_numbers());
         let margins = learned.map_or(Margins::UNLEARNED, |learned| learned.margins);
         let copy_number = |ko: &Corrected| {
             let Some(scale) = scale else { return CopyNumber::MISSING };
             let counted = CopyNumber::counted(ko.reads, ko.per_read / scale.depth);
-            let margins = margins.around(counted.value, ko.divergence, distance);
-            counted.with_scale_error(scale.relative_error).widened(margins)
+            (counted.with_scale_error(scale.relative_error))
+                .widened(margins.around(counted.value, ko.divergence, distance))
+                .widened(interval::of_labels(counted.value, matched.filled, matched.missing))
         };
         let has_distance = observed.aligner != Aligner::OtherWithoutIdentity;
-        let genome_size = scale.map_or(f64::NAN, |scale| 1000.0 * observed.fragments / scale.depth);
+        let depth = scale.map_or(f64::NAN, |scale| scale.depth);
         let marker_reads = markers.iter().fold(0.0, |sum, &marker| sum + observed.counts[marker]);
-        let known_if = |is_known: bool, value: f64| if is_known { value } else { f64::NAN };
+        let bases_per_genome = 1000.0 * observed.fragments / depth;
         let estimate = Estimate {
             marker_reads,
-            genome_equivalents: known_if(observed.bases > 0.0, observed.bases / genome_size),
-            // Other aligners list only the reads that hit, so the total is unknown.
-            average_genome_size: known_if(observed.aligner.is_own(), genome_size.round()),
-            microbial_fraction: f64::NAN,
+            depth,
+            genome_equivalents: known_if(observed.bases > 0.0, observed.bases / bases_per_genome),
+            average_genome_size: (microbial_fraction * bases_per_genome).round(),
+            microbial_fraction: known_if(verdict.gives_microbial_fraction(), microbial_fraction),
             distance: known_if(has_distance && marker_reads > 0.0, distance),
             method: match (scale, learned) {
                 (None, _) => Method::None,
@@ -127,72 +168,91 @@ impl Model {
             },
             verdict,
         };
-        (estimate, corrected.iter().map(copy_number).collect())
+        (estimate, sample.kos.iter().map(copy_number).collect())
+    }
+}
+
+impl Sample {
+    fn new(observed: &Observed<'_>, learned: Option<&Learned>, markers: &[usize]) -> Self {
+        let is_marker = |ko: usize| observed.roles[ko] == Role::Marker;
+        let restated = learned.map(|learned| {
+            let sensitive = matches!(observed.aligner, Aligner::Own { sensitive: true, .. });
+            let transfers = [&learned.transfers, &learned.marker_transfers]
+                .map(|transfers| transfers.between(sensitive, observed.searched_length));
+            let restate = |(ko, hits)| transfers[usize::from(is_marker(ko))].apply(hits);
+            observed.hits.iter().enumerate().map(restate).collect::<Vec<_>>()
+        });
+        let hits = restated.as_deref().unwrap_or(observed.hits);
+        let (distance, pooled) = (identity::distance(hits, markers), Pooled::new(hits, markers));
+        let marker_gain = learned.map_or(1.0, |learned| learned.shortfall.of_markers(&pooled));
+        let corrected = hits.iter().enumerate().map(|(ko, hits)| {
+            let found = identity::total(hits);
+            let gain = match learned {
+                _ if is_marker(ko) => marker_gain,
+                Some(learned) if found > 0.0 => {
+                    learned.gain.of(&Evidence::new(hits, distance, learned.families[ko]))
+                }
+                _ => 1.0,
+            };
+            let length = if observed.lengths[ko] > 0.0 { observed.lengths[ko] } else { 1000.0 };
+            // A read that is longer than the gene gives it only a part of its weight.
+            let reads_per_count = (observed.read_length / length).max(1.0);
+            let reads = observed.counts[ko] * reads_per_count;
+            let per_typical_read = gain * 1000.0 / length / reads_per_count;
+            let per_read = if reads > 0.0 { gain * found / reads } else { per_typical_read };
+            Corrected {
+                reads,
+                per_read,
+                per_typical_read,
+                divergence: identity::mean_divergence(hits),
+            }
+        });
+        let made = identity::total(&identity::pool(observed.hits));
+        let restated = if made > 0.0 { identity::total(&pooled.labelled) / made } else { 1.0 };
+        Self { kos: corrected.collect(), distance: distance.mean, pooled, restated }
     }
 
-    fn judge(&self, aligner: Aligner, distance: f64, scale: Scale) -> Verdict {
-        let reach = match &self.0 {
-            State::NoIndex => f64::INFINITY,
-            State::Unlearned => 0.0,
-            State::Learned(learned) => learned.reach,
-        };
-        match aligner {
-            Aligner::OtherWithoutIdentity => Verdict::Unmeasured,
-            _ if distance > reach + TOO_FAR => Verdict::Unlearned,
-            _ if scale.relative_error > SHALLOW => Verdict::Shallow,
-            _ if distance <= NEAR => Verdict::Near,
-            _ if !matches!(self.0, State::Learned(_)) => Verdict::Uncorrected,
-            Aligner::Other => Verdict::Uncorrected,
-            Aligner::Own { default_cutoff: false, .. } => Verdict::OtherCutoff,
-            _ if distance > reach + NEAR => Verdict::Extrapolated,
-            _ => Verdict::Corrected,
+    /// The share of the hits that are distant, with each KO weighted by its squared abundance, as
+    /// it is in a slope against the truth.
+    fn strays(&self, observed: &Observed<'_>) -> f64 {
+        let mut weighted = Histogram::default();
+        for (ko, hits) in self.kos.iter().zip(observed.hits) {
+            identity::add(&mut weighted, hits, ko.reads * ko.per_read);
+        }
+        distant_share(&weighted)
+    }
+
+    fn widespread(&self, observed: &Observed<'_>) -> Widespread {
+        let with = |role: Role| observed.roles.iter().positions(move |&own| own == role);
+        let reads = |role| with(role).map(|ko| self.kos[ko].reads).sum::<f64>();
+        let hits = with(Role::Marker).chain(with(Role::Widespread)).map(|ko| &observed.hits[ko]);
+        let distant = distant_share(&identity::pool(hits));
+        let marker_reads = reads(Role::Marker);
+        let is_measured = observed.aligner != Aligner::OtherWithoutIdentity;
+        Widespread {
+            reads: marker_reads + reads(Role::Widespread),
+            marker_reads,
+            distant: if is_measured { distant } else { 1.0 },
         }
     }
 }
 
-/// The sample's distance, and each KO after any correction.
-fn correct(
-    observed: &Observed<'_>,
-    learned: Option<&Learned>,
-    markers: &[usize],
-) -> (f64, Vec<Corrected>) {
-    let restated = learned.map(|learned| {
-        let sensitive = matches!(observed.aligner, Aligner::Own { sensitive: true, .. });
-        let transfer = learned.transfers.between(sensitive, observed.searched_length);
-        observed.hits.iter().map(|hits| transfer.apply(hits)).collect::<Vec<_>>()
-    });
-    let hits = restated.as_deref().unwrap_or(observed.hits);
-    let distance = identity::distance(hits, markers);
-    let corrected = hits.iter().enumerate().map(|(ko, hits)| {
-        let found = identity::total(hits);
-        let gain = match learned {
-            Some(learned) if found > 0.0 => {
-                learned.gain.of(&Evidence::new(hits, distance, learned.families[ko]))
-            }
-            _ => 1.0,
-        };
-        let length = if observed.lengths[ko] > 0.0 { observed.lengths[ko] } else { 1000.0 };
-        // A read that is longer than the gene gives it only a part of its weight.
-        let reads_per_count = (observed.read_length / length).max(1.0);
-        let reads = observed.counts[ko] * reads_per_count;
-        let per_typical_read = gain * 1000.0 / length / reads_per_count;
-        let per_read = if reads > 0.0 { gain * found / reads } else { per_typical_read };
-        Corrected { reads, per_read, per_typical_read, divergence: identity::mean_divergence(hits) }
-    });
-    (distance.mean, corrected.collect())
+fn distant_share(hits: &Histogram) -> f64 {
+    identity::mean(hits, |divergence| f64::from(u8::from(divergence > DISTANT)))
 }
 
-fn fit_scale(markers: &[usize], corrected: &[Corrected]) -> Result<Scale, Verdict> {
-    if markers.len() < 2 * markers::universal().len() / 3 {
+fn fit_scale(markers: &[usize], kos: &[Corrected], matched: &Matched) -> Result<Scale, Verdict> {
+    let marker = |(&ko, &lacking): (&usize, &f64)| {
+        let Corrected { reads, per_read, per_typical_read, .. } = kos[ko];
+        Marker { abundance: reads * per_read, exposure: 1.0 / per_typical_read, lacking }
+    };
+    let markers: Vec<Marker> = markers.iter().zip(&matched.lacking).map(marker).collect();
+    let usual = markers.iter().filter(|marker| marker.lacking <= scale::MOSTLY);
+    if MARKERS_PER_USED * usual.clone().count() < markers::universal().len() {
         return Err(Verdict::FewMarkers);
     }
-    let marker = |ko: &Corrected| Marker {
-        abundance: ko.reads * ko.per_read,
-        exposure: 1.0 / ko.per_typical_read,
-    };
-    let markers: Vec<Marker> = markers.iter().map(|&ko| marker(&corrected[ko])).collect();
-    if 2 * markers.iter().filter(|marker| marker.abundance > 0.0).count() <= markers.len() {
+    if 2 * usual.clone().filter(|marker| marker.abundance > 0.0).count() <= usual.count() {
         return Err(Verdict::FewMarkerReads);
     }
-    Ok(scale::fit(&markers))
+    Some(scale::fit(&markers)).filter(|scale| scale.depth > 0.0).ok_or(Verdict::FewMarkerReads)
 }

@@ -1,15 +1,15 @@
 //! The factor by which a KO's abundance falls short.
 //!
-//! Let e be a hit's divergence beyond the point where reads start to be lost, and d the distance of
-//! the sample's unknown genomes. log gain is linear in these means over the KO's hits:
+//! Close hits are left as they are, so genomes that are in the reference do not dilute the gain of
+//! the others. Its logarithm is linear in means over the KO's other hits. Let e be a hit's divergence beyond the point where
+//! reads start to be lost, and u the distance of the sample's unknown genomes. The terms are:
 //!
-//! - e and e²;
-//! - d·e and d·min(e, 0.1), alone and times the family's loss and its divergence;
-//! - d²·e and d²·min(e, 0.1), alone and times the family's paralogy.
+//! - e², and e and min(e, 0.1), alone and times u;
+//! - the hit's divergence up to 0.2, times u;
+//! - that and min(e, 0.1), each times four traits of the family: its paralogy, its excess loss, how
+//!   well that is known, and the product of these two.
 //!
-//! So a KO whose hits are all close is left as it is, and family traits fade for a near sample, even
-//! if the index had no close relatives to learn that from. The gain does not depend on the number of
-//! hits, so twice the reads give twice the copies.
+//! The gain does not depend on the number of hits, so twice the reads give twice the copies.
 //!
 //! β solves the weighted Poisson equations Σ w x (truth − found × gain) = 0, with a slight ridge.
 
@@ -19,28 +19,33 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     family::Traits,
-    identity::{self, Distance, Histogram},
+    identity::{self, CLOSE_BINS, Distance, Histogram, LOSS_ONSET},
     mixture::Example,
 };
 
 /// As listed above.
-const TERMS: usize = 12;
+const TERMS: usize = 14;
 type Terms = SVector<f64, TERMS>;
 type Curvature = SMatrix<f64, TERMS, TERMS>;
 
-/// Hits up to this divergence, about 75% identity, are no sign of lost reads.
-const LOSS_ONSET: f64 = 0.22;
-/// The divergence past that point over which the first losses set in.
+/// The divergence past the onset over which the first losses set in.
 const ONSET_WIDTH: f64 = 0.1;
+/// Past this divergence, a hit is surely from an organism that the reference lacks.
+const FOREIGN: f64 = 0.2;
 /// Examples weigh (truth + offset)^power. Power 0 would give the best guess at each copy number,
-/// which shrinks large ones; 1 would be unbiased for large ones at the cost of inflating the rest.
-const WEIGHT_POWER: f64 = 0.6;
+/// which shrinks large ones; 1 would be unbiased for large ones at the cost of inflating the rest. So
+/// the power is this plus the family's paralogy, up to 1.
+const WEIGHT_POWER: f64 = 0.3;
+/// An example that errs by much more than this share pulls no harder, as for a median.
+const BOUNDED_ERROR: f64 = 0.15;
 /// Without it, hits on KOs that a mixture lacks would have no weight.
 const WEIGHT_OFFSET: f64 = 0.3;
 /// A share of each term's curvature, which keeps similar terms from cancelling each other.
 const RIDGE: f64 = 1e-3;
 /// The steps are damped, and this many recover a planted loss to within 2%.
-const ITERATIONS: usize = 8;
+const ITERATIONS: usize = 12;
+/// Errors are bounded only after this many, since at first all are large.
+const PLAIN_ITERATIONS: usize = 3;
 /// Gains stay between 1 and 10.
 const LOG_GAIN_RANGE: (f64, f64) = (0.0, 2.3);
 
@@ -51,22 +56,37 @@ pub(super) struct Evidence {
     pub divergence: f64,
     /// The sample's mean distance.
     pub distance: f64,
+    paralogy: f64,
+    /// The share of the hits that are not close, and to which the terms and the gain apply.
+    far: f64,
     terms: [f64; TERMS],
 }
 
 impl Evidence {
     pub fn new(hits: &Histogram, distance: Distance, family: Traits) -> Self {
-        let mean = |of: fn(f64) -> f64| identity::mean(hits, |x| of((x - LOSS_ONSET).max(0.0)));
-        let (excess, onset, d) = (mean(|e| e), mean(|e| e.min(ONSET_WIDTH)), distance.of_unknown);
-        let [paralogy, loss, divergence] = family.0.map(f64::from);
+        let mut far = *hits;
+        far[..CLOSE_BINS].fill(0.0);
+        let mean = |of: fn(f64) -> f64| identity::mean(&far, |x| of((x - LOSS_ONSET).max(0.0)));
+        let (excess, onset, u) = (mean(|e| e), mean(|e| e.min(ONSET_WIDTH)), distance.of_unknown);
+        let foreign = identity::mean(&far, |x| x.min(FOREIGN)) * u;
+        let [paralogy, loss, known] = family.0.map(f64::from);
         let mut terms = [0.0; TERMS];
-        let (alone, scaled) = terms.split_at_mut(2);
-        alone.copy_from_slice(&[excess, mean(|e| e * e)]);
-        let factors = [d, d * loss, d * divergence, d * d, d * d * paralogy];
-        scaled.copy_from_slice(factors.map(|by| [excess * by, onset * by]).as_flattened());
-        Self { divergence: identity::mean_divergence(hits), distance: distance.mean, terms }
+        let (alone, by_family) = terms.split_at_mut(6);
+        alone.copy_from_slice(&[mean(|e| e * e), excess, onset, excess * u, onset * u, foreign]);
+        let traits = [paralogy, loss, known, loss * known];
+        by_family.copy_from_slice(traits.map(|by| [foreign * by, onset * by]).as_flattened());
+        Self {
+            divergence: identity::mean_divergence(hits),
+            distance: distance.mean,
+            paralogy,
+            far: identity::total(&far) / identity::total(hits).max(f64::MIN_POSITIVE),
+            terms,
+        }
     }
 }
+
+/// An example and its weight.
+type Row<'a> = (&'a Example, f64);
 
 /// The fitted coefficients.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -74,7 +94,7 @@ pub(super) struct Gain(pub [f64; TERMS]);
 
 impl Gain {
     pub fn of(&self, evidence: &Evidence) -> f64 {
-        self.of_terms(&evidence.terms)
+        1.0 + evidence.far * (self.of_terms(&evidence.terms) - 1.0)
     }
 
     fn of_terms(&self, terms: &[f64; TERMS]) -> f64 {
@@ -82,21 +102,36 @@ impl Gain {
         libm::exp(log_gain.clamp(LOG_GAIN_RANGE.0, LOG_GAIN_RANGE.1))
     }
 
-    /// Solves the equations by damped Newton steps.
-    pub fn fit(mixtures: &[Vec<Example>]) -> Self {
-        let weigh = |mixture: &Vec<Example>| -> Vec<([f64; TERMS], f64, f64)> {
-            let hit = mixture.iter().filter(|example| example.found > 0.0);
-            hit.map(|example| {
-                let weight = libm::pow(example.truth + WEIGHT_OFFSET, WEIGHT_POWER);
-                (example.evidence.terms, weight * example.found, weight * example.truth)
-            })
-            .collect()
+    /// The gain that brings single copy numbers closest to the truth.
+    pub fn fit<'a>(examples: impl Iterator<Item = &'a [Example]>) -> Self {
+        let weight = |example: &Example| {
+            let power = (WEIGHT_POWER + example.evidence.paralogy).clamp(0.0, 1.0);
+            libm::pow(example.truth + WEIGHT_OFFSET, power)
         };
-        let rows: Vec<_> = mixtures.par_iter().map(weigh).collect();
+        Self::solve(examples, weight, BOUNDED_ERROR)
+    }
+
+    /// The gain that makes sums of copy numbers right.
+    pub fn fit_totals<'a>(examples: impl Iterator<Item = &'a [Example]>) -> Self {
+        Self::solve(examples, |_| 1.0, f64::INFINITY)
+    }
+
+    /// Solves the equations by damped Newton steps.
+    fn solve<'a>(
+        examples: impl Iterator<Item = &'a [Example]>,
+        weight: impl Fn(&Example) -> f64,
+        bound: f64,
+    ) -> Self {
+        let weigh = |some: &'a [Example]| -> Vec<Row<'a>> {
+            let hit = some.iter().filter(|example| example.evidence.far > 0.0);
+            hit.map(|example| (example, weight(example))).collect()
+        };
+        let rows: Vec<_> = examples.map(weigh).collect();
         let mut gain = Self([0.0; TERMS]);
         let mut ridge = None;
-        for _ in 0..ITERATIONS {
-            let parts: Vec<_> = rows.par_iter().map(|rows| gain.derivatives(rows)).collect();
+        for step in 0..ITERATIONS {
+            let bound = if step < PLAIN_ITERATIONS { f64::INFINITY } else { bound };
+            let parts: Vec<_> = rows.par_iter().map(|rows| gain.derivatives(rows, bound)).collect();
             let (slope, curvature) = (parts.into_iter())
                 .fold((Terms::zeros(), Curvature::zeros()), |sum, part| {
                     (sum.0 + part.0, sum.1 + part.1)
@@ -114,13 +149,18 @@ impl Gain {
     }
 
     /// The residual of the equations, and their curvature midway to the truth, which damps the steps.
-    fn derivatives(&self, rows: &[([f64; TERMS], f64, f64)]) -> (Terms, Curvature) {
+    fn derivatives(&self, rows: &[Row<'_>], bound: f64) -> (Terms, Curvature) {
         let (mut slope, mut curvature) = ([0.0; TERMS], [[0.0; TERMS]; TERMS]);
-        for (terms, found, truth) in rows {
-            let estimate = found * self.of_terms(terms);
+        for &(Example { evidence: Evidence { terms, far, .. }, found, truth }, weight) in rows {
+            let raised = found * far * self.of_terms(terms);
+            let estimate = found * (1.0 - far) + raised;
+            let terms = terms.map(|term| term * raised / estimate);
+            let (error, middle) = (truth - estimate, (truth + estimate) / 2.0);
+            let weight =
+                weight / (1.0 + error * error / (bound * bound * middle * (1.0 + middle))).sqrt();
             for (i, &term) in terms.iter().enumerate() {
-                slope[i] += term * (truth - estimate);
-                let weight = term * (truth + estimate) / 2.0;
+                slope[i] += weight * term * error;
+                let weight = weight * term * middle;
                 curvature[i].iter_mut().zip(terms).for_each(|(sum, other)| *sum += weight * other);
             }
         }
@@ -142,15 +182,15 @@ mod tests {
                 Traits([0.0, trait_, 0.3]),
             )
         };
-        let planted = |e: &Evidence| libm::exp(2.0 * e.terms[0] + 3.0 * e.terms[4]);
+        let planted = |e: &Evidence| libm::exp(2.0 * e.terms[1] + 3.0 * e.terms[9]);
         let examples = itertools::iproduct!(0..12, 0..300).map(|(bin, step)| {
             let evidence = evidence(bin, step as f32 / 150.0);
             Example { evidence, found: 1.0 / planted(&evidence), truth: 1.0 }
         });
-        let gain = Gain::fit(&[examples.collect()]);
+        let gain = Gain::fit([&Vec::from_iter(examples)[..]].into_iter());
         for test in [evidence(7, 0.2), evidence(10, 1.7)] {
             assert!((gain.of(&test) / planted(&test) - 1.0).abs() < 0.02);
         }
-        assert_eq!(gain.of(&evidence(5, 1.0)), 1.0);
+        assert_eq!(gain.of(&evidence(1, 1.0)), 1.0);
     }
 }

@@ -7,6 +7,14 @@ const WIDTH: f64 = 0.05;
 /// Differences up to this share are taken for sequencing errors.
 const ERROR_ALLOWANCE: f64 = 0.04;
 
+/// Perfect hits and those with a sequencing error lie in this many bins. Every search finds them.
+pub(super) const CLOSE_BINS: usize = 2;
+/// Below this mean divergence, the few distant hits on the markers are mostly strays.
+const STRAY_DISTANCE: f64 = 0.01;
+
+/// Hits up to this divergence, about 75% identity, are no sign of lost reads.
+pub(super) const LOSS_ONSET: f64 = 0.22;
+
 /// Abundance by bin of identity.
 pub(super) type Histogram = [f64; BINS];
 
@@ -34,6 +42,12 @@ pub(super) fn add(sum: &mut Histogram, hits: &Histogram, factor: f64) {
     sum.iter_mut().zip(hits).for_each(|(sum, hits)| *sum += factor * hits);
 }
 
+pub(super) fn pool<'a>(all: impl IntoIterator<Item = &'a Histogram>) -> Histogram {
+    let mut pooled = Histogram::default();
+    all.into_iter().for_each(|hits| add(&mut pooled, hits, 1.0));
+    pooled
+}
+
 /// The mean over the hits of a function of their divergence; zero without hits.
 pub(super) fn mean(hits: &Histogram, of: impl Fn(f64) -> f64) -> f64 {
     let sum: f64 = hits.iter().enumerate().map(|(bin, weight)| weight * of(divergence(bin))).sum();
@@ -49,15 +63,15 @@ pub(super) fn mean_divergence(hits: &Histogram) -> f64 {
 pub(super) struct Distance {
     /// Their mean divergence.
     pub mean: f64,
-    /// The same, weighted by divergence. Genomes that are in the reference do not dilute it.
+    /// The same, weighted by divergence. Genomes that are in the reference do not dilute it, but it
+    /// falls to 0 as they come to be all of the sample.
     pub of_unknown: f64,
 }
 
 pub(super) fn distance(hits: &[Histogram], markers: &[usize]) -> Distance {
-    let mut pooled = Histogram::default();
-    markers.iter().for_each(|&marker| add(&mut pooled, &hits[marker], 1.0));
+    let pooled = pool(markers.iter().map(|&marker| &hits[marker]));
     let (first, second) = (mean_divergence(&pooled), mean(&pooled, |x| x * x));
-    Distance { mean: first, of_unknown: second / first.max(f64::MIN_POSITIVE) }
+    Distance { mean: first, of_unknown: second / first.max(STRAY_DISTANCE) }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@
 use musicc_core::stats::summary::quantile;
 use serde::{Deserialize, Serialize};
 
-use super::{gain::Gain, mixture::Example};
+use super::{gain::Gain, mixture::Mixture};
 
 /// The 97.5th percentile of the standard normal distribution.
 const Z: f64 = 1.959_964;
@@ -61,9 +61,9 @@ impl Margins {
     /// about what broad references of real genomes give.
     pub const UNLEARNED: Self = Self([1.0, 2.0]);
 
-    pub fn fit(mixtures: &[Vec<Example>], gain: &Gain) -> Self {
+    pub fn fit(mixtures: &[Mixture], gain: &Gain) -> Self {
         let mut errors = [Vec::new(), Vec::new()];
-        for example in mixtures.iter().flatten() {
+        for example in mixtures.iter().flat_map(|mixture| &mixture.examples) {
             let value = example.found * gain.of(&example.evidence);
             let [below, above] =
                 shape(value, example.evidence.divergence, example.evidence.distance);
@@ -78,6 +78,19 @@ impl Margins {
         [self.0[0] * below, self.0[1] * above]
     }
 }
+
+/// The error that comes from labels: a `filled` share of them that was filled in, and a `missing` one.
+pub(super) fn of_labels(value: f64, filled: f64, missing: f64) -> [f64; 2] {
+    let (filled, missing) = (filled.min(1.0), missing.min(1.0));
+    [
+        FILLED[0] * filled * value.sqrt(),
+        (FILLED[1] * filled + MISSING * missing) * (1.0 + value).sqrt(),
+    ]
+}
+
+/// The sizes of those errors, which cover about 95% of values when labels are dropped at random.
+const FILLED: [f64; 2] = [0.5, 1.5];
+const MISSING: f64 = 2.0;
 
 /// Perfect hits have a shape of zero, by which no error can be divided.
 const MIN_SHAPE: f64 = 0.01;

@@ -9,20 +9,19 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    identity::{self, BINS, Histogram},
-    trial::{Reference, Trial},
+    identity::{self, BINS, CLOSE_BINS, Histogram},
+    reference::Reference,
+    trial::Trial,
     windows::{self, Window, bin_of},
 };
-use crate::search::{Searcher, Settings, WINDOW_BASES};
+use crate::search::WINDOW_BASES;
 
 /// The lengths, in residues, between which matrices are interpolated.
-const LENGTHS: [usize; 6] = [16, 24, windows::RESIDUES, 41, 49, WINDOW_BASES / 3];
+const LENGTHS: [usize; 7] = [16, 19, 24, windows::RESIDUES, 41, 49, WINDOW_BASES / 3];
 /// The places that are searched, over all trials.
 const PLACES: usize = 6400;
 /// Each bin starts with this many hits that stay in it, which steadies the rarely hit ones.
 const PRIOR_HITS: f64 = 4.0;
-/// Perfect hits and those with a sequencing error, which every search finds, stay as they are.
-const CLOSE_BINS: usize = 2;
 
 /// For each bin of the hits at hand, the standard hits that one of them stands for.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -36,17 +35,20 @@ pub(super) struct Transfers([[Transfer; LENGTHS.len()]; 2]);
 type Found = (usize, f64);
 
 impl Transfers {
-    pub fn learn(reference: &Reference<'_>, trials: &[Trial]) -> Self {
+    /// Learns on the proteins that `is_wanted` picks.
+    pub fn learn(
+        reference: &Reference<'_>,
+        trials: &[Trial],
+        is_wanted: impl Fn(u32) -> bool + Sync,
+    ) -> Self {
         let index = reference.index;
         let search = |trial: &Trial| {
-            let genes = reference.labelled(trial.genome);
+            let genes = reference.proteins(trial.portion).filter(|&protein| is_wanted(protein));
             let all = genes.flat_map(|p| windows::tile(index, p, usize::MAX)).collect_vec();
             let step = (all.len() * trials.len()).div_ceil(PLACES).max(1);
             let places: Vec<Window> = all.into_iter().step_by(step).collect();
             [false, true].map(|sensitive| {
-                let mut searcher =
-                    Searcher::new(index, Settings { sensitive, ..Settings::default() });
-                searcher.exclude(&trial.excluded);
+                let mut searcher = trial.left_out.searcher(index, sensitive);
                 LENGTHS.map(|length| {
                     let mut found: Vec<Found> = vec![(0, 0.0); places.len()];
                     windows::search(index, &mut searcher, &places, length, |at, hit, share| {

@@ -1,13 +1,15 @@
-//! Leave-out trials: what the reference would make of one of its own genomes, if it lacked it.
+//! Leave-out trials: what the reference would make of one of its own organisms, if it lacked it.
 
 use itertools::Itertools;
-use musicc_core::{markers, random, stats::summary::median};
+use musicc_core::{random, stats::summary::median};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{
     MIN_GENOMES,
-    identity::{self, Histogram},
+    identity::{self, Distance, Histogram},
+    reference::{Portion, Reference},
     windows::{self, Window, bin_of},
 };
 use crate::{
@@ -15,7 +17,7 @@ use crate::{
     search::{Searcher, Settings},
 };
 
-/// A tenth of the genomes are tried, within these bounds, so that learning does not grow with the
+/// A tenth of the organisms are tried, within these bounds, so that learning does not grow with the
 /// reference as building does.
 const TRIALS: (usize, usize) = (32, 256);
 /// The most windows on a gene with a KO, and on one without, which matters only by hitting others.
@@ -29,24 +31,21 @@ const MAX_WIDENINGS: usize = 16;
 const MIN_MARKER_RECALL: f64 = 0.4;
 /// Widening stops a little short of that, since its probes are few.
 const WIDENING_RECALL: f64 = 1.25 * MIN_MARKER_RECALL;
+/// A catalogue's protein is left out with those that match this many of its residues at this
+/// identity, and which are thus of its species.
+const CLUSTER: (usize, f64) = (60, 0.97);
+/// A search finds only the closest of them, so it is repeated this often.
+const CLUSTER_ROUNDS: usize = 3;
 
-/// The index, by genome.
-pub(super) struct Reference<'a> {
-    pub index: &'a Index,
-    markers: &'a [usize],
-    proteins: Vec<Vec<u32>>,
-    /// The genomes that have about one set of markers: not fragments, nor pooled proteins.
-    pub whole: Vec<u32>,
-}
-
-/// One genome searched against the others, at a depth that would give each gene an abundance of 1.
+/// One organism searched against the others, at a depth that would give each gene an abundance of 1.
 pub(super) struct Trial {
-    pub genome: u32,
-    /// The genome and any relatives that were left out.
-    pub excluded: Vec<u32>,
-    /// Whether enough of its markers were found for it to stand in for a sample.
-    pub finds_markers: bool,
-    pub distance: f64,
+    pub portion: Portion,
+    pub is_genome: bool,
+    pub left_out: LeftOut,
+    pub distance: Distance,
+    /// The codons of all its genes, and those of them that hit any protein.
+    pub codons: f64,
+    pub codons_hit: f64,
     /// The KOs that it has or that it hit.
     pub kos: Vec<KoHits>,
 }
@@ -58,112 +57,135 @@ pub(super) struct KoHits {
     pub hits: Histogram,
 }
 
-impl<'a> Reference<'a> {
-    pub fn new(index: &'a Index, markers: &'a [usize]) -> Self {
-        let mut proteins = vec![Vec::new(); index.genome_count()];
-        (0..index.protein_count() as u32)
-            .for_each(|p| proteins[index.genome_of(p) as usize].push(p));
-        let mut reference = Self { index, markers, proteins, whole: Vec::new() };
-        let set_size = markers::universal().len();
-        let is_whole = |&genome: &u32| {
-            let copies = reference.copies(genome);
-            let singles = markers.iter().filter(|&&marker| copies[marker] == 1.0).count();
-            2 * singles >= set_size
+/// The organism of a trial, with its relatives.
+pub(super) enum LeftOut {
+    Genomes(Vec<u32>),
+    Proteins(FxHashSet<u32>),
+}
+
+impl LeftOut {
+    /// A search of the rest.
+    pub fn searcher<'a>(&'a self, index: &'a Index, sensitive: bool) -> Searcher<'a> {
+        let mut searcher = Searcher::new(index, Settings { sensitive, ..Settings::default() });
+        match self {
+            Self::Genomes(genomes) => searcher.exclude(genomes),
+            Self::Proteins(proteins) => searcher.ignore(|protein| proteins.contains(&protein)),
+        }
+        searcher
+    }
+}
+
+/// The trials in which enough markers were found for them to stand in for a sample.
+pub(super) fn all(reference: &Reference<'_>) -> Vec<Trial> {
+    let mut portions = reference.portions();
+    if portions.len() < MIN_GENOMES {
+        return Vec::new();
+    }
+    portions.shuffle(&mut random::stream(1, "calibration trials", &[]));
+    portions.truncate((portions.len() / 10).clamp(TRIALS.0, TRIALS.1));
+    let trial = |(turn, portion): (usize, Portion)| {
+        let left_out = match reference.is_genome(portion.genome) {
+            true => relatives(reference, portion, DISTANCES[turn % DISTANCES.len()]),
+            false => clusters(reference, portion),
         };
-        let whole = (0..index.genome_count() as u32).into_par_iter().filter(is_whole).collect();
-        reference.whole = whole;
-        reference
-    }
+        Trial::new(reference, portion, left_out)
+    };
+    portions.into_par_iter().enumerate().with_max_len(1).filter_map(trial).collect()
+}
 
-    /// A genome's copies of each KO.
-    pub fn copies(&self, genome: u32) -> Vec<f64> {
-        let mut copies = vec![0.0; self.index.kos().len()];
-        for &protein in &self.proteins[genome as usize] {
-            self.index.kos_of(protein).iter().for_each(|&ko| copies[ko as usize] += 1.0);
-        }
-        copies
-    }
-
-    /// A genome's proteins that have a KO.
-    pub fn labelled(&self, genome: u32) -> impl Iterator<Item = u32> {
-        let proteins = self.proteins[genome as usize].iter().copied();
-        proteins.filter(|&protein| !self.index.kos_of(protein).is_empty())
-    }
-
-    pub fn trials(&self) -> Vec<Trial> {
-        if self.whole.len() < MIN_GENOMES {
-            return Vec::new();
-        }
-        let mut genomes = self.whole.clone();
-        genomes.shuffle(&mut random::stream(1, "calibration trials", &[]));
-        genomes.truncate((genomes.len() / 10).clamp(TRIALS.0, TRIALS.1));
-        let trial = |(turn, genome)| self.trial(genome, DISTANCES[turn % DISTANCES.len()]);
-        genomes.into_par_iter().enumerate().with_max_len(1).map(trial).collect()
-    }
-
-    fn trial(&self, genome: u32, wanted_distance: f64) -> Trial {
-        let mut searcher = Searcher::new(self.index, Settings::default());
-        let excluded = self.relatives(&mut searcher, genome, wanted_distance);
-        searcher.exclude(&excluded);
-        let tile = |&protein: &u32| {
-            let labelled = !self.index.kos_of(protein).is_empty();
+impl Trial {
+    fn new(reference: &Reference<'_>, portion: Portion, left_out: LeftOut) -> Option<Self> {
+        let index = reference.index;
+        let tile = |protein: u32| {
+            let labelled = reference.is_labelled(protein);
             let at_most = if labelled { WINDOWS_PER_GENE.0 } else { WINDOWS_PER_GENE.1 };
-            windows::tile(self.index, protein, at_most)
+            windows::tile(index, protein, at_most)
         };
-        let tiles: Vec<Window> = self.proteins[genome as usize].iter().flat_map(tile).collect();
-        let mut hits = vec![Histogram::default(); self.index.kos().len()];
-        windows::search(self.index, &mut searcher, &tiles, windows::RESIDUES, |at, hit, share| {
-            let codons = f64::from(self.index.protein_length(hit.protein) + 1);
-            for &ko in self.index.kos_of(hit.protein) {
+        let tiles: Vec<Window> = reference.proteins(portion).flat_map(tile).collect();
+        let (mut hits, mut codons_hit) = (vec![Histogram::default(); index.kos().len()], 0.0);
+        let mut searcher = left_out.searcher(index, false);
+        windows::search(index, &mut searcher, &tiles, windows::RESIDUES, |at, hit, share| {
+            codons_hit += share * tiles[at].codons;
+            let codons = f64::from(index.gene_length(hit.protein) + 1);
+            for &ko in index.kos_of(hit.protein) {
                 hits[ko as usize][bin_of(hit)] += share * tiles[at].codons / codons;
             }
         });
-        let mut on_markers = self.markers.iter().map(|&m| identity::total(&hits[m])).collect_vec();
-        let finds_markers = median(&mut on_markers) >= MIN_MARKER_RECALL;
-        let distance = identity::distance(&hits, self.markers).mean;
-        let kos = (self.copies(genome).into_iter().zip(hits).enumerate())
-            .filter(|(_, (copies, hits))| copies + identity::total(hits) > 0.0)
-            .map(|(ko, (copies, hits))| KoHits { ko, copies, hits });
-        Trial { genome, excluded, finds_markers, distance, kos: kos.collect() }
+        drop(searcher);
+        let copies = reference.copies(reference.proteins(portion));
+        let recall = |marker: &usize| Some(identity::total(&hits[*marker]) / copies.get(marker)?);
+        let finds_markers = median(&mut reference.markers.iter().filter_map(recall).collect_vec())
+            >= MIN_MARKER_RECALL;
+        let distance = identity::distance(&hits, &reference.markers);
+        let kos = (hits.into_iter().enumerate())
+            .map(|(ko, hits)| KoHits { ko, copies: copies.get(&ko).copied().unwrap_or(0.0), hits })
+            .filter(|seen| seen.copies + identity::total(&seen.hits) > 0.0);
+        let codons = tiles.iter().map(|tile| tile.codons).sum();
+        finds_markers.then(|| Self {
+            portion,
+            is_genome: reference.is_genome(portion.genome),
+            left_out,
+            distance,
+            codons,
+            codons_hit,
+            kos: kos.collect(),
+        })
     }
+}
 
-    /// The genome, and as many of its nearest relatives as put it at the wanted distance.
-    fn relatives(&self, searcher: &mut Searcher<'_>, genome: u32, wanted: f64) -> Vec<u32> {
-        let is_marker = |&protein: &u32| {
-            self.index.kos_of(protein).iter().any(|&ko| self.markers.contains(&(ko as usize)))
-        };
-        let marker_genes = self.labelled(genome).filter(is_marker);
-        let probes = marker_genes.flat_map(|p| windows::tile(self.index, p, 2)).collect_vec();
-        let mut excluded = vec![genome];
-        let mut last_with_hits = 1;
-        for _ in 0..MAX_WIDENINGS {
-            searcher.exclude(&excluded);
-            let (mut pooled, mut by_genome) =
-                (Histogram::default(), vec![0.0; self.proteins.len()]);
-            windows::search(self.index, searcher, &probes, windows::RESIDUES, |_, hit, share| {
-                pooled[bin_of(hit)] += share;
-                by_genome[self.index.genome_of(hit.protein) as usize] += share;
-            });
-            let mut remaining = identity::total(&pooled);
-            if remaining < WIDENING_RECALL * probes.len() as f64 {
-                break;
-            }
-            last_with_hits = excluded.len();
-            if identity::mean_divergence(&pooled) >= wanted {
-                break;
-            }
-            // Next, leave out the genomes that took half of the hits.
-            let half = remaining / 2.0;
-            let nearest = by_genome.into_iter().zip(0..).sorted_by(|a, b| b.0.total_cmp(&a.0));
-            for (weight, relative) in nearest {
-                if remaining <= half {
-                    break;
-                }
-                excluded.push(relative);
-                remaining -= weight;
-            }
+/// A genome, and as many of its nearest relatives as put it at the wanted distance.
+fn relatives(reference: &Reference<'_>, portion: Portion, wanted: f64) -> LeftOut {
+    let index = reference.index;
+    let marker_genes = reference.proteins(portion).filter(|&protein| reference.is_marker(protein));
+    let probes = marker_genes.flat_map(|p| windows::tile(index, p, 2)).collect_vec();
+    let (mut searcher, mut excluded) =
+        (Searcher::new(index, Settings::default()), vec![portion.genome]);
+    let mut last_with_hits = 1;
+    for _ in 0..MAX_WIDENINGS {
+        searcher.exclude(&excluded);
+        let (mut pooled, mut by_genome) = (Histogram::default(), vec![0.0; index.genome_count()]);
+        windows::search(index, &mut searcher, &probes, windows::RESIDUES, |_, hit, share| {
+            pooled[bin_of(hit)] += share;
+            by_genome[index.genome_of(hit.protein) as usize] += share;
+        });
+        let mut remaining = identity::total(&pooled);
+        if remaining < WIDENING_RECALL * probes.len() as f64 {
+            break;
         }
-        excluded.truncate(last_with_hits);
-        excluded
+        last_with_hits = excluded.len();
+        if identity::mean_divergence(&pooled) >= wanted {
+            break;
+        }
+        // Next, leave out the genomes that took half of the hits.
+        let half = remaining / 2.0;
+        let nearest = by_genome.into_iter().zip(0..).sorted_by(|a, b| b.0.total_cmp(&a.0));
+        for (weight, relative) in nearest {
+            if remaining <= half {
+                break;
+            }
+            excluded.push(relative);
+            remaining -= weight;
+        }
     }
+    excluded.truncate(last_with_hits);
+    LeftOut::Genomes(excluded)
+}
+
+/// A portion of a catalogue, and the other copies of its genes.
+fn clusters(reference: &Reference<'_>, portion: Portion) -> LeftOut {
+    let (index, (residues, least_identity)) = (reference.index, CLUSTER);
+    let mut proteins: FxHashSet<u32> = reference.proteins(portion).collect();
+    let mut probes =
+        reference.proteins(portion).flat_map(|p| windows::tile(index, p, 2)).collect_vec();
+    for _ in 0..CLUSTER_ROUNDS {
+        let (mut searcher, mut copies) = (Searcher::new(index, Settings::default()), Vec::new());
+        searcher.ignore(|protein| proteins.contains(&protein));
+        windows::search(index, &mut searcher, &probes, residues, |at, hit, _| {
+            copies.extend((hit.identity() >= least_identity).then_some((at, hit.protein)));
+        });
+        drop(searcher);
+        probes = copies.iter().map(|&(at, _)| at).dedup().map(|at| probes[at]).collect();
+        proteins.extend(copies.into_iter().map(|(_, protein)| protein));
+    }
+    LeftOut::Proteins(proteins)
 }

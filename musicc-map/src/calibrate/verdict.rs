@@ -29,8 +29,20 @@ impl Method {
 pub enum Verdict {
     /// The sample's genomes, or close relatives, are in the reference.
     Near,
+    /// The same, and much of its DNA is not microbial.
+    NearWithHost,
+    /// The sample is near, but its scale may be a few percent off by chance.
+    FewReads,
+    /// The sample is near, but its most abundant KOs have many distant hits.
+    Strays,
     /// The sample is no farther from the reference than what the index learned from.
     Corrected,
+    /// The same, and much of its DNA is not microbial.
+    CorrectedWithHost,
+    /// Many of the labels of the sample's genomes come from their homologs.
+    FilledLabels,
+    /// The sample's genomes lack many of their labels in the reference.
+    MissingLabels,
     /// The sample is farther from the reference than what the index learned from.
     Extrapolated,
     /// The sample is not close to the reference, and nothing was corrected.
@@ -42,10 +54,26 @@ pub enum Verdict {
     Unmeasured,
     /// The markers have so few reads that the sample's scale is uncertain.
     Shallow,
+    /// The same, because most of its DNA is not microbial.
+    ShallowForHost,
+    /// Many reads run into an adapter.
+    Adapters,
+    /// Many reads have an insertion or a deletion.
+    Indels,
     /// Refused: the sample is far from a reference that had nothing to learn from.
     Unlearned,
     /// Refused: too few markers have reads.
     FewMarkerReads,
+    /// Refused: the same, because most of the DNA is not microbial.
+    MostlyHost,
+    /// Refused: too many reads run into an adapter.
+    ManyAdapters,
+    /// Refused: too many reads have an insertion or a deletion.
+    ManyIndels,
+    /// Refused: many reads are of ribosomal RNA.
+    Ribosomal,
+    /// Refused: the markers differ in depth as those of DNA do not.
+    UnevenMarkers,
     /// Refused: the reference holds too few markers.
     FewMarkers,
 }
@@ -54,14 +82,10 @@ impl Verdict {
     /// One word for `summary.tsv`: `high`, `medium`, `low`, or `none` if there are no copy numbers.
     pub fn reliability(self) -> &'static str {
         match self {
-            Self::Near => "high",
-            Self::Corrected => "medium",
-            Self::Extrapolated
-            | Self::Uncorrected
-            | Self::OtherCutoff
-            | Self::Unmeasured
-            | Self::Shallow => "low",
-            Self::Unlearned | Self::FewMarkerReads | Self::FewMarkers => "none",
+            _ if self <= Self::NearWithHost => "high",
+            _ if !self.calls_for_care() => "medium",
+            _ if self.gives_copy_numbers() => "low",
+            _ => "none",
         }
     }
 
@@ -71,6 +95,49 @@ impl Verdict {
             Self::Near => "the sample is close to the reference",
             Self::Corrected => {
                 "the reference lacks some of the sample's genomes, and missed reads were estimated"
+            }
+            Self::NearWithHost => {
+                "the sample is close to the reference; its non-microbial DNA, such as a host's, is left out of the genome size"
+            }
+            Self::FewReads => "the sample is close to the reference, but has few microbial reads",
+            Self::Strays => {
+                "the sample is close to the reference, but its most abundant KOs have many distant \
+                 hits, as from a strain's own genes or the remnants of transposons"
+            }
+            Self::CorrectedWithHost => {
+                "the reference lacks some of the sample's genomes, and missed reads were \
+                 estimated; its non-microbial DNA, such as a host's, is left out of the genome size"
+            }
+            Self::FilledLabels => {
+                "many of the labels of the sample's genomes were filled in from their homologs"
+            }
+            Self::MissingLabels => {
+                "the sample's genomes lack many of their labels in the reference, so expect \
+                 underestimates; convert the index with `musicc index`, which fills them in"
+            }
+            Self::ShallowForHost => {
+                "few reads hit the marker genes, because most of the DNA is not microbial; deplete \
+                 the host's DNA, or sequence deeper"
+            }
+            Self::MostlyHost => {
+                "too few of the marker genes have reads, and most reads match no protein, as those \
+                 of a host do not; deplete its DNA, or sequence deeper"
+            }
+            Self::Adapters | Self::ManyAdapters => {
+                "many reads run into an adapter, and so seem far from the reference; trim them, as \
+                 with fastp or cutadapt"
+            }
+            Self::Indels | Self::ManyIndels => {
+                "many reads match only in part, as noisy long reads do, whose insertions and \
+                 deletions shift the frame; use short, high-fidelity or corrected reads"
+            }
+            Self::Ribosomal => {
+                "many reads are of ribosomal RNA, so this is RNA or amplicons, and not shotgun DNA; \
+                 use abundance.tsv for RNA"
+            }
+            Self::UnevenMarkers => {
+                "the single-copy markers differ widely in depth, as they do in RNA, or among archaea \
+                 that the reference lacks; use abundance.tsv for RNA"
             }
             Self::Extrapolated => {
                 "the sample is farther from the reference than the reference's genomes are from \
@@ -114,6 +181,11 @@ impl Verdict {
 
     /// Whether the user should be told.
     pub fn calls_for_care(self) -> bool {
-        self > Self::Corrected
+        self > Self::FilledLabels
+    }
+
+    /// Whether reads without a hit can be told from those that the reference or the search missed.
+    pub(super) fn gives_microbial_fraction(self) -> bool {
+        self.gives_copy_numbers() || matches!(self, Self::FewMarkerReads | Self::MostlyHost)
     }
 }

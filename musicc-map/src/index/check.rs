@@ -30,7 +30,10 @@ pub(super) fn faulty_part(index: &Index) -> Option<&'static str> {
 fn sizes(index: &Index) -> bool {
     let bytes = |section| index.section::<u8>(section).len();
     let words = [Section::Landmarks, Section::Buckets, Section::Signatures, Section::Positions];
+    let entries = bytes(Section::Proteins) / size_of::<Entry>();
     bytes(Section::Proteins).is_multiple_of(size_of::<Entry>())
+        && (index.gene_lengths.is_empty() || index.gene_lengths.len() + 1 == entries)
+        && !index.gene_lengths.contains(&u32::MAX)
         && words.into_iter().all(|section| bytes(section).is_multiple_of(size_of::<u32>()))
 }
 

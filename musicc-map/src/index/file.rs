@@ -14,7 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut, cast_slice, cast_slice_mut, try_cast_slice};
 use musicc_core::{Cause, Error, Result};
 use rayon::prelude::*;
 
@@ -109,7 +109,7 @@ pub(super) fn open(path: &Path) -> Result<Index> {
     if file != checksum {
         return Err(source.damaged("its checksum is wrong"));
     }
-    let [sections @ .., catalog, calibration, lineages] = parts;
+    let [sections @ .., catalog, first_calibration, lineages, calibration, gene_lengths] = parts;
     let catalog = serde_json::from_slice(catalog.get())
         .map_err(|_| source.damaged("its catalog is unreadable"))?;
     let lineages = match lineages.get() {
@@ -117,9 +117,16 @@ pub(super) fn open(path: &Path) -> Result<Index> {
         json => serde_json::from_slice(json)
             .map_err(|_| source.damaged("its lineages are unreadable"))?,
     };
-    let calibration = calibration.get().to_vec();
-    let index =
-        Index { sections, catalog, calibration, lineages, checksum: reference, source: None };
+    let gene_lengths = try_cast_slice(gene_lengths.get::<u8>())
+        .map_err(|_| source.damaged("its gene lengths are unreadable"))?;
+    let index = Index {
+        gene_lengths: gene_lengths.to_vec(),
+        first_calibration: first_calibration.get().to_vec(),
+        calibration: calibration.get().to_vec(),
+        lineages,
+        checksum: reference,
+        ..Index::new(sections, catalog)
+    };
     match check::faulty_part(&index) {
         Some(part) => Err(source.damaged(&format!("its {part} are inconsistent"))),
         None => Ok(Index { source: Some(source), ..index }),

@@ -12,10 +12,13 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{Index, SECTIONS};
 
 pub(super) const CATALOG: usize = SECTIONS;
-pub(super) const CALIBRATION: usize = SECTIONS + 1;
+/// What release 0.1.0 learned. It is never read, but its tallies name a checksum that includes it.
+pub(super) const FIRST_CALIBRATION: usize = SECTIONS + 1;
 pub(super) const LINEAGES: usize = SECTIONS + 2;
+pub(super) const CALIBRATION: usize = SECTIONS + 3;
+pub(super) const GENE_LENGTHS: usize = SECTIONS + 4;
 /// How many parts this release knows.
-pub(super) const PARTS: usize = SECTIONS + 3;
+pub(super) const PARTS: usize = SECTIONS + 5;
 
 /// A checksum is the XXH3 of the hashes of blocks of this size, so that all cores share the work.
 pub(super) const BLOCK_BYTES: usize = 4 << 20;
@@ -25,6 +28,8 @@ pub(super) fn of(index: &Index) -> [Cow<'_, [u8]>; PARTS] {
     let plain = "it holds only strings and numbers";
     std::array::from_fn(|part| match part {
         CATALOG => serde_json::to_vec(&index.catalog).expect(plain).into(),
+        FIRST_CALIBRATION => Cow::Borrowed(&index.first_calibration[..]),
+        GENE_LENGTHS => Cow::Borrowed(cast_slice(&index.gene_lengths)),
         CALIBRATION => Cow::Borrowed(&index.calibration[..]),
         LINEAGES if index.lineages.is_empty() => Cow::default(),
         LINEAGES => serde_json::to_vec(&index.lineages).expect(plain).into(),
@@ -47,7 +52,7 @@ impl Checksums {
             let hash = |block| xxh3_64_with_seed(block, number as u64);
             let hashes: Vec<u64> = part.par_chunks(BLOCK_BYTES).map(hash).collect();
             file.extend(&hashes);
-            if number != LINEAGES {
+            if !matches!(number, LINEAGES | CALIBRATION) {
                 reference.extend(&hashes);
             }
         }

@@ -8,7 +8,7 @@ use super::{Mapper, worker::Mapped};
 use crate::{
     input::{Batch, Mate},
     search::Searcher,
-    tally::{Census, Fates, Totals, Vote},
+    tally::{Census, Fates, Role, Totals, Vote},
 };
 
 impl Mapper<'_> {
@@ -22,7 +22,7 @@ impl Mapper<'_> {
         chunks: usize,
         fill: impl Fn(usize, &mut Batch) -> Vec<Vote> + Sync,
     ) -> Fates {
-        let next = AtomicUsize::new(0);
+        let (next, empty) = (AtomicUsize::new(0), self.empty_tally());
         let run = |_| {
             let (mut census, mut batch) = (Census::default(), Batch::default());
             let mut searcher = Searcher::new(self.index, self.settings);
@@ -30,24 +30,29 @@ impl Mapper<'_> {
             for chunk in numbers.take_while(|&chunk| chunk < chunks) {
                 batch.clear();
                 let votes = fill(chunk, &mut batch);
-                count(&Mapped::search(self.index, &mut searcher, &batch), &votes, &mut census);
+                count(
+                    &Mapped::search(self.index, &mut searcher, &batch),
+                    &votes,
+                    empty.roles(),
+                    &mut census,
+                );
             }
             census
         };
         let threads = (0..rayon::current_num_threads().min(chunks)).into_par_iter();
         let parts: Vec<_> = threads.with_max_len(1).map(run).collect();
         let sum = earlier.map(Census::of).into_iter().chain(parts).reduce(Census::merge);
-        sum.unwrap_or_default().finish(&self.empty_tally())
+        sum.unwrap_or_default().finish(&empty)
     }
 }
 
-fn count(mapped: &Mapped<'_>, votes: &[Vote], census: &mut Census) {
+fn count(mapped: &Mapped<'_>, votes: &[Vote], roles: &[Role], census: &mut Census) {
     let (mut totals, mut credits, mut votes) = (Totals::default(), Vec::new(), votes.iter());
     for (read, pieces) in mapped.reads() {
         mapped.add(read, pieces, &mut totals, &mut |credit| credits.push(credit));
         if mapped.batch.mate(read) != Mate::First {
             let vote = *votes.next().expect("each fragment has a vote");
-            census.vote(&std::mem::take(&mut totals), &mut credits, vote);
+            census.vote(&std::mem::take(&mut totals), &mut credits, roles, vote);
             credits.clear();
         }
     }

@@ -19,7 +19,7 @@ pub(super) struct Worker<'a> {
     index: &'a Index,
     searcher: Searcher<'a>,
     tally: Tally,
-    /// Present if the genomes that reads hit are recorded.
+    /// Present for real reads, which are also screened for adapters and rRNA.
     gatherer: Option<RefCell<Gatherer>>,
 }
 
@@ -58,6 +58,7 @@ impl<'a> Worker<'a> {
             mapped.reads().for_each(|(read, pieces)| mapped.add(read, pieces, totals, &mut credit));
             return mapped;
         };
+        mapped.queries.iter().for_each(|bases| totals.symptoms.screen(bases));
         let trace = |Piece { weight, hits, .. }: &Piece<'_>| {
             if let Some(first) = hits.first() {
                 let genomes = hits.iter().map(|hit| index.genome_of(hit.protein));
@@ -109,6 +110,7 @@ impl<'a> Mapped<'a> {
             if miss != Some(Miss::TooShort) {
                 totals.add_search(bases.min(WINDOW_BASES));
             }
+            hits.first().inspect(|hit| totals.symptoms.add_hit(hit));
             match miss {
                 Some(miss) => totals.add_miss(weight, miss),
                 None => totals.add_hits(
@@ -165,7 +167,8 @@ fn read_weight(mate: Mate) -> Weight {
 fn to_match<'a>(index: &'a Index, hit: &Hit) -> Match<'a> {
     Match {
         kos: index.kos_of(hit.protein),
-        effective_length: gene_bases(index.protein_length(hit.protein).into()),
+        effective_length: gene_bases(index.gene_length(hit.protein).into()),
+        genome: Some(index.genome_of(hit.protein)),
         identity: hit.identity(),
     }
 }

@@ -9,6 +9,8 @@ pub struct Hit {
     pub score: u16,
     /// The identical residues in the alignment.
     pub identities: u16,
+    /// The length of the alignment.
+    pub aligned: u16,
     /// The translated residues of the read that lie over the protein, aligned or not.
     pub compared: u16,
 }

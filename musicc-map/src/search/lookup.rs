@@ -55,12 +55,20 @@ struct Block {
     entries: u16,
 }
 
+/// Says which proteins give no candidates.
+pub(super) struct Ignored<'a>(pub Box<dyn Fn(u32) -> bool + Send + Sync + 'a>);
+
+impl std::fmt::Debug for Ignored<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Ignored")
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Lookup<'a> {
     index: &'a Index,
     table: SeedTable<'a>,
-    /// Whether each genome is ignored; empty if none is.
-    excluded: Vec<bool>,
+    pub ignored: Option<Ignored<'a>>,
     /// The signature mask, by how many residues the piece has before and after the seed.
     masks: [[u32; REACH + 1]; REACH + 1],
     neighbours: Neighbours,
@@ -76,7 +84,7 @@ impl<'a> Lookup<'a> {
         Self {
             index,
             table: index.seed_table(),
-            excluded: Vec::new(),
+            ignored: None,
             masks: std::array::from_fn(|before| {
                 std::array::from_fn(|after| seeds::context_mask(before, after))
             }),
@@ -85,14 +93,6 @@ impl<'a> Lookup<'a> {
             blocks: Vec::new(),
             near: Vec::new(),
             candidates: Vec::new(),
-        }
-    }
-
-    pub fn exclude(&mut self, genomes: &[u32]) {
-        self.excluded.clear();
-        if !genomes.is_empty() {
-            self.excluded.resize(self.index.genome_count(), false);
-            genomes.iter().for_each(|&genome| self.excluded[genome as usize] = true);
         }
     }
 
@@ -235,9 +235,9 @@ impl<'a> Lookup<'a> {
                 for entry in lanes(block.entries.into()).map(|offset| block.start as usize + offset)
                 {
                     let distance = seeds::distance(signatures[entry], signature, mask);
-                    if !self.excluded.is_empty()
+                    if let Some(Ignored(is_ignored)) = &self.ignored
                         && (distance.saturating_sub(schedule.slack) > nearest
-                            || self.is_excluded(positions[entry]))
+                            || is_ignored(self.index.protein_at(positions[entry])))
                     {
                         continue;
                     }
@@ -259,11 +259,6 @@ impl<'a> Lookup<'a> {
             let chosen = self.near.iter().filter(|near| near.1 <= limit);
             self.candidates.extend(chosen.map(|&(entry, _)| Candidate { entry, piece, lane }));
         }
-    }
-
-    #[inline(always)]
-    fn is_excluded(&self, position: u32) -> bool {
-        self.excluded[self.index.genome_of(self.index.protein_at(position)) as usize]
     }
 }
 

@@ -104,7 +104,8 @@ fn a_hit_describes_its_alignment() {
     peptide[16] = if peptide[16] == b'W' { b'D' } else { b'W' };
     let score: i32 =
         peptide.iter().zip(&proteins[0][100..]).map(|(&a, &b)| bio::scores::blosum62(a, b)).sum();
-    let expected = [Hit { protein: 0, score: score as u16, identities: 32, compared: 33 }];
+    let expected =
+        [Hit { protein: 0, score: score as u16, identities: 32, aligned: 33, compared: 33 }];
     assert_eq!(search(&index, &[gene(&mut random, &peptide)[..99].to_vec()])[0].1, expected);
     let codes: Vec<u8> = peptide.into_iter().map(encode).collect();
     assert_eq!(

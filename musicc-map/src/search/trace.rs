@@ -56,6 +56,7 @@ pub(super) fn trace(
             protein,
             score: best.score as u16,
             identities: (kernel.equal(&piece.residues, subject) & aligned).count_ones() as u16,
+            aligned: segment.len() as u16,
             compared: compared.count_ones() as u16,
         });
     }

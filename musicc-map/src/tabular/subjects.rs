@@ -37,6 +37,8 @@ enum Known<'a> {
 pub(super) struct Subject<'a> {
     pub kos: Cow<'a, [u32]>,
     pub residues: f64,
+    /// How many times as long its whole gene is.
+    pub pieces: f64,
     /// The genomes that have it under this id; none if they are unknown.
     pub genomes: Cow<'a, [u32]>,
 }
@@ -47,7 +49,8 @@ impl<'a> Subjects<'a> {
         let proteins = (0..index.protein_count() as u32).map(|protein| {
             let (kos, genome) = (index.kos_of(protein).into(), index.genome_of(protein));
             let residues = index.protein_length(protein).into();
-            let subject = Subject { kos, residues, genomes: vec![genome].into() };
+            let pieces = gene_bases(index.gene_length(protein).into()) / gene_bases(residues);
+            let subject = Subject { kos, residues, pieces, genomes: vec![genome].into() };
             (index.genome_name(genome), index.protein_name(protein), subject)
         });
         Ok(Self { catalog: Catalog::of_index(index)?, known: Known::of(proteins) })
@@ -72,6 +75,7 @@ impl<'a> Subjects<'a> {
             let subject = Subject {
                 kos: places(&kos, &protein.kos),
                 residues: protein.residues.len() as f64,
+                pieces: 1.0,
                 genomes: vec![genome as u32].into(),
             };
             (proteomes[genome].name.as_str(), protein.id.as_str(), subject)
@@ -135,13 +139,14 @@ impl<'a> Subjects<'a> {
             Known::Labels(labels) => Ok(Subject {
                 kos: places(self.catalog.kos(), labels.get(id).unwrap_or(&[])),
                 residues,
+                pieces: 1.0,
                 genomes: Cow::default(),
             }),
             Known::Proteins { by_id, example } => {
                 match ids::spellings(id).find_map(|id| by_id.get(id)) {
-                    Some(Some(Subject { kos, residues, genomes })) => {
+                    Some(Some(Subject { kos, residues, pieces, genomes })) => {
                         let (kos, genomes) = (Cow::Borrowed(&**kos), Cow::Borrowed(&**genomes));
-                        Ok(Subject { kos, residues: *residues, genomes })
+                        Ok(Subject { kos, residues: *residues, pieces: *pieces, genomes })
                     }
                     Some(None) => Err(unknown(format!(
                         "different proteins of the reference are named {id:?}"

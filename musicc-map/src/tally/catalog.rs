@@ -13,6 +13,8 @@ use crate::{calibrate::Model, index::Index, taxonomy::Taxonomy};
 pub struct Catalog {
     kos: Vec<Ko>,
     pub(super) mean_lengths: Vec<f64>,
+    /// How many genomes it has, as far as is known.
+    pub(super) genomes: usize,
     checksum: u64,
     pub(super) model: Model,
     #[serde(skip)]
@@ -25,8 +27,8 @@ impl Catalog {
     pub fn new(kos: Vec<Ko>, mean_lengths: Vec<f64>) -> Self {
         assert_eq!(kos.len(), mean_lengths.len(), "each KO has one length");
         let numbers: Vec<u8> = kos.iter().flat_map(|ko| ko.number().to_le_bytes()).collect();
-        let (model, checksum) = (Model::without_index(), xxh3_64(&numbers));
-        Self { model, checksum, kos, mean_lengths, taxonomy: None }
+        let (model, checksum) = (Model::default(), xxh3_64(&numbers));
+        Self { model, checksum, kos, mean_lengths, genomes: 0, taxonomy: None }
     }
 
     /// The same catalog, for a reference whose genomes are known.
@@ -43,13 +45,14 @@ impl Catalog {
             genomes[index.genome_of(protein) as usize].1 += length;
             for &ko in index.kos_of(protein) {
                 let (bases, genes) = &mut sums[ko as usize];
-                *bases += length;
+                *bases += gene_bases(index.gene_length(protein).into());
                 *genes += 1;
             }
         }
         Ok(Self {
             kos: index.kos().to_vec(),
             mean_lengths: sums.iter().map(|&(bases, genes)| bases / genes as f64).collect(),
+            genomes: index.genome_count(),
             checksum: index.checksum(),
             model: Model::of_index(index)?,
             taxonomy: Some(Arc::new(Taxonomy::new(genomes.into_iter(), index.lineages()))),

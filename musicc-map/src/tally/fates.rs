@@ -89,7 +89,7 @@ impl Variances {
 
 impl Fates {
     /// The version of the saved form.
-    pub const FORMAT_VERSION: u64 = 1;
+    pub const FORMAT_VERSION: u64 = 2;
 
     /// Whether no fragment has any weight.
     pub fn is_empty(&self) -> bool {
@@ -109,7 +109,7 @@ impl Fates {
         let mut by_totals = vec![0; self.totals.len()];
         for ((fate, credits), times) in self.each().zip(multinomial(stream, fragments, &weights)) {
             by_totals[fate.totals as usize] += times;
-            credits.iter().for_each(|credit| credit.times(times).add_to(&mut tally.kos));
+            credits.iter().for_each(|credit| tally.sums.add(credit.times(times)));
         }
         for (totals, times) in self.totals.iter().zip(by_totals) {
             tally.totals.add(totals, times);
@@ -123,7 +123,7 @@ impl Fates {
     pub fn variances(&self) -> Variances {
         let total: f64 = self.fates.iter().map(Fate::weight).sum();
         // For each KO, the mean count, its mean square, and the difference between the halves.
-        let mut kos = BTreeMap::<u64, [f64; 3]>::new();
+        let mut kos = BTreeMap::<u32, [f64; 3]>::new();
         for (fate, credits) in self.each() {
             let chance = fate.weight() / total;
             let lean = (fate.weights[0] as f64 - fate.weights[1] as f64) / total;
@@ -172,7 +172,7 @@ impl Fates {
         let fates: Vec<Fate> = try_cast_slice(fates).ok()?.to_vec();
         let totals: Vec<Totals> = try_cast_slice(totals).ok()?.to_vec();
         let credits: Vec<Credit> = try_cast_slice(credits).ok()?.to_vec();
-        let (kos, bins) = (catalog.kos().len() as u64, IDENTITY_BINS as u64);
+        let (kos, bins) = (catalog.kos().len() as u32, IDENTITY_BINS as u32);
         let listed = fates.iter().try_fold(0, |sum, fate| fate.credits.checked_add(sum))?;
         let is_sound = listed == credits.len() as u64
             && fates.iter().all(|fate| fate.totals < totals.len() as u64)

@@ -2,8 +2,8 @@
 //!
 //! A file is a run of little-endian 64-bit words: the signature, the format version, the
 //! reference's checksum, the aligner, the content, and an XXH3 hash of all those. A tally's content
-//! is [packed](super::packed): the totals, each KO's sums, and whether origins follow. In version 1
-//! it was the totals and the sums alone, word by word.
+//! is [packed](super::packed): the totals, each KO's sums, each genome's, and whether origins follow.
+//! In version 1 it was the totals without symptoms, and the KOs' sums, word by word.
 
 use std::{
     io::{self, Write},
@@ -15,7 +15,7 @@ use musicc_core::{Cause, Error, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Aligner, Catalog, Origins, Tally,
+    Aligner, Catalog, Origins, Symptoms, Tally,
     packed::{Packer, Unpacker},
 };
 
@@ -99,7 +99,8 @@ impl Tally {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut content = Packer::default();
         content.sparse(cast_slice(std::slice::from_ref(&self.totals)));
-        content.sparse(cast_slice(&self.kos));
+        content.sparse(cast_slice(&self.sums.kos));
+        content.sparse(cast_slice(&self.sums.genomes));
         content.number(self.has_origins().into());
         self.origins.iter().for_each(|origins| origins.pack(&mut content));
         TALLY.write(out, self.reference, self.aligner, &[&content.into_words()])
@@ -121,8 +122,10 @@ impl Tally {
 
     fn fill(&mut self, version: u64, content: &[u64], catalog: &Catalog) -> Option<()> {
         let totals: &mut [u64] = cast_slice_mut(std::slice::from_mut(&mut self.totals));
-        let kos: &mut [u64] = cast_slice_mut(&mut self.kos);
+        let kos: &mut [u64] = cast_slice_mut(&mut self.sums.kos);
         if version == 1 {
+            let words = totals.len() - size_of::<Symptoms>() / size_of::<u64>();
+            let totals = &mut totals[..words];
             let is_whole = content.len() == totals.len() + kos.len();
             totals.iter_mut().chain(kos).zip(content).for_each(|(sum, saved)| *sum = *saved);
             return is_whole.then_some(());
@@ -130,9 +133,10 @@ impl Tally {
         let mut content = Unpacker(cast_slice(content));
         content.sparse(totals)?;
         content.sparse(kos)?;
+        content.sparse(cast_slice_mut(&mut self.sums.genomes))?;
         // A catalog that was itself stored has no genomes, and no use for origins.
         if let (1, Some(taxonomy)) = (content.number()?, catalog.taxonomy()) {
-            let (genomes, kos) = (taxonomy.genome_count(), self.kos.len());
+            let (genomes, kos) = (taxonomy.genome_count(), self.sums.kos.len());
             self.origins = Some(Origins::unpack(&mut content, genomes, kos)?);
         }
         Some(())
@@ -157,7 +161,7 @@ mod tests {
         let (mut tally, mut gatherer) = (tally(&[vec![(300, vec![0, 2])]]), Gatherer::default());
         for genomes in [&[1, 0][..], &[1]] {
             gatherer.add_read(Weight::READ, 0.8, genomes.iter().copied());
-            let hit = Match { kos: &[0, 2], effective_length: 300.0, identity: 0.8 };
+            let hit = Match { kos: &[0, 2], effective_length: 300.0, genome: None, identity: 0.8 };
             tally.totals.add_hits(Weight::READ, [hit].into_iter(), &mut |c| gatherer.add_credit(c));
         }
         let tally = tally.with_origins(Some(gatherer.finish()));

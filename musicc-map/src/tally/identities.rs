@@ -9,8 +9,8 @@ use crate::calibrate::{IDENTITY_BINS, least_identity};
 impl Tally {
     /// Fragments per kilobase, indexed `[[KO, level of identity]]`.
     pub fn by_identity(&self) -> Array2<f64> {
-        let shape = (self.kos.len(), IDENTITY_BINS);
-        Array2::from_shape_fn(shape, |(ko, bin)| self.kos[ko].abundance[bin].value())
+        let shape = (self.sums.kos.len(), IDENTITY_BINS);
+        Array2::from_shape_fn(shape, |(ko, bin)| self.sums.kos[ko].abundance[bin].value())
     }
 
     /// Sets what [`by_identity`](Self::by_identity) gave for some samples side by side.

@@ -21,17 +21,21 @@ impl Profile {
     pub fn new(sample: &str, tally: &Tally, catalog: &Catalog) -> Self {
         assert_eq!(tally.reference, catalog.checksum(), "the tally is of this catalog");
         let totals = &tally.totals;
-        let counts: Vec<f64> = tally.kos.iter().map(|sums| sums.count.value()).collect();
-        let abundance = tally.kos.iter().map(|sums| {
+        let counts: Vec<f64> = tally.sums.kos.iter().map(|sums| sums.count.value()).collect();
+        let abundance = tally.sums.kos.iter().map(|sums| {
             let mut total = Weight::default();
             sums.abundance.iter().for_each(|&part| total += part);
             total.value()
         });
         let by_identity: Vec<_> =
-            tally.kos.iter().map(|sums| sums.abundance.map(Weight::value)).collect();
+            tally.sums.kos.iter().map(|sums| sums.abundance.map(Weight::value)).collect();
         let (estimate, copy_numbers) = catalog.model.estimate(&Observed {
             aligner: tally.aligner,
             kos: catalog.kos(),
+            roles: &tally.sums.roles,
+            genomes: &tally.sums.genomes,
+            symptoms: totals.symptoms,
+            fragments_hit: totals.assigned.value() + totals.unlabelled.value(),
             lengths: &catalog.mean_lengths,
             counts: &counts,
             hits: &by_identity,
@@ -61,14 +65,13 @@ impl Profile {
         let Some((origins, taxonomy)) = tally.origins.as_ref().zip(catalog.taxonomy()) else {
             return profile;
         };
-        let searched = (totals.fragments - totals.too_short).value();
         let composition = Composition::new(&taxa::Observed {
             taxonomy,
             origins,
             kos: catalog.kos(),
             counts: &profile.counts,
             copy_numbers: &Vec::from_iter(profile.copy_numbers.iter().map(|copies| copies.value)),
-            depth: 1000.0 * searched / profile.summary.estimate.average_genome_size,
+            depth: profile.summary.estimate.depth,
             compared_bases: match totals.searches {
                 0 => profile.summary.read_length(),
                 searches => totals.searched_bases as f64 / searches as f64,

@@ -67,5 +67,6 @@ pub(super) fn write(out: &mut dyn Write, summaries: &[Summary]) -> io::Result<()
         .with("method", |s| s.estimate.method.name())
         .with("reliability", |s| s.estimate.verdict.reliability())
         .with("reason", |s| s.estimate.verdict.reason())
+        .with("microbial_fraction", |s| s.estimate.microbial_fraction)
         .write(out)
 }

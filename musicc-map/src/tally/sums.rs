@@ -1,14 +1,17 @@
 //! The sums that a tally holds, and what a read adds to them.
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use std::sync::Arc;
 
-use super::{Match, Weight};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use musicc_core::{Ko, markers};
+
+use super::{Match, Symptoms, Weight};
 use crate::{
-    calibrate::{IDENTITY_BINS, identity_bin},
+    calibrate::{IDENTITY_BINS, identity_bin, marker_rows},
     search::Miss,
 };
 
-/// Where the reads went. The weights from `assigned` on add up to `fragments`.
+/// Where the reads went. The weights from `assigned` to `low_complexity` add up to `fragments`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Totals {
@@ -23,6 +26,67 @@ pub(crate) struct Totals {
     pub(super) no_hit: Weight,
     pub(super) too_short: Weight,
     pub(super) low_complexity: Weight,
+    pub symptoms: Symptoms,
+}
+
+/// A KO's use in finding the depth of the genomes that have it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    None,
+    Widespread,
+    Marker,
+}
+
+impl Role {
+    /// The role of each of some sorted `kos`.
+    pub fn of(kos: &[Ko]) -> Arc<[Self]> {
+        let mut roles = vec![Self::None; kos.len()];
+        let widespread = markers::widespread().iter().filter_map(|ko| kos.binary_search(ko).ok());
+        widespread.for_each(|ko| roles[ko] = Self::Widespread);
+        marker_rows(kos).into_iter().for_each(|ko| roles[ko] = Self::Marker);
+        roles.into()
+    }
+}
+
+/// Fragments per kilobase on one genome's genes of each [`Role`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct GenomeSums {
+    pub widespread: Weight,
+    pub markers: Weight,
+}
+
+/// The sums that [`Credit`]s go to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Sums {
+    pub kos: Vec<KoSums>,
+    /// All zero if the hits' genomes are unknown.
+    pub genomes: Vec<GenomeSums>,
+    pub roles: Arc<[Role]>,
+}
+
+impl Sums {
+    pub fn new(kos: &[Ko], genomes: usize) -> Self {
+        let genomes = vec![GenomeSums::default(); genomes];
+        Self { kos: vec![KoSums::default(); kos.len()], genomes, roles: Role::of(kos) }
+    }
+
+    #[inline]
+    pub fn add(&mut self, credit: Credit) {
+        let sums = &mut self.kos[credit.ko as usize];
+        sums.count += credit.count;
+        sums.abundance[credit.bin as usize] += credit.abundance;
+        match (self.roles[credit.ko as usize], self.genomes.get_mut(credit.genome as usize)) {
+            (Role::Widespread, Some(sums)) => sums.widespread += credit.abundance,
+            (Role::Marker, Some(sums)) => sums.markers += credit.abundance,
+            _ => {}
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        add_words(&mut self.kos, &other.kos, 1);
+        add_words(&mut self.genomes, &other.genomes, 1);
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -33,14 +97,18 @@ pub(super) struct KoSums {
     pub abundance: [Weight; IDENTITY_BINS],
 }
 
+pub(super) const NO_GENOME: u64 = u64::MAX;
+
 /// What a hit adds to the sums of one KO.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Credit {
     /// The KO's place in the catalog.
-    pub(super) ko: u64,
+    pub(super) ko: u32,
     /// The bin of the hit's identity.
-    pub(super) bin: u64,
+    pub(super) bin: u32,
+    /// The genome that was hit, or [`NO_GENOME`].
+    pub(super) genome: u64,
     pub(super) count: Weight,
     pub(super) abundance: Weight,
 }
@@ -75,8 +143,9 @@ impl Totals {
         for hit in hits.filter(|hit| !hit.kos.is_empty()) {
             labelled += 1;
             let abundance = count.scaled(1000.0 / hit.effective_length);
-            let bin = identity_bin(hit.identity) as u64;
-            hit.kos.iter().for_each(|&ko| credit(Credit { ko: ko.into(), bin, count, abundance }));
+            let bin = identity_bin(hit.identity) as u32;
+            let genome = hit.genome.map_or(NO_GENOME, u64::from);
+            hit.kos.iter().for_each(|&ko| credit(Credit { ko, bin, genome, count, abundance }));
         }
         let assigned = weight.part(0..labelled, tied);
         self.assigned += assigned;
@@ -102,13 +171,6 @@ impl Credit {
     #[inline]
     pub(super) fn times(self, times: u64) -> Self {
         Self { count: self.count.times(times), abundance: self.abundance.times(times), ..self }
-    }
-
-    #[inline]
-    pub(super) fn add_to(self, kos: &mut [KoSums]) {
-        let sums = &mut kos[self.ko as usize];
-        sums.count += self.count;
-        sums.abundance[self.bin as usize] += self.abundance;
     }
 }
 

@@ -130,7 +130,18 @@ impl Tables {
                 format!("{what} copy numbers for {}: {}", name_some(names), verdict.reason());
             Note { topic: Topic::Doubt, text, remedy: verdict.remedy() }
         });
-        notes.collect()
+        let with_host = self.summaries.iter().filter(|s| s.estimate.has_host());
+        let with_host = Vec::from_iter(with_host.map(|summary| &summary.sample));
+        let host = (!with_host.is_empty()).then(|| {
+            let text = format!(
+                "much of the DNA of {} is not microbial, as a host's is not; it is left out of \
+                 average_genome_size, which it would inflate, and does not affect copy numbers (see \
+                 microbial_fraction in summary.tsv)",
+                name_some(with_host)
+            );
+            Note::new(Topic::LeftOut, text)
+        });
+        notes.chain(host).collect()
     }
 
     /// Says why the tables of taxa are missing, if they could have been made.

@@ -4,6 +4,7 @@ use bytemuck::cast_slice;
 use rustc_hash::FxHashMap;
 
 use super::{Credit, Fate, Fates, Tally, Totals};
+use crate::tally::{Role, sums::NO_GENOME};
 
 const TOTALS_WORDS: usize = size_of::<Totals>() / size_of::<u64>();
 
@@ -39,10 +40,15 @@ impl Census {
     }
 
     /// Counts a fragment that adds these totals and credits to a tally.
-    pub fn vote(&mut self, totals: &Totals, credits: &mut Vec<Credit>, vote: Vote) {
-        credits.sort_unstable_by_key(|credit| (credit.ko, credit.bin));
+    pub fn vote(&mut self, totals: &Totals, credits: &mut Vec<Credit>, roles: &[Role], vote: Vote) {
+        // Where the genome makes no difference, fewer fates differ without it.
+        for credit in credits.iter_mut().filter(|credit| roles[credit.ko as usize] == Role::None) {
+            credit.genome = NO_GENOME;
+        }
+        let place = |credit: &Credit| (credit.ko, credit.bin, credit.genome);
+        credits.sort_unstable_by_key(place);
         credits.dedup_by(|later, kept| {
-            let is_same = (later.ko, later.bin) == (kept.ko, kept.bin);
+            let is_same = place(later) == place(kept);
             if is_same {
                 kept.count += later.count;
                 kept.abundance += later.abundance;

@@ -19,7 +19,12 @@ fn empty() -> Tally {
 
 fn add(pair: Pair<'_>, totals: &mut Totals, credit: &mut impl FnMut(Credit)) {
     for hits in pair {
-        let hits = hits.iter().map(|kos| Match { kos, effective_length: 700.0, identity: 0.8 });
+        let hits = hits.iter().map(|kos| Match {
+            genome: None,
+            kos,
+            effective_length: 700.0,
+            identity: 0.8,
+        });
         totals.add_read(Weight::MATE, 100);
         totals.add_hits(Weight::MATE, hits, credit);
     }
@@ -29,7 +34,7 @@ fn fates(mut census: Census, votes: &[(Pair<'_>, i64, bool)]) -> Fates {
     for &(pair, weight, half) in votes {
         let (mut totals, mut credits) = (Totals::default(), Vec::new());
         add(pair, &mut totals, &mut |credit| credits.push(credit));
-        census.vote(&totals, &mut credits, Vote { weight, half });
+        census.vote(&totals, &mut credits, &[crate::tally::Role::None; 3], Vote { weight, half });
     }
     census.finish(&empty())
 }
@@ -61,7 +66,7 @@ fn mates_ties_and_shared_genes_keep_their_variances_and_covariances() {
         let mut tally = empty();
         fates.draw(1000, stream, &mut tally);
         assert_eq!(tally.totals.fragments.value(), 1000.0);
-        counts.iter_mut().zip(&tally.kos).for_each(|(all, sums)| all.push(sums.count.value()));
+        counts.iter_mut().zip(&tally.sums.kos).for_each(|(all, sums)| all.push(sums.count.value()));
     }
     assert_eq!(counts[0], counts[1]);
     // A fifth of the pairs count whole for the first two KOs, and two fifths a quarter for the last.
@@ -91,7 +96,7 @@ fn saved_fates_read_back_and_unsound_ones_do_not() {
     assert_eq!(reread(&mixed()), Ok(mixed()));
     let faults: [fn(&mut Fates); 4] = [
         |fates| fates.credits[0].ko = 3,
-        |fates| fates.credits[0].bin = IDENTITY_BINS as u64,
+        |fates| fates.credits[0].bin = IDENTITY_BINS as u32,
         |fates| fates.fates[0].totals = 3,
         |fates| fates.fates[0].credits += 1,
     ];
