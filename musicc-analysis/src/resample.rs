@@ -137,7 +137,10 @@ impl Benchmark {
             let method = procedure.method.map_or(own, |at| kept[at]);
             let is_external = matches!(procedure.test, Test::External(_));
             let ready = Ready::new(source, method, procedure.test, own).and_then(|ready| {
-                let tries = jobs.iter().take(TRIES).map(|job| draw(job)?.judge(&ready));
+                let tries = jobs
+                    .iter()
+                    .take(TRIES)
+                    .flat_map(|job| draw(job).judge(std::slice::from_ref(&ready)));
                 let first = is_external.then(|| tries.find_or_first(Result::is_ok)).flatten();
                 first.transpose().map(|_| ready)
             });
@@ -158,8 +161,7 @@ impl Benchmark {
 
         let task = watch.start("Resampling", jobs.len() as u64, 0)?;
         let judge = |job| {
-            let draw = draw(job)?;
-            let measures = prepared.iter().map(|method| draw.judge(method)).collect_vec();
+            let measures = draw(job).judge(&prepared);
             task.advance(1).map(|()| measures)
         };
         let judged: Vec<Vec<Result<Measures>>> =

@@ -12,6 +12,7 @@ pub mod moderation;
 pub mod oglm;
 pub mod rank;
 pub mod regression;
+pub mod sort;
 pub mod student;
 pub mod summary;
 pub mod wilcoxon;

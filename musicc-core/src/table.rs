@@ -11,6 +11,8 @@ mod text;
 mod unit;
 mod write;
 
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Zip, s};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -30,7 +32,8 @@ use crate::{Error, Result};
 /// Values of features (rows) in samples (columns). NaN stands for a missing value.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Table {
-    features: Vec<String>,
+    /// Copies of a table share these.
+    features: Arc<Vec<String>>,
     samples: Vec<String>,
     values: Array2<f64>,
     unit: Unit,
@@ -60,7 +63,7 @@ impl Table {
                 )));
             }
         }
-        Ok(Self { features, samples, values, unit })
+        Ok(Self { features: Arc::new(features), samples, values, unit })
     }
 
     /// The row names. KOs are spelled `K00001`.
@@ -107,12 +110,13 @@ impl Table {
     pub fn sort_rows(&mut self) {
         let mut sources: Vec<usize> = (0..self.features.len()).collect();
         sources.sort_unstable_by_key(|&row| &self.features[row]);
+        let features = Arc::make_mut(&mut self.features);
         // Each cycle of the permutation is walked once, and its rows are marked as in place.
         for start in 0..sources.len() {
             let mut row = start;
             while sources[row] != start {
                 let source = std::mem::replace(&mut sources[row], row);
-                self.features.swap(row, source);
+                features.swap(row, source);
                 let (here, there) = self.values.multi_slice_mut((s![row, ..], s![source, ..]));
                 Zip::from(here).and(there).for_each(std::mem::swap);
                 row = source;
@@ -123,13 +127,15 @@ impl Table {
 
     /// The table with only these columns, which are ascending.
     pub fn keep_samples(self, columns: &[usize]) -> Self {
-        if columns.len() == self.samples.len() {
-            return self;
-        }
-        let samples = pick(&self.samples, columns);
-        let shape = (self.features.len(), columns.len());
+        if columns.len() == self.samples.len() { self } else { self.select_samples(columns) }
+    }
+
+    /// A copy with these columns, in this order. None may repeat.
+    pub fn select_samples(&self, columns: &[usize]) -> Self {
+        let (features, samples) = (Arc::clone(&self.features), pick(&self.samples, columns));
+        let shape = (features.len(), columns.len());
         let values = Array2::from_shape_fn(shape, |(row, at)| self.values[[row, columns[at]]]);
-        Self { samples, values, ..self }
+        Self { features, samples, values, unit: self.unit }
     }
 
     /// A copy with these rows and columns, in this order. Neither may repeat.

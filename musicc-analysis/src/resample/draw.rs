@@ -3,7 +3,7 @@
 use itertools::{Itertools, izip};
 use musicc_core::{
     Error, Result, Table, Unit,
-    method::{Adjustment, Prepared},
+    method::{Adjustment, Prepared, counts::Memo},
     random,
     stats::{
         oglm, student,
@@ -36,14 +36,14 @@ pub(super) struct Draw {
 
 impl Draw {
     /// An iteration has the same samples in every scenario and at every fold change.
-    pub fn new(source: &Source, setting: Setting, seed: u64, iteration: usize) -> Result<Self> {
+    pub fn new(source: &Source, setting: Setting, seed: u64, iteration: usize) -> Self {
         let Setting { group_size, scenario, fold } = setting;
         let (genes, samples) = source.counts().values().dim();
         let unit = [group_size.0.into(), group_size.1.into(), iteration as u64, scenario as u64];
         let mut columns = (0..samples).collect_vec();
         let mut stream = random::stream(seed, "resample groups", &unit[..3]);
         let (columns, _) = columns.partial_shuffle(&mut stream, group_size.total());
-        let mut counts = source.counts().select(&(0..genes).collect_vec(), columns)?;
+        let mut counts = source.counts().select_samples(columns);
 
         let mut stream = random::stream(seed, "resample effects", &unit);
         let (changed_share, second_share) = scenario.shares();
@@ -62,16 +62,22 @@ impl Draw {
             }
         }
         let (columns, seed) = (columns.to_vec(), stream.random());
-        Ok(Self { columns, counts, first_group, thinned, fold, seed })
+        Self { columns, counts, first_group, thinned, fold, seed }
     }
 
-    /// Normalizes the counts, tests each gene, and compares the tests with what was changed.
-    pub fn judge(&self, ready: &Ready<'_>) -> Result<Measures> {
+    /// With each of the `methods`: normalizes the counts, tests each gene, and compares the tests
+    /// with what was changed.
+    pub fn judge(&self, methods: &[Ready<'_>]) -> Vec<Result<Measures>> {
+        let memo = Memo::of(&self.counts);
+        methods.iter().map(|ready| self.judge_one(ready, &memo)).collect()
+    }
+
+    fn judge_one(&self, ready: &Ready<'_>, memo: &Memo<'_>) -> Result<Measures> {
         let is_case = (0..self.columns.len()).map(|at| at >= self.first_group).collect();
         let design = CaseControl { is_case, ..CaseControl::default() };
         let method = || ready.prepared.select(&self.columns);
         let Answers { log2_fold_changes, p, q } = match &ready.tester {
-            Tester::Paper => return self.as_in_the_paper(&method()),
+            Tester::Paper => return self.as_in_the_paper(&method(), memo),
             &Tester::Diff(test, input) => {
                 let options = TestOptions { test, ..TestOptions::default() };
                 let settings = Settings { options, seed: self.seed, ..Settings::default() };
@@ -107,8 +113,8 @@ impl Draw {
     }
 
     /// The GLM of two groups, which has a closed form.
-    fn as_in_the_paper(&self, method: &Prepared<'_>) -> Result<Measures> {
-        let fit = method.fit(&self.counts, self.seed)?;
+    fn as_in_the_paper(&self, method: &Prepared<'_>, memo: &Memo<'_>) -> Result<Measures> {
+        let fit = method.fit_shared(memo, self.seed)?;
         let factors = fit.factors.clone().unwrap_or_else(|| vec![1.0; self.counts.samples().len()]);
         let tests = if matches!(fit.adjustment, Adjustment::Scale) {
             self.glm(&self.counts, &factors)
@@ -131,19 +137,17 @@ impl Draw {
         let values = counts.values();
         let values = values.as_standard_layout();
         let cells = values.as_slice().expect("the layout is standard");
-        let is_complete = |values: &[f64]| !values.iter().fold(false, |any, v| any | v.is_nan());
-        let has_factors = is_complete(factors);
-        let fit = |row: &[f64]| {
-            if has_factors && is_complete(row) {
-                return model.fit(row);
-            }
+        let rows = cells.chunks_exact(factors.len());
+        let mut fits = model.fit_rows(rows.clone());
+        // A missing count or factor leaves no fold change, so those genes are fitted without it.
+        for (fit, row) in fits.iter_mut().zip(rows).filter(|(fit, _)| fit.fold_change.is_nan()) {
             let known = izip!(0.., row, factors).filter(|(_, y, factor)| !(*y + *factor).is_nan());
             let (places, counts, factors): (Vec<usize>, Vec<f64>, Vec<f64>) =
                 known.map(|(at, y, f)| (at, *y, *f)).multiunzip();
-            oglm::TwoGroups::new(&factors, places.partition_point(|&at| at < self.first_group))
-                .fit(&counts)
-        };
-        cells.chunks_exact(factors.len()).map(fit).collect()
+            let controls = places.partition_point(|&at| at < self.first_group);
+            *fit = oglm::TwoGroups::new(&factors, controls).fit(&counts);
+        }
+        fits
     }
 
     /// Log ratios are no counts, so they get Student's t test instead.

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use musicc_core::stats::{
     correction::Correction,
-    summary::{known, median},
+    sort::sort_by_bits,
+    summary::{known, median, those_with},
 };
 
 use crate::diff::scored::effect_error;
@@ -94,10 +95,10 @@ impl Measures {
             p.min(2.0).to_bits() << 1 | u64::from(group.is_some())
         };
         let mut keys = all_p.iter().zip(thinned).map(key).collect_vec();
-        keys.sort_unstable();
+        sort_by_bits(&mut keys, |&key| key);
         let (p, is_changed) = (|key: &u64| f64::from_bits(key >> 1), |key: &u64| key & 1 == 1);
-        let tested = keys.iter().map(p).take_while(|&p| p <= 1.0).collect_vec();
-        let null = keys[..tested.len()].iter().filter(|key| !is_changed(key)).map(p).collect_vec();
+        let tested = keys[..keys.partition_point(|key| p(key) <= 1.0)].iter().map(p).collect_vec();
+        let null = those_with(keys[..tested.len()].iter().map(|key| (p(key), !is_changed(key))));
         let changed = thinned.iter().flatten().count();
         let unchanged = keys.len() - changed;
 
@@ -109,26 +110,27 @@ impl Measures {
         let half = ((TPR_LEVEL * changed as f64).ceil() as usize).saturating_sub(1);
         let discoveries =
             Correction::ALL.map(|correction| correction.discoveries(&tested, FDR_LEVEL));
-        let is_found = |gene: usize, correction: Correction| match own_q {
-            Some(q) if correction == Correction::Bh => q[gene] < FDR_LEVEL,
-            _ => {
-                tested[..discoveries[correction as usize]].last().is_some_and(|&p| all_p[gene] <= p)
-            }
+        let last_found = tested[..discoveries[Correction::Bh as usize]].last();
+        let is_found = |gene: usize| match own_q {
+            Some(q) => q[gene] < FDR_LEVEL,
+            None => last_found.is_some_and(|&p| all_p[gene] <= p),
         };
         let true_fdr = |correction: Correction| {
-            let found = (0..thinned.len()).filter(|&gene| is_found(gene, correction));
-            let (all, wrong) = found.fold((0, 0), |(all, wrong), gene| {
-                (all + 1, wrong + u32::from(thinned[gene].is_none()))
-            });
-            f64::from(wrong) / f64::from(all.max(1))
+            let (all, right) = if own_q.is_some() && correction == Correction::Bh {
+                let found = (0..thinned.len()).filter(|&gene| is_found(gene));
+                (found.clone().count(), found.filter_map(|gene| thinned[gene]).count())
+            } else {
+                let found = &keys[..discoveries[correction as usize]];
+                (found.len(), found.iter().filter(|key| is_changed(key)).count())
+            };
+            (all - right) as f64 / all.max(1) as f64
         };
         // Each changed gene, with its estimate turned so that the true one is positive.
         let estimates = thinned.iter().enumerate().filter_map(|(gene, group)| {
             group.map(|group| (gene, if group == 0 { 1.0 } else { -1.0 } * log2_fold_change(gene)))
         });
         let estimates = estimates.collect_vec();
-        let is_hit =
-            |&&(gene, change): &&(usize, f64)| change > 0.0 && is_found(gene, Correction::Bh);
+        let is_hit = |&&(gene, change): &&(usize, f64)| change > 0.0 && is_found(gene);
         let (changes, truth) = (estimates.iter().map(|&(_, change)| change), libm::log2(fold));
         let quantile = |share: f64| {
             null.get((share * null.len() as f64) as usize).copied().unwrap_or(f64::NAN)

@@ -8,6 +8,7 @@ mod css;
 mod gmpr;
 mod matrix;
 mod median;
+mod memo;
 mod poscounts;
 mod quantile;
 mod rarefy;
@@ -20,6 +21,7 @@ mod total;
 mod trim;
 mod uq;
 
+pub use self::memo::Memo;
 use super::{Evidence, Family, Fit, Method, Need};
 use crate::Result;
 

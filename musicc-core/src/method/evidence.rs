@@ -4,7 +4,7 @@ use std::fmt;
 
 use ndarray::Array2;
 
-use super::{Family, Method, marker};
+use super::{Family, Method, counts::Memo, marker};
 use crate::{Cause, Error, Remedy, Result, Table, Unit, markers::Verdict};
 
 /// A kind of evidence.
@@ -52,6 +52,8 @@ pub struct Identities {
 pub struct Evidence<'a> {
     /// Read counts.
     pub counts: Option<&'a Table>,
+    /// What other methods have learned of the counts. One of another table is ignored.
+    pub memo: Option<&'a Memo<'a>>,
     /// Length-corrected abundance.
     pub abundance: Option<&'a Table>,
     /// Gene lengths in kilobases, if they are known: one column, or one for each sample.

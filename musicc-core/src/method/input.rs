@@ -8,7 +8,8 @@ use ndarray::{Array2, Axis};
 pub use lengths::Lengths;
 
 use super::{
-    Estimate, Evidence, Family, Fit, Method, Need, estimate::divide, marker::Settings, registry,
+    Estimate, Evidence, Family, Fit, Method, Need, counts::Memo, estimate::divide,
+    marker::Settings, registry,
 };
 use crate::{
     Cause, Error, Note, Remedy, Result, Table, Topic, Unit,
@@ -189,6 +190,13 @@ impl Prepared<'_> {
     /// Fits the method to the table.
     pub fn fit(&self, table: &Table, seed: u64) -> Result<Fit> {
         self.with_evidence(table, seed, |evidence| self.method.fit(evidence))
+    }
+
+    /// Fits the method to a table that other methods are fitted to as well.
+    pub fn fit_shared(&self, memo: &Memo<'_>, seed: u64) -> Result<Fit> {
+        self.with_evidence(memo.table(), seed, |evidence| {
+            self.method.fit(&Evidence { memo: Some(memo), ..*evidence })
+        })
     }
 
     /// Does `work` with all that the method sees of the table.

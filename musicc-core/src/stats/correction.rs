@@ -56,7 +56,9 @@ impl Correction {
     /// How many of the ascending p-values, none of them NaN, get a q-value below `level`.
     pub fn discoveries(self, sorted: &[f64], level: f64) -> usize {
         let multiplier = self.multiplier(sorted);
-        (0..sorted.len())
+        // No p is rejected that would not be at the highest rank.
+        let highest = sorted.len().saturating_sub(1);
+        (0..sorted.partition_point(|&p| self.bound(p, multiplier, highest) < level))
             .rfind(|&below| self.bound(sorted[below], multiplier, below) < level)
             .map_or(0, |last| last + 1)
     }

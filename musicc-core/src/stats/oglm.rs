@@ -52,23 +52,49 @@ impl TwoGroups {
 
     /// Fits one feature's `counts`, which are in the order of the factors.
     pub fn fit(&self, counts: &[f64]) -> Fit {
-        let groups = [0..self.controls, self.controls..counts.len()];
-        let sums = groups.map(|group| {
-            let cells = counts[group.clone()].iter().zip(&self.reciprocals[group]);
-            cells.fold((0.0, 0.0), |(sum, squares), (y, r)| (sum + y, squares + y * y * r))
-        });
-        let total = sums[0].0 + sums[1].0;
-        let rates = [0, 1].map(|group| sums[group].0 / self.exposures[group]);
+        self.test(&self.deviations(&self.sums(counts)))
+    }
+
+    /// Fits each row of `counts`. Each step is taken for all rows before the next, since short
+    /// loops let the processor work on several rows at once.
+    pub fn fit_rows<'a>(&self, counts: impl Iterator<Item = &'a [f64]>) -> Vec<Fit> {
+        let sums = Vec::from_iter(counts.map(|row| self.sums(row)));
+        let deviations = Vec::from_iter(sums.iter().map(|sums| self.deviations(sums)));
+        deviations.iter().map(|deviations| self.test(deviations)).collect()
+    }
+
+    #[inline]
+    fn sums(&self, counts: &[f64]) -> [Sums; 2] {
+        let of = |counts: &[f64], reciprocals: &[f64], exposure: f64| {
+            let cells = counts.iter().zip(reciprocals);
+            let (count, squares) =
+                cells.fold((0.0, 0.0), |(sum, squares), (y, r)| (sum + y, squares + y * y * r));
+            Sums { count, squares, rate: count / exposure }
+        };
+        let (controls, cases) = counts.split_at(self.controls);
+        [
+            of(controls, &self.reciprocals, self.exposures[0]),
+            of(cases, &self.reciprocals[self.controls..], self.exposures[1]),
+        ]
+    }
+
+    #[inline]
+    fn deviations(&self, groups: &[Sums; 2]) -> Deviations {
+        let total = groups[0].count + groups[1].count;
         let per_pooled_rate = (self.exposures[0] + self.exposures[1]) / total;
         let (mut explained, mut pearson) = (0.0, 0.0);
-        for ((sum, squares), rate) in sums.into_iter().zip(rates) {
-            if sum > 0.0 {
-                explained += 2.0 * sum * libm::log(rate * per_pooled_rate);
-                pearson += squares / rate - sum;
+        for &Sums { count, squares, rate } in groups {
+            if count > 0.0 {
+                explained += 2.0 * count * libm::log(rate * per_pooled_rate);
+                pearson += squares / rate - count;
             }
         }
-        let fold_change = rates[1] / rates[0];
-        let df = counts.len() as f64 - 2.0;
+        Deviations { explained, pearson, total, fold_change: groups[1].rate / groups[0].rate }
+    }
+
+    #[inline]
+    fn test(&self, &Deviations { explained, pearson, total, fold_change }: &Deviations) -> Fit {
+        let df = self.reciprocals.len() as f64 - 2.0;
         let test = if fold_change.is_nan() {
             Test::UNDEFINED
         } else {
@@ -76,6 +102,22 @@ impl TwoGroups {
         };
         Fit { fold_change, test }
     }
+}
+
+/// One feature in one group.
+struct Sums {
+    count: f64,
+    /// Σ count² ÷ factor.
+    squares: f64,
+    rate: f64,
+}
+
+/// What a feature's F test is made from.
+struct Deviations {
+    explained: f64,
+    pearson: f64,
+    total: f64,
+    fold_change: f64,
 }
 
 fn f_test(explained: f64, pearson: f64, [terms, df]: [f64; 2], total: f64) -> Test {

@@ -12,6 +12,17 @@ pub fn finite(values: impl IntoIterator<Item: Borrow<f64>>) -> Vec<f64> {
     values.into_iter().map(|value| *value.borrow()).filter(|value| value.is_finite()).collect()
 }
 
+/// The values that come with `true`. Unlike a filter, it loses no time if they come at random.
+pub fn those_with<T: Copy + Default>(values: impl ExactSizeIterator<Item = (T, bool)>) -> Vec<T> {
+    let (mut kept, mut count) = (vec![T::default(); values.len()], 0);
+    for (value, is_kept) in values {
+        kept[count] = value;
+        count += usize::from(is_kept);
+    }
+    kept.truncate(count);
+    kept
+}
+
 /// The arithmetic mean.
 pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
@@ -36,17 +47,31 @@ pub fn median(values: &mut [f64]) -> f64 {
 
 /// The quantile at `share` (0 to 1), interpolated as R's default type 7. Reorders `values`.
 pub fn quantile(values: &mut [f64], share: f64) -> f64 {
-    if values.is_empty() {
+    // Whole numbers compare several times as fast. Flipping twice restores a value.
+    let keys = bytemuck::cast_slice_mut::<f64, i64>(values);
+    let flip = |key: i64| if key < 0 { key ^ i64::MAX } else { key };
+    keys.iter_mut().for_each(|key| *key = flip(*key));
+    let found = interpolate(keys.len(), share, |rank| {
+        let (_, &mut low, above) = keys.select_nth_unstable(rank);
+        let high = above.iter().copied().min().unwrap_or(low);
+        [low, high].map(|key| bytemuck::cast(flip(key)))
+    });
+    keys.iter_mut().for_each(|key| *key = flip(*key));
+    found
+}
+
+/// The quantile of `count` values, given the value of any rank and the next.
+pub(crate) fn interpolate(
+    count: usize,
+    share: f64,
+    neighbours: impl FnOnce(usize) -> [f64; 2],
+) -> f64 {
+    if count == 0 {
         return f64::NAN;
     }
-    let rank = (values.len() - 1) as f64 * share.clamp(0.0, 1.0);
-    let (_, &mut low, above) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
-    match above.iter().copied().min_by(f64::total_cmp) {
-        Some(high) if rank.fract() > 0.0 && high != low => {
-            (1.0 - rank.fract()) * low + rank.fract() * high
-        }
-        _ => low,
-    }
+    let rank = (count - 1) as f64 * share.clamp(0.0, 1.0);
+    let ([low, high], fraction) = (neighbours(rank as usize), rank.fract());
+    if fraction > 0.0 && high != low { (1.0 - fraction) * low + fraction * high } else { low }
 }
 
 /// Pearson's correlation of paired values.
@@ -72,6 +97,8 @@ mod tests {
         assert_eq!(pearson(&values, &[-8.0, -2.0, -6.0, -4.0]), -1.0);
         assert_eq!(median(&mut values), 2.5);
         assert_eq!(quantile(&mut values, 0.75), 3.25);
+        let mut signed = [-1.0, 5.0, -8.0, -2.0];
+        assert_eq!((median(&mut signed), signed.iter().sum()), (-1.5, -6.0));
         assert!(median(&mut []).is_nan() && variance(&[1.0]).is_nan());
     }
 }

@@ -4,10 +4,7 @@
 //! Paulson et al. (2013), Nature Methods 10:1200; metagenomeSeq's `cumNormStatFast` and
 //! `calcNormFactors`.
 
-use super::{
-    matrix::{Matrix, sort},
-    method,
-};
+use super::{matrix::Matrix, method};
 use crate::{
     Error, Result,
     method::{Evidence, Fit, Method},
@@ -22,12 +19,7 @@ const DIVERGENCE: f64 = 0.1;
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let counts = Matrix::of(evidence)?;
-    let samples = counts.map_samples(|_, mut column| {
-        column.retain(|&count| count > 0.0);
-        column.shrink_to_fit();
-        sort(&mut column);
-        column
-    });
+    let samples = counts.positives();
     let further: Vec<f64> = samples.iter().map(|sample| (sample.len() - 1) as f64).collect();
     let cause = "css needs quantiles, but only one feature has a count";
     counts.require_positive(&further, cause, "remove such samples, or use total")?;

@@ -1,12 +1,18 @@
 //! The checked counts on which every count method is fitted.
 
+use std::borrow::Cow;
+
 use ndarray::{Array1, ArrayView2, ArrayViewMut2, Axis, Zip};
 use rayon::prelude::*;
 
+use super::Memo;
 use crate::{
     Error, Result, Table,
     method::{Evidence, Fit, Need},
-    stats::summary::mean,
+    stats::{
+        sort::sort,
+        summary::{interpolate, mean, quantile, those_with},
+    },
     table::{name_some, number},
 };
 
@@ -22,11 +28,20 @@ pub(super) struct Matrix<'a> {
     pub zero_rows: usize,
     /// Each sample's sum.
     pub totals: Vec<f64>,
+    memo: Option<&'a Memo<'a>>,
 }
 
 impl<'a> Matrix<'a> {
     pub fn of(evidence: &Evidence<'a>) -> Result<Self> {
         let table = Need::Counts.of(evidence.counts)?;
+        let memo = evidence.memo.filter(|memo| std::ptr::eq(memo.table(), table));
+        let Some(Memo { checked, .. }) = memo else { return Self::check(table) };
+        let check = || Self::check(table).map(|own| (own.rows, own.zero_rows, own.totals));
+        let (rows, zero_rows, totals) = checked.get_or_init(check).clone()?;
+        Ok(Self { table, rows, zero_rows, totals, memo })
+    }
+
+    fn check(table: &'a Table) -> Result<Self> {
         let (mut rows, mut zero_rows) = (Vec::new(), 0);
         let mut totals = Array1::zeros(table.samples().len());
         let mut lost = totals.clone();
@@ -53,10 +68,16 @@ impl<'a> Matrix<'a> {
                 "the table holds no counts; check that it is the right one",
             ));
         }
-        let counts = Self { table, rows, zero_rows, totals: (totals + lost).to_vec() };
+        let counts = Self { table, rows, zero_rows, totals: (totals + lost).to_vec(), memo: None };
         let remedy = "remove empty samples, which no method can normalize";
         counts.require_positive(&counts.totals, "there are no counts", remedy)?;
         Ok(counts)
+    }
+
+    /// Keeps those of the [`rows`](Self::rows) that are `wanted`.
+    pub fn retain_rows(&mut self, wanted: impl Fn(usize) -> bool) {
+        self.rows.retain(|&row| wanted(row));
+        self.memo = None;
     }
 
     /// One sample's counts in [`rows`](Self::rows).
@@ -76,6 +97,40 @@ impl<'a> Matrix<'a> {
                 columns.zip(block * COLUMNS_PER_COPY..).map(move |(c, sample)| statistic(sample, c))
             })
             .collect()
+    }
+
+    /// Each sample's positive counts, ascending.
+    pub fn positives(&self) -> Cow<'a, [Vec<f64>]> {
+        let all = || {
+            self.map_samples(|_, column| {
+                let mut positive = those_with(column.into_iter().map(|count| (count, count > 0.0)));
+                positive.shrink_to_fit();
+                sort(&mut positive);
+                positive
+            })
+        };
+        match self.memo {
+            Some(memo) => Cow::Borrowed(memo.positives.get_or_init(all)),
+            None => Cow::Owned(all()),
+        }
+    }
+
+    /// Each sample's quantile over its [`rows`](Self::rows) and `zeros` more zeros.
+    pub fn quantiles(&self, share: f64, zeros: usize) -> Vec<f64> {
+        let count = self.rows.len() + zeros;
+        if self.memo.is_none() {
+            // A sort pays only if other methods use it too.
+            return self.map_samples(|_, mut column| {
+                column.resize(count, 0.0);
+                quantile(&mut column, share)
+            });
+        }
+        let of = |positives: &Vec<f64>| {
+            interpolate(count, share, |rank| {
+                [rank, (rank + 1).min(count - 1)].map(|rank| at_rank(positives, rank, count))
+            })
+        };
+        self.positives().iter().map(of).collect()
     }
 
     /// Fails, naming the samples, unless each one's `statistic` is a positive number.
@@ -99,6 +154,11 @@ impl<'a> Matrix<'a> {
         divisors.iter_mut().for_each(|divisor| *divisor /= centre);
         Fit::scaling(divisors)
     }
+}
+
+/// The value of a `rank` among `count` values, of which all but the ascending `positives` are zero.
+pub(super) fn at_rank(positives: &[f64], rank: usize, count: usize) -> f64 {
+    (rank + positives.len()).checked_sub(count).map_or(0.0, |at| positives[at])
 }
 
 /// Adds `count` to `sum`, and what rounding drops to `lost`. R sums in extended precision, and on
@@ -138,11 +198,6 @@ fn copy_columns(values: ArrayView2<'_, f64>, rows: &[usize]) -> Vec<Vec<f64>> {
         }
     }
     columns
-}
-
-/// Sorts values that are not negative. Their bits are in the same order, and compare faster.
-pub(super) fn sort(values: &mut [f64]) {
-    bytemuck::cast_slice_mut::<f64, i64>(values).sort_unstable();
 }
 
 /// The two middle ones, equal if their number is odd, of values that are not negative.

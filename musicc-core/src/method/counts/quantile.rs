@@ -9,13 +9,14 @@ use rand::{RngExt, seq::SliceRandom};
 use rayon::prelude::*;
 
 use super::{
-    matrix::{Matrix, change_samples, middle, sort},
+    matrix::{Matrix, at_rank, change_samples, middle},
     method,
 };
 use crate::{
     Result,
     method::{Evidence, Fit, Method, Transform},
     random,
+    stats::sort::{sort, sort_by_bits},
 };
 
 pub(super) const METHOD: Method =
@@ -23,17 +24,19 @@ pub(super) const METHOD: Method =
 
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let counts = Matrix::of(evidence)?;
-    let sorted = counts.map_samples(|_, mut column| {
-        sort(&mut column);
-        column
-    });
-    let middles: Vec<(f64, f64)> = (0..counts.rows.len())
-        .into_par_iter()
-        .filter_map(|rank| middle(&mut sorted.iter().map(|s| s[rank]).collect::<Vec<_>>()))
-        .collect();
+    let (samples, ranks) = (counts.positives(), counts.rows.len());
+    let middle_at = |values: &mut Vec<f64>, rank| {
+        values.clear();
+        values.extend(samples.iter().map(|positives| at_rank(positives, rank, ranks)));
+        middle(values)
+    };
+    let middles: Vec<_> = (0..ranks).into_par_iter().map_init(Vec::new, middle_at).collect();
     let mut stream = random::stream(evidence.seed, "quantile reference", &[]);
-    let mut reference: Vec<f64> =
-        middles.into_iter().map(|(low, high)| if stream.random() { low } else { high }).collect();
+    let mut reference: Vec<f64> = middles
+        .into_iter()
+        .flatten()
+        .map(|(low, high)| if stream.random() { low } else { high })
+        .collect();
     // The draws can put neighbouring ranks out of order.
     sort(&mut reference);
     Ok(Fit::transforming(Ranks { rows: counts.rows, reference, seed: evidence.seed }))
@@ -52,9 +55,9 @@ impl Transform for Ranks {
         change_samples(values, &self.rows, |sample, column| {
             let mut stream = random::stream(self.seed, "quantile ties", &[sample as u64]);
             let mut order: Vec<(u64, usize)> =
-                column.iter().map(|c| c.to_bits()).zip(0..).collect();
+                column.iter().map(|c| c.to_bits() << 1).zip(0..).collect();
             order.shuffle(&mut stream);
-            order.sort_by_key(|&(count, _)| count);
+            sort_by_bits(&mut order, |&(count, _)| count);
             order.iter().zip(&self.reference).for_each(|(&(_, row), &value)| column[row] = value);
         });
     }

@@ -34,9 +34,11 @@ fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
             format!("sample {name} has more than rarefy's limit of {MAX_READS:e} reads; use total");
         return Err(Error::new(Cause::Limit, message));
     }
-    let is_fraction = |count: f64| count > count as u64 as f64;
+    let is_fraction = |count: f64| count > count as i64 as f64;
     let values = table.values();
-    if let Some(((row, sample), count)) = values.indexed_iter().find(|(_, c)| is_fraction(**c)) {
+    if let Some(at) = values.iter().position(|&count| is_fraction(count)) {
+        let (row, sample) = (at / samples.len(), at % samples.len());
+        let count = values[[row, sample]];
         return Err(Error::unsuitable(format!(
             "rarefy draws whole reads, but {} is {count} in sample {}, which is not an integer; use total, or give read counts",
             table.features()[row],

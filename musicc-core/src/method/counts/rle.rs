@@ -14,7 +14,7 @@ pub(super) const METHOD: Method = method("rle", "Median ratio to the geometric m
 fn fit(evidence: &Evidence<'_>) -> Result<Fit> {
     let mut counts = Matrix::of(evidence)?;
     let (values, features) = (counts.table.values(), counts.rows.len());
-    counts.rows.retain(|&row| values.row(row).iter().all(|&count| count > 0.0));
+    counts.retain_rows(|row| values.row(row).iter().all(|&count| count > 0.0));
     let complete = counts.rows.len();
     if complete == 0 {
         return Err(Error::unsuitable(

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     Result,
     method::{Evidence, Fit, Method},
-    stats::summary::{mean, median},
+    stats::summary::{mean, median, those_with},
 };
 
 pub(super) const METHOD: Method = method("tmm", "Trimmed mean of log ratios (edgeR)", fit);
@@ -50,7 +50,7 @@ fn reference_sample(counts: &Matrix<'_>) -> usize {
 /// The features that have a count in the reference sample.
 struct Reference(Vec<Feature>);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Feature {
     row: usize,
     share: f64,
@@ -70,8 +70,7 @@ impl Reference {
 
     /// The trimmed mean, if the sample shares any feature with the reference.
     fn log_ratio(&self, column: Vec<f64>, total: f64) -> Option<f64> {
-        let mut shared = self.0.clone();
-        shared.retain(|feature| column[feature.row] > 0.0);
+        let shared = those_with(self.0.iter().map(|&feature| (feature, column[feature.row] > 0.0)));
         if shared.is_empty() {
             return None;
         }
@@ -87,7 +86,7 @@ impl Reference {
         trim(&products, ABUNDANCE_TRIM, Ties::Averaged, abundance, &mut keep);
 
         let (mut sum, mut weights) = (0.0, 0.0);
-        for at in (0..shared.len()).filter(|&at| keep[at]) {
+        for at in those_with(keep.into_iter().enumerate()) {
             let weight = 1.0 / (variance(column[shared[at].row], total) + shared[at].variance);
             sum += weight * log2(ratios[at]);
             weights += weight;

@@ -6,13 +6,14 @@
 use libm::{exp2, log2};
 
 use super::{
-    matrix::{Matrix, sort},
+    matrix::Matrix,
     method,
     trim::{ABUNDANCE_TRIM, RATIO_TRIM, Ties, are_alike, richest_sample, trim, variance},
 };
 use crate::{
     Result,
     method::{Evidence, Fit, Method},
+    stats::sort::sort,
 };
 
 pub(super) const METHOD: Method = method("tmmwsp", "TMM for sparse counts (edgeR)", fit);

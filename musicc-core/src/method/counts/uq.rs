@@ -4,7 +4,7 @@
 //! Bullard et al. (2010), BMC Bioinformatics 11:94; edgeR's `upperquartile`.
 
 use super::{matrix::Matrix, method};
-use crate::{method::Method, stats::summary::quantile};
+use crate::method::Method;
 
 pub(super) const METHOD: Method = method("uq", "Upper quartile of the counts", |evidence| {
     let counts = Matrix::of(evidence)?;
@@ -15,5 +15,5 @@ pub(super) const METHOD: Method = method("uq", "Upper quartile of the counts", |
 });
 
 pub(super) fn upper_quartiles(counts: &Matrix<'_>) -> Vec<f64> {
-    counts.map_samples(|_, mut column| quantile(&mut column, 0.75))
+    counts.quantiles(0.75, 0)
 }
