@@ -93,6 +93,7 @@ fn read_table(path: &Path) {
 /// The readers of small files, which share their text layer.
 fn read_sheets(path: &Path) {
     _ = Metadata::read(path, TABLE.samples());
+    _ = genome::GenomeMap::read(path);
     _ = GeneSets::read(path, &TABLE);
     _ = Names::read(&[path]);
     _ = Modules::read(path).and_then(|modules| modules.evaluate(&TABLE));

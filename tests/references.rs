@@ -8,6 +8,7 @@ mod index;
 mod index_faults;
 mod invented;
 mod markers;
+mod pools;
 mod real;
 mod taxonomy;
 mod tools;

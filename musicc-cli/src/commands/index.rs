@@ -35,6 +35,10 @@ pub struct Args {
     /// Labels from KofamScan, eggNOG-mapper, KOALA, DRAM or anvi'o, or a KEGG link list; may be repeated
     #[arg(long, value_name = "FILE")]
     ko_map: Vec<PathBuf>,
+    /// Two columns, the id of a protein or contig and its genome, for inputs that pool genomes
+    /// [default: divide them by their ids' prefixes, if those are genomes]
+    #[arg(long, value_name = "FILE")]
+    genome_map: Option<PathBuf>,
     /// The genomes' lineages: a GTDB-Tk summary, MGnify's metadata, or two columns; may be repeated
     /// [default: the metadata in a folder of `musicc download`; else each genome is a taxon]
     #[arg(long, value_name = "FILE")]
@@ -94,7 +98,7 @@ fn build(args: &Args) -> anyhow::Result<Index> {
         header_kos: args.header_kos.unwrap_or_default(),
         genetic_code: args.genetic_code,
     };
-    let reference = reading.proteomes(&args.inputs, &args.ko_map)?;
+    let reference = reading.proteomes(&args.inputs, &args.ko_map, args.genome_map.as_deref())?;
     console::notes(&reference.notes);
     let proteins = args.write_proteins.as_deref().map(|path| (path, Output::Proteins));
     let outputs = Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins));
@@ -115,6 +119,7 @@ fn build(args: &Args) -> anyhow::Result<Index> {
 fn convert(args: &Args, path: &Path) -> anyhow::Result<Index> {
     let reads_genomes = args.keep_copies
         || args.keep_pooled
+        || args.genome_map.is_some()
         || args.header_kos.is_some()
         || args.genetic_code.is_some()
         || args.write_proteins.is_some();

@@ -1,7 +1,7 @@
 //! Reads many genomes at once.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     hash::Hash,
     path::{Path, PathBuf},
 };
@@ -10,11 +10,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Genome, Labels, Proteome, Reading, copies,
+    Genome, GenomeMap, Labels, Proteome, Reading, copies,
     discover::{self, Found},
     limits::Residues,
     member::{Loaded, Member},
-    pooled, remarks,
+    pooled::{self, Part},
+    remarks,
     source::{Source, is_among, partial_join},
     unannotated,
 };
@@ -39,7 +40,9 @@ pub fn read_genomes(folder: &Path) -> Result<Collection<Genome>> {
     let found = discover::find(&[folder.to_owned()], false)?.without_protein_files();
     let loaded = load(&found, |source| source.genome(reading))?;
     // Members of a community are asked for by name, so a copy under another name is a member too.
-    reading.collect(loaded, found, folder, discover::owner)
+    let Collection { members, bases, mut notes, files } =
+        reading.collect(loaded, found, folder, discover::owner)?;
+    Ok(Collection { members: pooled::by_bin(members, &mut notes), bases, notes, files })
 }
 
 /// The names of the genomes in a folder, and every file that they may be read from.
@@ -66,21 +69,24 @@ pub fn list_genomes(folder: &Path) -> Result<(Vec<String>, Vec<PathBuf>)> {
 
 /// [`Reading::proteomes`], with all inferred.
 pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collection<Proteome>> {
-    Reading::default().proteomes(inputs, ko_maps)
+    Reading::default().proteomes(inputs, ko_maps, None)
 }
 
 impl Reading {
     /// Reads the proteins of genome folders, genome files and protein FASTA files, in parallel.
     ///
-    /// The labels in `ko_maps` are added to those in the inputs and their folders. Each thread holds
-    /// one genome's DNA at a time.
+    /// The labels in `ko_maps` are added to those in the inputs and their folders. Inputs with
+    /// ids in the `genome_map`, a [`GenomeMap`], are divided as it says. Each thread holds one
+    /// genome's DNA at a time.
     pub fn proteomes(
         self,
         inputs: &[PathBuf],
         ko_maps: &[PathBuf],
+        genome_map: Option<&Path>,
     ) -> Result<Collection<Proteome>> {
         let first =
             inputs.first().ok_or_else(|| Error::invalid("no genomes or proteins were given"))?;
+        let map = genome_map.map(GenomeMap::read).transpose()?;
         let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
         let given: Vec<_> =
             ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
@@ -93,11 +99,34 @@ impl Reading {
         let mut collection = self.collect(loaded, found, first, |_| ())?;
         collection.notes.extend(notes.into_iter().flatten());
         collection.files.extend_from_slice(ko_maps);
-        if !self.keep_pooled {
-            collection.members = pooled::by_content(collection.members, &mut collection.notes);
-            collection.members.sort_by(|a, b| a.name.cmp(&b.name));
+        collection.files.extend(genome_map.map(Path::to_owned));
+        // Dividing takes memory, and the labels have been joined.
+        drop(maps);
+        self.divide(collection, map)
+    }
+
+    fn divide(
+        self,
+        read: Collection<Loaded<Proteome>>,
+        map: Option<GenomeMap>,
+    ) -> Result<Collection<Proteome>> {
+        let Collection { members: inputs, mut bases, mut notes, files } = read;
+        let size = |proteome: &Proteome| (proteome.name.clone(), proteome.proteins.len());
+        let before: BTreeSet<_> = inputs.iter().map(|input| size(&input.member)).collect();
+        let (mut parts, others) = match map {
+            Some(map) => map.divide(inputs, &mut notes)?,
+            None => (Vec::new(), inputs),
+        };
+        if self.keep_pooled {
+            parts.extend(others.into_iter().map(|input| Part::whole(input.member)));
+        } else {
+            parts.extend(pooled::by_content(pooled::by_bin(others, &mut notes), &mut notes));
         }
-        Ok(collection)
+        let members = pooled::name_apart(parts);
+        // What is left of an input under its name does not have all of its DNA.
+        let whole = members.iter().map(size).filter(|size| before.contains(size));
+        bases = whole.filter_map(|(name, _)| bases.remove_entry(&name)).collect();
+        Ok(Collection { members, bases, notes, files })
     }
 
     fn collect<T: Member, S: Hash + Eq>(
@@ -106,7 +135,7 @@ impl Reading {
         found: Found,
         input: &Path,
         scope: impl Fn(&Path) -> S,
-    ) -> Result<Collection<T>> {
+    ) -> Result<Collection<Loaded<T>>> {
         if !loaded.iter_mut().any(|one| one.member.has_labels()) {
             return Err(unlabelled(&loaded).about(input));
         }
@@ -122,17 +151,14 @@ impl Reading {
         let skipped = [found.skipped, found.unannotated].concat();
         let mut notes = remarks::notes(&mut loaded, &skipped, &found.strays);
         notes.extend(copies.into_iter().chain(found.notes));
-        let (mut members, mut files) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
         let with_dna = loaded.iter().filter(|one| one.facts.bases > 0 && one.facts.bins.len() < 2);
         let bases = with_dna.map(|one| (one.member.name().to_owned(), one.facts.bases)).collect();
-        for Loaded { member, facts } in loaded {
-            members.push((member, if self.keep_pooled { Default::default() } else { facts.bins }));
-            notes.extend(facts.notes);
-            files.extend(facts.files);
+        for Loaded { facts, .. } in &mut loaded {
+            notes.append(&mut facts.notes);
+            files.append(&mut facts.files);
         }
-        let mut members = pooled::by_bin(members, &mut notes);
-        members.sort_by(|a, b| a.name().cmp(b.name()));
-        Ok(Collection { members, bases, notes, files })
+        Ok(Collection { members: loaded, bases, notes, files })
     }
 }
 

@@ -35,6 +35,12 @@ pub(super) fn sequence(id: &str) -> &str {
     within_ncbi(id).unwrap_or(id)
 }
 
+/// The contig of a gene that is named as Prodigal does, `CONTIG_7`.
+pub(super) fn contig_of(id: &str) -> Option<&str> {
+    let (contig, number) = id.rsplit_once('_')?;
+    number.parse::<u32>().is_ok().then_some(contig)
+}
+
 /// The organism code and the locus tag of a KEGG gene id, such as `eco:b0001`.
 pub(super) fn split_kegg(id: &str) -> Option<(&str, &str)> {
     let (organism, gene) = id.split_once(':')?;

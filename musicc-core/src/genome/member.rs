@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
+    sync::Arc,
 };
 
 use itertools::Itertools;
@@ -30,6 +31,8 @@ pub(super) struct Facts {
     pub main_file: PathBuf,
     /// Each gene's other names; empty for proteins.
     pub aliases: Vec<Vec<String>>,
+    /// The name of each gene's contig; empty for proteins.
+    pub gene_contigs: Vec<Arc<str>>,
     /// The sorted hashes of its contigs; empty for proteins.
     pub contigs: Vec<u64>,
     /// The length of its DNA; 0 for proteins.
@@ -136,9 +139,13 @@ impl Member for Proteome {
 }
 
 impl Facts {
+    /// A gene's `id`, and its other names.
+    pub fn names<'a>(&'a self, gene: usize, id: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::once(id).chain(self.aliases.get(gene).into_iter().flatten().map(String::as_str))
+    }
+
     fn label_of(&self, gene: usize, id: &str, labels: &Labels) -> Option<usize> {
-        let aliases = self.aliases.get(gene).into_iter().flatten().map(String::as_str);
-        std::iter::once(id).chain(aliases).find_map(|id| labels.find(id))
+        self.names(gene, id).find_map(|id| labels.find(id))
     }
 }
 

@@ -1,6 +1,9 @@
 //! Reads the files of one genome, and joins the labels beside it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
@@ -122,9 +125,11 @@ impl Source {
         if let Some(other) = self.side_gffs.iter().find(|other| !is_about(other, &member)) {
             return Err(lacks_dna(other, "NAME"));
         }
+        let names = member.contigs.iter().map(|contig| Arc::from(&*contig.name)).collect_vec();
         let facts = Facts {
             main_file: path.clone(),
             aliases,
+            gene_contigs: member.genes.iter().map(|gene| Arc::clone(&names[gene.contig])).collect(),
             contigs: member.contigs.iter().map(|contig| xxh3_64(&contig.bases)).sorted().collect(),
             bases: member.length(),
             findings,

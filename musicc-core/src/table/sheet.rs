@@ -69,10 +69,27 @@ impl Sheet {
             row.cells.drain(..margin);
         }
         let decimal = Decimal::of(rows.iter().flat_map(|row| &row.cells[1..]), separator);
-        let notes = text.notes.into_iter().map(|note| Note { remedy: None, ..note });
-        let notes =
-            notes.chain(text.lines.commented_rows()).map(|note| note.of(path.display())).collect();
-        Ok(Self { rows, notes, path: path.to_owned(), decimal, separator, turned: None })
+        Ok(Self {
+            rows,
+            notes: notes(text),
+            path: path.to_owned(),
+            decimal,
+            separator,
+            turned: None,
+        })
+    }
+
+    /// Hands the rows of a file of any length to `accept`, and gives the notes. Each row ends at
+    /// its last filled cell.
+    pub(crate) fn stream(
+        path: &Path,
+        mut accept: impl FnMut(Row) -> Result<()>,
+    ) -> Result<Vec<Note>> {
+        let mut text = Text::new(path, Content::open(path)?, None)?;
+        let (line, cells) = text.lines.first_row(|_| false);
+        accept(Row::new(line, cells))?;
+        each_row(path, &mut text, accept)?;
+        Ok(notes(text))
     }
 
     /// The sheet whose rows are these columns. Their `line` is the column's number.
@@ -158,26 +175,45 @@ fn ragged_rows(path: &Path, content: Content) -> Result<Vec<Row>> {
 
 /// Adds the rest of `text` to `rows`, drops the empty ones, and returns the separator.
 fn read_rows(path: &Path, text: &mut Text<'_>, rows: &mut Vec<Row>) -> Result<u8> {
-    let (mut block, mut bytes) = (Block::default(), 0);
+    let mut bytes = 0;
+    let separator = each_row(path, text, |row| {
+        bytes += size_of::<Row>() + size_of_val(&*row.cells);
+        bytes += row.cells.iter().map(String::len).sum::<usize>();
+        rows.push(row);
+        check_size(path, bytes)
+    })?;
+    rows.retain(|row| !row.cells.is_empty());
+    if rows.is_empty() {
+        return Err(Error::in_file(path, "the file holds no rows"));
+    }
+    Ok(separator)
+}
+
+/// Hands the rest of `text` to `accept`, and returns the separator.
+fn each_row(
+    path: &Path,
+    text: &mut Text<'_>,
+    mut accept: impl FnMut(Row) -> Result<()>,
+) -> Result<u8> {
+    let mut block = Block::default();
     text.lines.read(&mut block)?;
     while !block.lines.is_empty() {
         for line in &block.lines {
             let cells: Vec<String> =
                 block.cells(line).take(MAX_COLUMNS + 1).map(Cow::into_owned).collect();
             limits::check(0, cells.len()).map_err(|error| error.about(path))?;
-            let row = Row::new(line.number, cells);
-            bytes += size_of::<Row>() + size_of_val(&*row.cells);
-            bytes += row.cells.iter().map(String::len).sum::<usize>();
-            check_size(path, bytes)?;
-            rows.push(row);
+            accept(Row::new(line.number, cells))?;
         }
         text.lines.read(&mut block)?;
     }
-    rows.retain(|row| !row.cells.is_empty());
-    if rows.is_empty() {
-        return Err(Error::in_file(path, "the file holds no rows"));
-    }
     Ok(block.separator)
+}
+
+/// The notes on a `text` that has been read to its end.
+fn notes(text: Text<'_>) -> Vec<Note> {
+    let notes = text.notes.into_iter().map(|note| Note { remedy: None, ..note });
+    let path = text.lines.path.display();
+    notes.chain(text.lines.commented_rows()).map(|note| note.of(&path)).collect()
 }
 
 fn check_size(path: &Path, bytes: usize) -> Result<()> {
