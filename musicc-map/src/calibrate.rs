@@ -61,6 +61,8 @@ const FORMAT_VERSION: u8 = 2;
 pub struct Model {
     /// One for each genome; none without an index, when the reference's breadth is unknown.
     members: Vec<Member>,
+    /// For each marker, how likely an organism is to lack it, from 0 to 1; empty without an index.
+    marker_rarity: Vec<f64>,
     /// `None` if there was too little to learn from.
     learned: Option<Box<Learned>>,
 }
@@ -110,6 +112,7 @@ impl Model {
         };
         Self {
             members: (0..).zip(labelled).map(member).collect(),
+            marker_rarity: reference.marker_rarity(),
             learned: Learned::new(reference).map(Box::new),
         }
     }
@@ -140,6 +143,7 @@ impl Model {
     fn fits(&self, index: &Index) -> bool {
         self.members.len() == index.genome_count()
             && self.members.iter().all(Member::is_sound)
+            && self.marker_rarity.iter().all(|rarity| (0.0..=1.0).contains(rarity))
             && self.learned.as_ref().is_none_or(|learned| learned.fits(index))
     }
 
@@ -164,7 +168,19 @@ impl Model {
             );
             Note::new(Topic::Changed, text).remedy(Remedy::KeepLabels)
         });
-        filled.into_iter().chain(unlearned).collect()
+        let is_piece = |&protein: &u32| index.gene_length(protein) > index.protein_length(protein);
+        let pieces = (0..index.protein_count() as u32).filter(is_piece).count();
+        let pieces = (pieces > 0).then(|| {
+            let text =
+                format!("{pieces} labelled proteins are partial, and count as parts of genes");
+            match self.members.iter().any(|member| member.has_unmarked_pieces) {
+                true => {
+                    Note::new(Topic::Doubt, format!("{text}; {}", Verdict::UnmarkedPieces.reason()))
+                }
+                false => Note::new(Topic::Method, text),
+            }
+        });
+        [filled, pieces, unlearned].into_iter().flatten().collect()
     }
 }
 

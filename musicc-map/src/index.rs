@@ -5,7 +5,7 @@ mod check;
 mod file;
 #[cfg(target_os = "linux")]
 mod lease;
-mod partial;
+pub(crate) mod partial;
 mod parts;
 mod seed_table;
 mod storage;
@@ -14,6 +14,7 @@ use std::path::Path;
 
 use bytemuck::Pod;
 use musicc_core::{Cause, Error, Ko, Result, genome::Proteome};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use file::FORMAT_VERSION;
@@ -90,15 +91,44 @@ impl Index {
 
     /// The same, with all that follows from its proteins and their labels.
     fn sealed(mut self) -> Self {
-        self.gene_lengths = partial::gene_lengths(&self);
+        self.gene_lengths = partial::gene_lengths(self.genome_count(), self.shapes());
         self.checksum = file::checksums(&self).reference;
         self
+    }
+
+    /// What tells which proteins are pieces of genes.
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = partial::Shape> + Clone {
+        (0..self.protein_count() as u32).map(|protein| partial::Shape {
+            genome: self.genome_of(protein),
+            length: self.protein_length(protein),
+            first: self.residues(protein).first().copied(),
+            ko: self.kos_of(protein).first().map(|&ko| self.kos()[ko as usize]),
+        })
+    }
+
+    /// Gives the unlabelled proteins of the `proteomes` that it was built from the labels that they have here.
+    pub fn label(&self, proteomes: &mut [Proteome]) {
+        let key =
+            |p| (self.genome_name(self.genome_of(p)), self.protein_name(p), self.protein_length(p));
+        let labelled = (0..self.protein_count() as u32).filter(|&p| !self.kos_of(p).is_empty());
+        let labels: FxHashMap<_, _> = labelled.map(|p| (key(p), self.kos_of(p))).collect();
+        for Proteome { name, proteins } in proteomes {
+            for protein in proteins.iter_mut().filter(|protein| protein.kos.is_empty()) {
+                let kos = labels.get(&(name, &protein.id, protein.residues.len() as u32));
+                protein.kos = kos
+                    .iter()
+                    .flat_map(|kos| kos.iter())
+                    .map(|&ko| self.kos()[ko as usize])
+                    .collect();
+            }
+        }
     }
 
     /// The same index, in which the first protein of each pair has the label of the second.
     pub(crate) fn relabelled(mut self, pairs: &[(u32, u32)]) -> Result<Self> {
         if pairs.is_empty() {
-            return Ok(self);
+            // One of format version 1 lacks its genes' lengths.
+            return Ok(if self.first_calibration.is_empty() { self } else { self.sealed() });
         }
         let mut entries = Array::zeroed::<Entry>(self.entries().len()).map_err(|e| {
             Error::new(Cause::Io(e.kind()), format!("cannot hold the index in memory: {e}"))
@@ -256,7 +286,7 @@ impl Index {
 
     /// A protein at or shortly before a position of the [`text`](Self::text). Asking for many
     /// positions before [`protein_at`](Self::protein_at) lets their cache misses overlap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn protein_near(&self, position: u32) -> u32 {
         let protein = self.section::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
         crate::kernels::prefetch(self.entries(), protein as usize + 1);
@@ -264,7 +294,7 @@ impl Index {
     }
 
     /// The protein that holds a position of the [`text`](Self::text).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn protein_at(&self, position: u32) -> u32 {
         let (entries, mut protein) = (self.entries(), self.protein_near(position) as usize);
         while protein + 2 < entries.len() && entries[protein + 1].start <= position {

@@ -125,15 +125,19 @@ impl<'a> Searcher<'a> {
             best.ties.clear();
         }
         self.extender.start_batch();
+        let mut taken = [0; 6 * BATCH_READS];
         let longest = pieces.queries.iter().map(|query| query.residues).max().unwrap_or(0);
         for round in self.schedule.rounds.iter().filter(|round| round.serves(longest)) {
+            let mut count = 0;
             for (piece, number) in pieces.pieces.iter().zip(0..) {
                 let query = usize::from(piece.query);
-                if round.serves(pieces.queries[query].residues)
-                    && round.takes(piece, number, &self.best[query], pieces.most_coding[query])
-                {
-                    self.lookup.add(pieces, number, round);
-                }
+                let is_taken = round.serves(pieces.queries[query].residues)
+                    & round.takes(piece, number, &self.best[query], pieces.most_coding[query]);
+                taken[count] = number;
+                count += usize::from(is_taken);
+            }
+            for &number in &taken[..count] {
+                self.lookup.add(pieces, number, round);
             }
             self.lookup.run(kernel, self.schedule, round);
             self.extender.run(kernel, pieces, &self.lookup.candidates, &mut self.best);

@@ -57,6 +57,11 @@ fn genomes_that_lack_half_of_the_markers_count_as_whole_genomes() {
     assert!(accuracy(&scratch, "out/inter.tsv").0 > 1.1, "the markers alone should mislead");
     let (slope, _) = accuracy(&scratch, "out/copy_number.tsv");
     assert!((slope - 1.0).abs() < 0.03 && size_error(&scratch, "out") < 0.03, "{slope}");
+
+    scratch.ok(&["index", "archaea", "--write-proteins", "all.faa", "-o", "all.idx"]);
+    map(&scratch, &["all.faa", "--keep-pooled"], "pooled");
+    let (slope, _) = accuracy(&scratch, "pooled/copy_number.tsv");
+    assert!((slope - 1.0).abs() < 0.04, "{slope}");
 }
 
 #[test]
@@ -70,7 +75,9 @@ fn missing_labels_are_filled_in_and_pieces_of_genes_count_as_parts() {
         if genome % 2 == 0 && stream.random_bool(0.45) { unlabelled(line) } else { line.to_owned() }
     });
     map(&scratch, &["poor", "--keep-labels"], "kept");
-    map(&scratch, &["poor"], "filled");
+    map(&scratch, &["poor", "--write-proteins", "filled.faa"], "filled");
+    let labels = |name| scratch.read(name).matches(" K").count() as f64;
+    assert!(labels("filled.faa") > 0.9 * labels("whole.faa"));
     let [kept, filled] =
         ["kept", "filled"].map(|out| accuracy(&scratch, &format!("{out}/copy_number.tsv")).1);
     assert!(kept > 1.5 * whole && filled < 1.3 * whole, "{whole} {kept} {filled}");
@@ -95,6 +102,8 @@ fn missing_labels_are_filled_in_and_pieces_of_genes_count_as_parts() {
     map(&scratch, &["catalogue.faa"], "pieces");
     let pieces = accuracy(&scratch, "pieces/copy_number.tsv").1;
     assert!(pieces < 1.3 * whole && size_error(&scratch, "pieces") < 0.05, "{whole} {pieces}");
+    scratch.write("unmarked.faa", scratch.read("catalogue.faa").replace("partial=", "note="));
+    assert!(map(&scratch, &["unmarked.faa"], "unmarked").contains("not marked"));
 
     for copy in ["first", "second"] {
         edit_panel(&scratch, copy, |_, line| {
@@ -143,6 +152,14 @@ fn host_dna_is_left_out_and_faults_of_the_reads_are_named() {
     let adapter = "AGATCGGAAGAGCACACGTCTGAACTCCAGTCACATCACG";
     let untrimmed = judge("short", 80_000, 60, &|_, read| format!("{read}{adapter}"));
     says(untrimmed, &["low", "none"], "adapter");
+    let dimers = |number: usize, read: &str| match number % 3 {
+        0 => format!("{adapter}{}", "ACGGT".repeat(12)),
+        _ => read.to_owned(),
+    };
+    says(judge("dimers", 80_000, 100, &dimers), &["low"], "adapter");
+    let dark =
+        |number: usize, read: &str| if number % 3 == 0 { "G".repeat(100) } else { read.into() };
+    assert_eq!(judge("dark", 80_000, 100, &dark).numbers("microbial_fraction"), [1.0]);
     let ribosomal = |number: usize, read: &str| match number % 2 {
         0 => format!("GTGCCAGCAGCCGCGGTAAT{}", &read[20..]),
         _ => read.to_owned(),
@@ -165,4 +182,24 @@ fn real_archaea_and_mags_count_as_whole_genomes() {
         let (slope, _) = accuracy(&scratch, "out/copy_number.tsv");
         assert!((slope - 1.0).abs() < 0.03 && size_error(&scratch, "out") < 0.04, "{slope}");
     }
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_own_genes_of_a_close_relative_are_not_host_dna() {
+    let (scratch, genomes) = (Scratch::new(), shared("genomes"));
+    let all =
+        ["flagellated", "others"].map(|name| fs::read_dir(format!("{genomes}/{name}")).unwrap());
+    let all = all.into_iter().flatten().map(|file| file.unwrap().path()).collect_vec();
+    for (folder, genus) in [("sample", "Salmonella"), ("reference", "Escherichia")] {
+        for path in all.iter().filter(|path| path.to_string_lossy().contains(genus)) {
+            let name = path.file_name().unwrap().display();
+            scratch.write(&format!("{folder}/{name}"), fs::read(path).unwrap());
+        }
+    }
+    let design = ["--samples", "1", "--reads", "200000", "--richness", "1"];
+    scratch.ok(&[&["simulate", "--genomes", "sample", "-o", "sim"], &design[..]].concat());
+    map(&scratch, &["reference", &shared("genomes/mags")], "out");
+    assert_eq!(scratch.tsv("out/summary.tsv").numbers("microbial_fraction"), [1.0]);
+    assert!(size_error(&scratch, "out") < 0.06);
 }

@@ -98,7 +98,8 @@ fn build(args: &Args) -> anyhow::Result<Index> {
         header_kos: args.header_kos.unwrap_or_default(),
         genetic_code: args.genetic_code,
     };
-    let reference = reading.proteomes(&args.inputs, &args.ko_map, args.genome_map.as_deref())?;
+    let mut reference =
+        reading.proteomes(&args.inputs, &args.ko_map, args.genome_map.as_deref())?;
     console::notes(&reference.notes);
     let proteins = args.write_proteins.as_deref().map(|path| (path, Output::Proteins));
     let outputs = Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins));
@@ -110,6 +111,7 @@ fn build(args: &Args) -> anyhow::Result<Index> {
         .with_lineages(lineages.unwrap_or_default());
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {
+        index.label(&mut reference.members);
         AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &reference.members))?;
     }
     Ok(index)

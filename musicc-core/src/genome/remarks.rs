@@ -38,12 +38,7 @@ pub(super) fn notes<T: Member>(
             .filter_map(|one| applies(one).then(|| one.member.name().to_owned()))
             .collect()
     };
-    list(
-        Topic::Doubt,
-        None,
-        "no gene has a KO, so these add only unlabelled genes",
-        those(|one| !one.member.has_labels()),
-    );
+    list(Topic::Doubt, None, "no gene has a KO in these", those(|one| !one.member.has_labels()));
     list(
         Topic::Guessed,
         Some(Remedy::GeneticCode),

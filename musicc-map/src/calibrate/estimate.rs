@@ -20,6 +20,8 @@ use crate::tally::{GenomeSums, Role, Symptoms};
 
 /// A hit that diverges by more than this is not from the genome that it hit.
 const DISTANT: f64 = 0.12;
+/// Up to this distance, nearly all reads of the markers find them.
+const MARKERS_FOUND: f64 = 0.05;
 /// A depth needs one in this many of the markers.
 const MARKERS_PER_USED: usize = 3;
 
@@ -55,12 +57,13 @@ pub(crate) struct Observed<'a> {
     pub counts: &'a [f64],
     /// Fragments per kilobase.
     pub hits: &'a [Histogram],
-    /// The fragments that were long enough to search.
+    /// The fragments that were long enough to search, and no simple repeats.
     pub fragments: f64,
     /// Those of them that hit any protein.
     pub fragments_hit: f64,
     pub genomes: &'a [GenomeSums],
     pub symptoms: Symptoms,
+    /// All bases but those of simple repeats.
     pub bases: f64,
     pub read_length: f64,
     /// The mean number of bases that one search looked at.
@@ -122,14 +125,19 @@ impl Model {
         let learned = self.learned.as_deref().filter(|_| is_own);
         let sample = Sample::new(observed, learned, &markers);
         let matched = Matched::new(&self.members, observed.genomes, markers.len());
-        let scale = fit_scale(&markers, &sample.kos, &matched)
+        // Far from the reference, the rarer markers lose more reads in any case. Among unmarked
+        // pieces, they are merely the short ones.
+        let tells = sample.distance <= MARKERS_FOUND && matched.unmarked == 0.0;
+        let rarity = if tells { &self.marker_rarity[..] } else { &[] };
+        let scale = fit_scale(&markers, &sample.kos, &matched, rarity)
             .map(|scale| depth::combine(scale, &matched, sample.widespread(observed)));
         let shortfall = learned.map_or(Shortfall::UNLEARNED, |learned| learned.shortfall);
         let known_if = |is_known: bool, value: f64| if is_known { value } else { f64::NAN };
         // Other aligners list only the reads that hit, so the total is unknown.
         let hit = known_if(is_own, observed.fragments_hit / observed.fragments);
         let short = shortfall.of_genes(&sample.pooled) * sample.restated;
-        let microbial_fraction = microbial::fraction(hit, short, matched.coding);
+        let microbial_fraction =
+            microbial::fraction(hit, short, matched.coding, distant_share(&sample.pooled.labelled));
         let (distance, divergence) =
             (sample.distance, identity::mean_divergence(&sample.pooled.labelled));
         let verdict = self.judge(&Findings {
@@ -149,6 +157,7 @@ impl Model {
             (counted.with_scale_error(scale.relative_error))
                 .widened(margins.around(counted.value, ko.divergence, distance))
                 .widened(interval::of_labels(counted.value, matched.filled, matched.missing))
+                .with_scale_error(interval::UNMARKED_PIECES * matched.unmarked)
         };
         let has_distance = observed.aligner != Aligner::OtherWithoutIdentity;
         let depth = scale.map_or(f64::NAN, |scale| scale.depth);
@@ -241,13 +250,23 @@ fn distant_share(hits: &Histogram) -> f64 {
     identity::mean(hits, |divergence| f64::from(u8::from(divergence > DISTANT)))
 }
 
-fn fit_scale(markers: &[usize], kos: &[Corrected], matched: &Matched) -> Result<Scale, Verdict> {
-    let marker = |(&ko, &lacking): (&usize, &f64)| {
+/// Cells that hit no single genome are taken to lack each marker by its `rarity`, if at all.
+fn fit_scale(
+    markers: &[usize],
+    kos: &[Corrected],
+    matched: &Matched,
+    rarity: &[f64],
+) -> Result<Scale, Verdict> {
+    let marker = |(at, &ko): (usize, &usize)| {
         let Corrected { reads, per_read, per_typical_read, .. } = kos[ko];
+        let lacking =
+            matched.lacking[at] + matched.pooled.max(0.0) * rarity.get(at).unwrap_or(&0.0);
         Marker { abundance: reads * per_read, exposure: 1.0 / per_typical_read, lacking }
     };
-    let markers: Vec<Marker> = markers.iter().zip(&matched.lacking).map(marker).collect();
-    let usual = markers.iter().filter(|marker| marker.lacking <= scale::MOSTLY);
+    let markers: Vec<Marker> = markers.iter().enumerate().map(marker).collect();
+    let usual =
+        markers.iter().zip(&matched.lacking).filter(|(_, lacking)| **lacking <= scale::MOSTLY);
+    let usual = usual.map(|(marker, _)| marker);
     if MARKERS_PER_USED * usual.clone().count() < markers::universal().len() {
         return Err(Verdict::FewMarkers);
     }

@@ -92,6 +92,9 @@ pub(super) fn of_labels(value: f64, filled: f64, missing: f64) -> [f64; 2] {
 const FILLED: [f64; 2] = [0.5, 1.5];
 const MISSING: f64 = 2.0;
 
+/// The relative standard error of a value whose genes are in pieces of guessed lengths.
+pub(super) const UNMARKED_PIECES: f64 = 0.15;
+
 /// Perfect hits have a shape of zero, by which no error can be divided.
 const MIN_SHAPE: f64 = 0.01;
 

@@ -18,8 +18,10 @@ const SHALLOW: f64 = 0.05;
 pub(super) const HOST: (f64, f64) = (0.9, 0.5);
 /// The share of a sample's labels that can be filled in or missing without moving its scale by 5%.
 const FEW_LABELS: f64 = 0.04;
+/// The same for the share of its hits that are on catalogues whose pieces are not marked.
+const FEW_PIECES: f64 = 0.25;
 /// The shares of the hits that break off, above which copy numbers are rough, and are wrong.
-const BROKEN: (f64, f64) = (0.06, 0.12);
+const BROKEN: (f64, f64) = (0.035, 0.06);
 /// The share of the reads with an adapter above which it matters.
 const ADAPTERS: f64 = 0.05;
 /// Stretches of rRNA for each base. A genome has under a third of this, and pure rRNA ten times it.
@@ -69,6 +71,8 @@ impl Model {
             _ if scale.spread > rna_spread && scale.spread_is_known => Verdict::UnevenMarkers,
             Aligner::OtherWithoutIdentity => Verdict::Unmeasured,
             _ if distance > reach + TOO_FAR => Verdict::Unlearned,
+            _ if matched.unmarked > FEW_PIECES => Verdict::UnmarkedPieces,
+            _ if scale.relative_error > SHALLOW && scale.is_scattered => Verdict::VeryScattered,
             _ if scale.relative_error > SHALLOW && is_mostly_host => Verdict::ShallowForHost,
             _ if scale.relative_error > SHALLOW => Verdict::Shallow,
             _ if matched.missing > FEW_LABELS => Verdict::MissingLabels,
@@ -84,7 +88,9 @@ impl Model {
                     Verdict::Corrected
                 }
             }
+            _ if findings.strays > STRAYS && has_host => Verdict::CorrectedWithHost,
             _ if findings.strays > STRAYS => Verdict::Strays,
+            _ if scale.relative_error > FEW_READS && scale.is_scattered => Verdict::Scattered,
             _ if scale.relative_error > FEW_READS => Verdict::FewReads,
             _ if has_host => Verdict::NearWithHost,
             _ => Verdict::Near,
@@ -108,7 +114,7 @@ fn fault_of_reads(symptoms: &Symptoms, is_near: bool) -> Option<Verdict> {
         () if exceeds(symptoms.ribosomal, RIBOSOMAL, symptoms.screened_bases) => {
             Some(Verdict::Ribosomal)
         }
-        () if has_adapters && breaks(BROKEN.1) => Some(Verdict::ManyAdapters),
+        () if has_adapters && breaks(2.0 * BROKEN.1) => Some(Verdict::ManyAdapters),
         () if has_adapters => Some(Verdict::Adapters),
         () if breaks(BROKEN.1) => Some(Verdict::ManyIndels),
         () if breaks(BROKEN.0) => Some(Verdict::Indels),

@@ -1,9 +1,10 @@
 //! Finds the genomes that lack many of their labels, and fills these in from homologs.
 //!
-//! A protein that closely matches a labelled one of another genome nearly always has a label too. In a
-//! genome where many such proteins have none, the annotator has missed them, or never ran. Its
-//! unlabelled proteins are searched window by window against those whose labels can be trusted, and
-//! each takes the label that most of its hits have, or none if most have none.
+//! Annotators seldom miss the widespread KOs. So a whole protein that closely matches one with such a
+//! label in another genome nearly always has a label too. In a genome where many have none, the
+//! annotator was a poor one, or never ran. Its unlabelled proteins are searched window by window
+//! against those whose labels can be trusted, and each takes the label that most of its hits have, or
+//! none if most have none.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -12,18 +13,24 @@ use super::windows::{self, Window};
 use crate::{
     index::Index,
     search::{Searcher, Settings},
+    tally::Role,
 };
 
 /// The proteins of a genome that are probed, and the windows on each.
-const PROBES: (usize, usize) = (256, 3);
+const PROBES: (usize, usize) = (768, 3);
 /// The residues of a window. Longer ones prove more distant homologies.
 const RESIDUES: usize = 60;
-/// A probe shows a homolog if most of its windows match at this identity.
+/// A probe shows a homolog if most of its windows match at this identity, and the shorter of the two
+/// has this share of the other's length.
 const CLOSE: f64 = 0.5;
+const SAME_LENGTH: f64 = 0.8;
 /// Fewer probes with a homolog than this say nothing of a genome.
 const FEWEST_PROBES: usize = 20;
-/// A genome is under-labelled if a smaller share of those has a label.
-const WELL_LABELLED: f64 = 0.7;
+/// In a well-labelled genome, at least this share of those has a label. One is under-labelled if it
+/// falls short by two standard errors.
+const WELL_LABELLED: f64 = 0.89;
+/// The proteins that are given their labels in one search.
+const BATCH: usize = 256;
 /// A label needs this share of the scores of a protein's hits.
 const MAJORITY: f64 = 0.5;
 /// And this score, on average over the protein's windows.
@@ -33,23 +40,32 @@ const REMNANT: f64 = 0.6;
 
 /// For each genome that is under-labelled, the share of its labels that it seems to have.
 pub(super) fn shares(index: &Index, genomes: &[Vec<u32>]) -> Vec<Option<f64>> {
+    let roles = Role::of(index.kos());
+    let is_widespread =
+        |p: u32| index.kos_of(p).iter().any(|&ko| roles[ko as usize] == Role::Widespread);
     let share = |(genome, proteins): (usize, &Vec<u32>)| {
         let mut searcher = Searcher::new(index, Settings::default());
         searcher.ignore(move |other| {
             index.genome_of(other) as usize == genome || index.kos_of(other).is_empty()
         });
         let probed = proteins.iter().step_by(proteins.len().div_ceil(PROBES.0).max(1));
+        let probed = probed.filter(|&&p| index.kos_of(p).is_empty() || is_widespread(p));
         let probes = probed.flat_map(|&p| windows::tile(index, p, PROBES.1)).collect_vec();
         let mut is_close = vec![false; probes.len()];
         windows::search(index, &mut searcher, &probes, RESIDUES, |at, hit, _| {
-            is_close[at] |= hit.identity() >= CLOSE;
+            let [a, b] =
+                [probes[at].protein, hit.protein].map(|p| f64::from(index.protein_length(p)));
+            is_close[at] |= hit.identity() >= CLOSE
+                && a.min(b) >= SAME_LENGTH * a.max(b)
+                && is_widespread(hit.protein);
         });
         let probes = probes.iter().map(|probe| probe.protein).zip(is_close).collect_vec();
         let with_homolog = (probes.chunk_by(|a, b| a.0 == b.0))
             .filter(|own| 2 * own.iter().filter(|probe| probe.1).count() > own.len());
         let is_labelled = with_homolog.map(|own| !index.kos_of(own[0].0).is_empty()).collect_vec();
         let share = is_labelled.iter().filter(|&&is| is).count() as f64 / is_labelled.len() as f64;
-        (is_labelled.len() >= FEWEST_PROBES && share < WELL_LABELLED).then_some(share)
+        let error = (WELL_LABELLED * (1.0 - WELL_LABELLED) / is_labelled.len() as f64).sqrt();
+        (is_labelled.len() >= FEWEST_PROBES && share < WELL_LABELLED - 2.0 * error).then_some(share)
     };
     genomes.par_iter().enumerate().map(share).collect()
 }
@@ -71,7 +87,7 @@ pub(super) fn donors(
         searcher.ignore(is_unknown);
         searcher
     };
-    let batches = unknown.par_chunks(PROBES.0);
+    let batches = unknown.par_chunks(BATCH);
     batches
         .map_init(searcher, |searcher, some| choose(index, searcher, some))
         .flatten_iter()

@@ -4,7 +4,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{learned::LARGEST, reference::Reference};
-use crate::tally::{GenomeSums, Role, gene_bases};
+use crate::{
+    index::partial::Pieces,
+    tally::{GenomeSums, Role, gene_bases},
+};
 
 /// The share of its DNA that a genome's genes cover, and the relative standard deviation of that: if
 /// its length is known, as is usual among bacteria and archaea, and if only its labelled genes are given.
@@ -28,6 +31,8 @@ pub(super) enum Labelled {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Member {
     pub labelled: Labelled,
+    /// Whether many of its genes are in pieces that nothing marks as such.
+    pub has_unmarked_pieces: bool,
     /// The share of its DNA that its proteins cover, and the relative standard deviation of that.
     coding: [f64; 2],
     /// Present for a single genome.
@@ -73,7 +78,8 @@ impl Member {
                     .collect(),
             }
         });
-        Self { labelled, coding, genes }
+        let has_unmarked_pieces = reference.pieces[genome as usize] == Pieces::Unmarked;
+        Self { labelled, has_unmarked_pieces, coding, genes }
     }
 
     pub fn is_sound(&self) -> bool {
@@ -101,6 +107,8 @@ pub(super) struct Matched {
     /// The shares of the labels that were filled in, and that are missing.
     pub filled: f64,
     pub missing: f64,
+    /// The share of the hits that are on members with unmarked pieces of genes.
+    pub unmarked: f64,
     /// As that of a [`Member`].
     pub coding: [f64; 2],
 }
@@ -117,6 +125,8 @@ impl Matched {
             pooled: 1.0,
             filled: 0.0,
             missing: 0.0,
+            // Tallies without genomes may have hit any member.
+            unmarked: f64::from(total == 0.0 && members.iter().any(|one| one.has_unmarked_pieces)),
             coding: if total > 0.0 { [0.0; 2] } else { USUAL_CODING },
         };
         for (member, sums) in members.iter().zip(sums).filter(|(_, sums)| abundance(sums) > 0.0) {
@@ -131,6 +141,7 @@ impl Matched {
                 Labelled::Filled(had) => matched.filled += share * (1.0 - had),
                 Labelled::Poorly(has) => matched.missing += share * (1.0 - has),
             }
+            matched.unmarked += share * f64::from(member.has_unmarked_pieces);
             let Some(genes) = &member.genes else { continue };
             let depth = abundance(sums) / (genes.markers + genes.widespread);
             matched.pooled -= share;

@@ -2,11 +2,20 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use musicc_core::{markers, stats::summary::median};
+use musicc_core::{
+    markers,
+    stats::summary::{median, quantile},
+};
 use rayon::prelude::*;
 
 use super::marker_rows;
-use crate::{index::Index, tally::Role};
+use crate::{
+    index::{
+        Index,
+        partial::{self, Pieces},
+    },
+    tally::Role,
+};
 
 /// A genome has one in this many of the markers in single copy. Archaea have about half.
 const MARKERS_PER_SINGLE: usize = 5;
@@ -22,6 +31,7 @@ pub(super) struct Reference<'a> {
     pub genomes: Vec<Vec<u32>>,
     /// How many organisms each holds: 0 for a fragment, 1 for a genome, more for a catalogue.
     pub organisms: Vec<usize>,
+    pub pieces: Vec<Pieces>,
 }
 
 /// A genome, or one organism's worth of a catalogue's proteins, taken evenly from all families.
@@ -34,7 +44,8 @@ pub(super) struct Portion {
 impl<'a> Reference<'a> {
     pub fn new(index: &'a Index, genomes: Vec<Vec<u32>>) -> Self {
         let (markers, roles) = (marker_rows(index.kos()), Role::of(index.kos()));
-        let reference = Self { index, markers, roles, genomes, organisms: Vec::new() };
+        let pieces = partial::kinds(index.genome_count(), index.shapes());
+        let reference = Self { index, markers, roles, genomes, organisms: Vec::new(), pieces };
         let set_size = markers::universal().len();
         let organisms = |genome: u32| {
             let mut copies = reference.marker_copies(genome);
@@ -80,6 +91,18 @@ impl<'a> Reference<'a> {
         let proteins = self.genomes[genome as usize].iter().copied();
         let copies = self.copies(proteins.filter(|&protein| self.is_marker(protein)));
         self.markers.iter().map(|marker| copies.get(marker).copied().unwrap_or(0.0)).collect()
+    }
+
+    /// How much rarer each marker is in the whole reference than the common ones: 1 for the rarest
+    /// tenth. Those are the ones that its archaea lack.
+    pub fn marker_rarity(&self) -> Vec<f64> {
+        let all = self.genomes.iter().flatten().copied();
+        let copies = self.copies(all.filter(|&protein| self.is_marker(protein)));
+        let copies =
+            Vec::from_iter(self.markers.iter().map(|ko| copies.get(ko).copied().unwrap_or(0.0)));
+        let [rare, common] = [0.1, 0.75].map(|share| quantile(&mut copies.clone(), share));
+        let rarity = |own: &f64| if rare < common { (common - own) / (common - rare) } else { 0.0 };
+        copies.iter().map(|own| rarity(own).clamp(0.0, 1.0)).collect()
     }
 
     pub fn is_labelled(&self, protein: u32) -> bool {

@@ -45,6 +45,8 @@ pub(super) struct Scale {
     /// The markers' relative scatter beyond that of counting, and whether they have the reads to show it.
     pub spread: f64,
     pub spread_is_known: bool,
+    /// Whether that scatter is greater than that of counting, so that more reads would hardly help.
+    pub is_scattered: bool,
 }
 
 /// Fits the depth to markers, most of which have reads unless most cells lack them.
@@ -104,11 +106,13 @@ fn pool(markers: &[Marker]) -> Scale {
         depth = (depth + pull / precision).max(depth / 2.0);
     }
     let reads = depth * median(&mut markers.iter().map(|m| m.exposure).collect::<Vec<_>>());
+    let spread = spread(markers, depth);
     Scale {
         depth,
         relative_error: 1.0 / (precision.sqrt() * depth),
-        spread: spread(markers, depth),
+        spread,
         spread_is_known: reads >= READS_FOR_SPREAD,
+        is_scattered: reads >= READS_FOR_SPREAD && spread * spread * reads > 1.0,
     }
 }
 

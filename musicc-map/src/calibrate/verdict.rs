@@ -33,6 +33,8 @@ pub enum Verdict {
     NearWithHost,
     /// The sample is near, but its scale may be a few percent off by chance.
     FewReads,
+    /// The same, because its markers scatter.
+    Scattered,
     /// The sample is near, but its most abundant KOs have many distant hits.
     Strays,
     /// The sample is no farther from the reference than what the index learned from.
@@ -56,6 +58,10 @@ pub enum Verdict {
     Shallow,
     /// The same, because most of its DNA is not microbial.
     ShallowForHost,
+    /// The markers scatter so widely that the sample's scale is uncertain.
+    VeryScattered,
+    /// The sample hit a catalogue whose partial genes had to be guessed.
+    UnmarkedPieces,
     /// Many reads run into an adapter.
     Adapters,
     /// Many reads have an insertion or a deletion.
@@ -100,6 +106,14 @@ impl Verdict {
                 "the sample is close to the reference; its non-microbial DNA, such as a host's, is left out of the genome size"
             }
             Self::FewReads => "the sample is close to the reference, but has few microbial reads",
+            Self::Scattered | Self::VeryScattered => {
+                "the markers differ in depth by more than counting explains, as where organisms lack \
+                 or repeat some"
+            }
+            Self::UnmarkedPieces => {
+                "the reference has many partial genes that are not marked, so expect errors of a \
+                 tenth or more; build the index again from proteins with Prodigal's partial= flags"
+            }
             Self::Strays => {
                 "the sample is close to the reference, but its most abundant KOs have many distant \
                  hits, as from a strain's own genes or the remnants of transposons"
@@ -120,8 +134,8 @@ impl Verdict {
                  the host's DNA, or sequence deeper"
             }
             Self::MostlyHost => {
-                "too few of the marker genes have reads, and most reads match no protein, as those \
-                 of a host do not; deplete its DNA, or sequence deeper"
+                "too few of the marker genes have reads, and most reads match no protein, as with \
+                 host DNA or amplicons; use shotgun reads with less of the host, or sequence deeper"
             }
             Self::Adapters | Self::ManyAdapters => {
                 "many reads run into an adapter, and so seem far from the reference; trim them, as \

@@ -4,89 +4,108 @@
 //! count as three genes. So a piece counts at the mean length of the whole genes of its family that
 //! are longer than it.
 
-use itertools::Itertools;
-use musicc_core::markers::builtin_length;
+use std::cmp::Reverse;
 
-use super::Index;
+use itertools::Itertools;
+use musicc_core::{Ko, markers::builtin_length};
+
 use crate::alphabet::{UNKNOWN, encode};
 
-/// A set of proteins is taken to be in pieces if this share of them do not start as genes do.
-const IN_PIECES: f64 = 0.08;
-/// One that is small enough for a genome needs this share. In a MAG, a partial gene is mostly the only
+/// A set of at most this many proteins may be one genome. In a MAG, a partial gene is mostly the only
 /// sign of that gene, and counts as one.
-const GENOME_IN_PIECES: f64 = 0.4;
 const GENOME_PROTEINS: u32 = 15_000;
+/// Such a set is in pieces if this share of its proteins are marked as pieces, or, without marks, if
+/// the second share do not start as genes do.
+const GENOME_IN_PIECES: (f64, f64) = (0.4, 0.2);
+/// A larger set is in pieces if it marks any, or if this share do not start as genes do.
+const IN_PIECES: f64 = 0.08;
 /// If no piece is marked as such, a protein below this share of its family's usual length is one.
 const SHORT: f64 = 0.8;
 /// That usual length is the one at this quantile of the family's residues.
 const USUAL: f64 = 0.7;
 
+/// What tells a piece from a whole gene.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shape {
+    pub genome: u32,
+    pub length: u32,
+    /// The code of its first residue, which is unknown if it is marked as a piece.
+    pub first: Option<u8>,
+    pub ko: Option<Ko>,
+}
+
 /// How one genome's or catalogue's pieces are known.
-#[derive(Clone, Copy, PartialEq)]
-enum Pieces {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pieces {
     Few,
     Marked,
     Unmarked,
 }
 
 /// Each protein's length as a gene; empty if none is a piece.
-pub(super) fn gene_lengths(index: &Index) -> Vec<u32> {
-    let kinds = kinds(index);
+pub(crate) fn gene_lengths(
+    genomes: usize,
+    proteins: impl Iterator<Item = Shape> + Clone,
+) -> Vec<u32> {
+    let kinds = kinds(genomes, proteins.clone());
     if kinds.iter().all(|&kind| kind == Pieces::Few) {
         return Vec::new();
     }
-    let all = 0..index.protein_count() as u32;
-    let mut lengths = all.clone().map(|protein| index.protein_length(protein)).collect_vec();
-    let families = all.filter_map(|protein| Some((*index.kos_of(protein).first()?, protein)));
+    let mut lengths = proteins.clone().map(|shape| shape.length).collect_vec();
+    let families = proteins.enumerate().filter_map(|(at, shape)| Some((shape.ko?, (at, shape))));
     for (ko, mut family) in families.into_group_map() {
-        let length = |protein: u32| index.protein_length(protein);
-        family.sort_by_key(|&protein| std::cmp::Reverse(length(protein)));
-        let usual = usual_length(family.iter().map(|&protein| length(protein)));
-        let builtin = builtin_length(&index.kos()[ko as usize].to_string())
+        family.sort_by_key(|(_, shape)| (Reverse(shape.length), shape.is_marked()));
+        let usual = usual_length(family.iter().map(|(_, shape)| shape.length));
+        let builtin = builtin_length(&ko.to_string())
             .filter(|builtin| !builtin.is_estimated)
             .map_or(0, |builtin| builtin.bases as u32 / 3);
         let (mut residues, mut genes) = (0, 0);
-        for protein in family {
-            let is_piece = match kinds[index.genome_of(protein) as usize] {
+        for (at, shape) in family {
+            let is_piece = match kinds[shape.genome as usize] {
                 Pieces::Few => false,
-                Pieces::Marked => is_marked(index, protein),
-                Pieces::Unmarked => f64::from(length(protein)) < SHORT * f64::from(usual),
+                Pieces::Marked => shape.is_marked(),
+                Pieces::Unmarked => f64::from(shape.length) < SHORT * f64::from(usual),
             };
             if is_piece {
                 let mean = u64::checked_div(residues, genes).map(|mean| mean as u32);
-                lengths[protein as usize] = mean.unwrap_or(builtin.max(usual).max(length(protein)));
+                lengths[at] = mean.unwrap_or(builtin.max(usual).max(shape.length));
             } else {
-                (residues, genes) = (residues + u64::from(length(protein)), genes + 1);
+                (residues, genes) = (residues + u64::from(shape.length), genes + 1);
             }
         }
     }
     lengths
 }
 
-fn is_marked(index: &Index, protein: u32) -> bool {
-    index.residues(protein).first() == Some(&UNKNOWN)
+impl Shape {
+    fn is_marked(&self) -> bool {
+        self.first == Some(UNKNOWN)
+    }
 }
 
-fn kinds(index: &Index) -> Vec<Pieces> {
+/// How the pieces of each of the `genomes` are known.
+pub(crate) fn kinds(genomes: usize, proteins: impl Iterator<Item = Shape>) -> Vec<Pieces> {
     // What the start codons ATG, GTG, TTG and ATT give when they are translated as any other.
     let starts = b"MVLI".map(encode);
-    let mut counts = vec![[0u32; 3]; index.genome_count()];
-    for protein in 0..index.protein_count() as u32 {
-        let [all, marked, unstarted] = &mut counts[index.genome_of(protein) as usize];
+    let mut counts = vec![[0u32; 3]; genomes];
+    for shape in proteins {
+        let [all, marked, unstarted] = &mut counts[shape.genome as usize];
         *all += 1;
-        *marked += u32::from(is_marked(index, protein));
-        *unstarted +=
-            u32::from(index.residues(protein).first().is_some_and(|r| !starts.contains(r)));
+        *marked += u32::from(shape.is_marked());
+        *unstarted += u32::from(shape.first.is_some_and(|first| !starts.contains(&first)));
     }
-    let kind = |[all, marked, unstarted]: [u32; 3]| match () {
-        () if f64::from(unstarted) < IN_PIECES * f64::from(all) => Pieces::Few,
-        () if all <= GENOME_PROTEINS
-            && f64::from(unstarted) < GENOME_IN_PIECES * f64::from(all) =>
-        {
-            Pieces::Few
+    let kind = |[all, marked, unstarted]: [u32; 3]| {
+        let (share, is_marked) = (f64::from(unstarted) / f64::from(all), 2 * marked > unstarted);
+        let is_in_pieces = match all <= GENOME_PROTEINS {
+            true if is_marked => share >= GENOME_IN_PIECES.0,
+            true => share >= GENOME_IN_PIECES.1,
+            false => is_marked || share >= IN_PIECES,
+        };
+        match (is_in_pieces, is_marked) {
+            (false, _) => Pieces::Few,
+            (true, true) => Pieces::Marked,
+            (true, false) => Pieces::Unmarked,
         }
-        () if 2 * marked >= unstarted => Pieces::Marked,
-        () => Pieces::Unmarked,
     };
     counts.into_iter().map(kind).collect()
 }

@@ -163,30 +163,32 @@ impl Kernel for Avx2 {
 
     #[inline(always)]
     fn near(self, signatures: &[u32; 16], query: u32, mask: u32, limit: u32) -> u16 {
-        let mut halves: [__m256i; 2] = cast(*signatures);
-        for half in &mut halves {
-            // SAFETY: `self` proves the features.
-            *half = unsafe {
+        /// How many of the two fields in four bits are not zero.
+        const FIELDS: [u8; 16] = [0, 1, 1, 1, 1, 2, 2, 2, 1, 2, 2, 2, 1, 2, 2, 2];
+        let (mut halves, mask): ([__m256i; 2], _) = (cast(*signatures), mask * 0b11);
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let (fields, ones) = (cast([FIELDS; 2]), _mm256_set1_epi8(1));
+            let low = _mm256_set1_epi32((mask & 0x0f0f_0f0f) as i32);
+            let high = _mm256_set1_epi32((mask >> 4 & 0x0f0f_0f0f) as i32);
+            for half in &mut halves {
                 let bits = _mm256_xor_si256(*half, _mm256_set1_epi32(query as i32));
-                let two = _mm256_and_si256(
-                    _mm256_or_si256(bits, _mm256_srli_epi32::<1>(bits)),
-                    _mm256_set1_epi32(mask as i32),
+                let in_bytes = _mm256_add_epi8(
+                    _mm256_shuffle_epi8(fields, _mm256_and_si256(bits, low)),
+                    _mm256_shuffle_epi8(
+                        fields,
+                        _mm256_and_si256(_mm256_srli_epi32::<4>(bits), high),
+                    ),
                 );
-                let four = _mm256_and_si256(
-                    _mm256_add_epi32(two, _mm256_srli_epi32::<2>(two)),
-                    _mm256_set1_epi8(0x33),
-                );
-                let eight = _mm256_and_si256(
-                    _mm256_add_epi32(four, _mm256_srli_epi32::<4>(four)),
-                    _mm256_set1_epi8(0x0f),
-                );
-                _mm256_madd_epi16(
-                    _mm256_maddubs_epi16(eight, _mm256_set1_epi8(1)),
-                    _mm256_set1_epi16(1),
-                )
-            };
+                *half = _mm256_maddubs_epi16(in_bytes, ones);
+            }
+            // Packing interleaves the two halves by fours, which the shuffle undoes.
+            let distances = _mm256_maddubs_epi16(_mm256_packus_epi16(halves[0], halves[1]), ones);
+            let near = _mm256_cmpgt_epi16(_mm256_set1_epi16(limit as i16 + 1), distances);
+            let near =
+                _mm_packs_epi16(_mm256_castsi256_si128(near), _mm256_extracti128_si256::<1>(near));
+            _mm_movemask_epi8(_mm_shuffle_epi32::<0b11_01_10_00>(near)) as u16
         }
-        self.below(&cast(halves), limit + 1)
     }
 
     /// The method of the AVX-512 kernel, on two halves in turn.

@@ -58,7 +58,7 @@ impl<'a> Worker<'a> {
             mapped.reads().for_each(|(read, pieces)| mapped.add(read, pieces, totals, &mut credit));
             return mapped;
         };
-        mapped.queries.iter().for_each(|bases| totals.symptoms.screen(bases));
+        totals.symptoms.screen(&mapped.queries);
         let trace = |Piece { weight, hits, .. }: &Piece<'_>| {
             if let Some(first) = hits.first() {
                 let genomes = hits.iter().map(|hit| index.genome_of(hit.protein));

@@ -30,6 +30,8 @@ pub(super) struct Best {
     pub score: i32,
     /// The highest percentage of its piece that one of them matches exactly.
     pub identity: u32,
+    /// The piece of the first of them.
+    pub piece: u16,
     /// The same diagonal may be listed more than once.
     pub ties: Vec<Diagonal>,
 }
@@ -43,6 +45,8 @@ pub(super) struct Extender<'a> {
     recent: Box<[Diagonal; RECENT]>,
     /// The diagonals to score.
     pending: Vec<Diagonal>,
+    /// Their scores, and their identical residues.
+    scored: Vec<(i32, u32)>,
 }
 
 const NO_DIAGONAL: Diagonal = Diagonal { origin: u32::MAX, piece: u16::MAX };
@@ -55,6 +59,7 @@ impl<'a> Extender<'a> {
             scores: PairScores::new(),
             recent: Box::new([NO_DIAGONAL; RECENT]),
             pending: Vec::new(),
+            scored: Vec::new(),
         }
     }
 
@@ -93,19 +98,24 @@ impl<'a> Extender<'a> {
             prefetch(self.text, diagonal.origin as usize + LANES - 1);
         };
         pending.iter().take(AHEAD).for_each(fetch);
-        for (number, &diagonal) in pending.iter().enumerate() {
+        // Scoring has no branch, so that the long chains of several diagonals overlap.
+        self.scored.resize(count, (0, 0));
+        for (number, (diagonal, scored)) in pending.iter().zip(&mut self.scored).enumerate() {
             fetch(&pending[(number + AHEAD).min(count - 1)]);
             let piece = &pieces.pieces[usize::from(diagonal.piece)];
             let subject = window(self.text, diagonal.origin as usize);
             let compared = piece.lanes & open_lanes(kernel, subject);
-            let score = kernel.score(&self.scores, &piece.residues, subject, compared);
+            let identical = (kernel.equal(&piece.residues, subject) & compared).count_ones();
+            *scored = (kernel.score(&self.scores, &piece.residues, subject, compared), identical);
+        }
+        for (&diagonal, &(score, identical)) in pending.iter().zip(&self.scored) {
+            let piece = &pieces.pieces[usize::from(diagonal.piece)];
             let best = &mut best[usize::from(piece.query)];
             if score >= best.score {
-                if score > best.score {
+                if score > best.score || best.ties.is_empty() {
                     best.ties.clear();
-                    (best.score, best.identity) = (score, 0);
+                    (best.score, best.identity, best.piece) = (score, 0, diagonal.piece);
                 }
-                let identical = (kernel.equal(&piece.residues, subject) & compared).count_ones();
                 best.identity = best.identity.max(100 * identical / piece.lanes.count_ones());
                 best.ties.push(diagonal);
             }

@@ -1,7 +1,7 @@
 //! From pieces to candidates: looks seeds up, and keeps the entries with the nearest signatures.
 //!
-//! Nearly every access here misses the cache. So each step is a loop over the whole batch that
-//! fetches well ahead and avoids unpredictable branches, which would throw those fetches away.
+//! Nearly every access here misses the cache. So the probes of a whole batch go through one loop, which
+//! fetches a later probe's bucket while it compares an earlier one's.
 
 use super::{
     pieces::Pieces,
@@ -13,12 +13,12 @@ use crate::{
     seeds::{self, Neighbours, REACH, SPAN},
 };
 
-/// The signatures that are compared at a time.
+/// The signatures that are compared at a time: a cache line.
 const BLOCK: u32 = 16;
-/// How many blocks ahead the signatures are fetched.
-const AHEAD: usize = 96;
-/// Blocks are compared once this many are waiting, which bounds the memory that a batch takes.
-const WAITING_BLOCKS: usize = 1 << 14;
+/// How many probes ahead a bucket's place is fetched, and then its signatures.
+const AHEAD: usize = 16;
+/// Candidates are chosen once this many blocks are waiting, which bounds the memory that a batch takes.
+const WAITING_BLOCKS: usize = 1 << 12;
 /// A seed gives at most this many candidates, taken evenly from those that tie for nearest.
 const MAX_TIES: usize = 256;
 
@@ -33,7 +33,7 @@ pub(super) struct Candidate {
 }
 
 /// One seed of a piece.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Probe {
     /// The bucket, until it is replaced by where the bucket starts.
     start: u32,
@@ -43,15 +43,26 @@ struct Probe {
     mask: u32,
     piece: u16,
     lane: u8,
-    max_distance: u8,
 }
 
-/// Up to [`BLOCK`] consecutive entries of a probe's bucket.
+impl Probe {
+    /// Finds its bucket's entries, and starts to fetch them. The processor follows up on a long bucket.
+    #[inline(always)]
+    fn locate(&mut self, starts: &[u32], signatures: &[u32]) {
+        let bucket = self.start as usize;
+        (self.start, self.end) = (starts[bucket], starts[bucket + 1]);
+        for block in 0..4 {
+            prefetch(signatures, self.end.min(self.start + block * BLOCK) as usize);
+        }
+    }
+}
+
+/// [`BLOCK`] consecutive entries, of which some are in a probe's bucket.
 #[derive(Debug, Clone, Copy, Default)]
 struct Block {
     start: u32,
     probe: u32,
-    /// The entries with a near signature, once they are compared.
+    /// The entries with a near signature.
     entries: u16,
 }
 
@@ -104,19 +115,16 @@ impl<'a> Lookup<'a> {
         let last = LANES - piece.lanes.leading_zeros() as usize - SPAN;
         let hashes = &pieces.seeds.hashes[piece.origin as usize..][..LANES];
         let signatures = &pieces.seeds.signatures[piece.origin as usize..][..LANES];
-        let (SeedTable { buckets, starts, .. }, probes) = (self.table, &mut self.probes);
+        let (buckets, probes) = (self.table.buckets, &mut self.probes);
         let mut queue = |lane: usize, hash: u32| {
-            let bucket = buckets.of(hash);
-            prefetch(starts, bucket);
             let mask = self.masks[(lane - first).min(REACH)][(last - lane).min(REACH)];
             probes.push(Probe {
-                start: bucket as u32,
+                start: buckets.of(hash) as u32,
                 end: 0,
                 signature: signatures[lane],
                 mask,
                 piece: number,
                 lane: lane as u8,
-                max_distance: 0,
             });
         };
         let seeds = piece.lanes & piece.lanes >> (SPAN - 1) & round.lanes;
@@ -136,87 +144,53 @@ impl<'a> Lookup<'a> {
     #[inline(always)]
     pub fn run(&mut self, kernel: impl Kernel, schedule: &Schedule, round: &Round) {
         self.candidates.clear();
-        let starts = self.table.starts;
-        for probe in &mut self.probes {
-            let bucket = probe.start as usize;
-            (probe.start, probe.end) = (starts[bucket], starts[bucket + 1]);
-        }
-        for probe in &mut self.probes {
-            probe.max_distance =
-                round.max_distances.get(probe.end - probe.start, probe.mask.count_ones());
-        }
+        let count = self.probes.len();
+        self.probes.resize(count + 2 * AHEAD, Probe::default());
+        let SeedTable { starts, signatures, .. } = self.table;
+        self.probes[..2 * AHEAD].iter().for_each(|probe| prefetch(starts, probe.start as usize));
+        self.probes[..AHEAD].iter_mut().for_each(|probe| probe.locate(starts, signatures));
         let mut next = 0;
-        while next < self.probes.len() {
-            let waiting = self.list_blocks(&mut next);
-            let matched = self.compare(kernel, waiting);
+        while next < count {
+            let matched = self.compare(kernel, round, &mut next);
             self.choose(matched, schedule);
         }
         self.probes.clear();
     }
 
-    /// Cuts the buckets of the probes from `next` on into blocks, and says how many there are.
+    /// Lists the blocks with a near signature, for the probes from `next` on, and says how many they are.
     #[inline(always)]
-    fn list_blocks(&mut self, next: &mut usize) -> usize {
-        // Writing a few blocks whether they are needed or not saves a branch on the bucket's size.
-        const AT_ONCE: u32 = 4;
-        let (mut count, mut probe) = (0, *next);
-        while probe < self.probes.len() && count < WAITING_BLOCKS {
-            let Probe { start, end, .. } = self.probes[probe];
-            let blocks = (end - start).div_ceil(BLOCK) as usize;
-            let room = count + blocks + AT_ONCE as usize;
+    fn compare(&mut self, kernel: impl Kernel, round: &Round, next: &mut usize) -> usize {
+        let SeedTable { starts, signatures, .. } = self.table;
+        let (lines, probes) = (signatures.as_chunks().0, &mut self.probes[..]);
+        let (mut count, mut number) = (0, *next);
+        while let Some(ahead) = probes[number..].first_chunk_mut::<{ 2 * AHEAD + 1 }>()
+            && count < WAITING_BLOCKS
+        {
+            prefetch(starts, ahead[2 * AHEAD].start as usize);
+            ahead[AHEAD].locate(starts, signatures);
+            let Probe { start, end, signature, mask, .. } = ahead[0];
+            let limit = round.max_distances.get(end - start, mask.count_ones()).into();
+            let room = count + ((end - start) / BLOCK) as usize + 2;
             if self.blocks.len() < room {
                 self.blocks.resize(2 * room, Block::default());
             }
-            let mut first = start;
-            for group in self.blocks[count..].as_chunks_mut().0 {
-                *group = [0, 1, 2, 3].map(|block| Block {
-                    start: first + block * BLOCK,
-                    probe: probe as u32,
-                    entries: 0,
-                });
-                first += AT_ONCE * BLOCK;
+            let blocks = &mut self.blocks[..];
+            let (mut first, mut inside) = (start - start % BLOCK, u32::MAX << (start % BLOCK));
+            loop {
+                inside &= !(u32::MAX << (end - first).min(BLOCK));
+                let stored = &lines[(first / BLOCK) as usize];
+                let entries = inside as u16 & kernel.near(stored, signature, mask, limit);
+                blocks[count] = Block { start: first, probe: number as u32, entries };
+                count += usize::from(entries != 0);
+                (first, inside) = (first + BLOCK, u32::MAX);
                 if first >= end {
                     break;
                 }
             }
-            count += blocks;
-            probe += 1;
+            number += 1;
         }
-        *next = probe;
+        *next = number;
         count
-    }
-
-    /// Keeps, of the first `count` blocks, those with a near signature, and says how many they are.
-    #[inline(always)]
-    fn compare(&mut self, kernel: impl Kernel, count: usize) -> usize {
-        let (signatures, blocks) = (self.table.signatures, &mut self.blocks[..count]);
-        let fetch = |block: &Block| {
-            prefetch(signatures, block.start as usize);
-            prefetch(signatures, (block.start + BLOCK - 1) as usize);
-        };
-        blocks.iter().take(AHEAD).for_each(fetch);
-        for number in 0..count {
-            fetch(&blocks[(number + AHEAD).min(count - 1)]);
-            let block = &mut blocks[number];
-            let probe = &self.probes[block.probe as usize];
-            let stored = signatures[block.start as usize..]
-                .first_chunk()
-                .expect("the signatures are padded");
-            let inside = !(u32::MAX << (probe.end - block.start).min(BLOCK)) as u16;
-            block.entries = inside
-                & kernel.near(stored, probe.signature, probe.mask, probe.max_distance.into());
-        }
-        let mut kept = 0;
-        for first in (0..count).step_by(64) {
-            let group = &blocks[first..count.min(first + 64)];
-            let matched =
-                group.iter().rev().fold(0, |mask, block| mask << 1 | u64::from(block.entries != 0));
-            for offset in lanes(matched) {
-                blocks[kept] = blocks[first + offset];
-                kept += 1;
-            }
-        }
-        kept
     }
 
     /// Makes candidates of each probe's nearest entries among the first `count` blocks. However many

@@ -31,8 +31,8 @@ struct Rule {
     settled: u32,
     /// The lowest [`Piece::coding`] that takes part.
     min_coding: i16,
-    /// How far below its query's best a piece's coding score may be.
-    coding_gap: i16,
+    /// How far below its query's best a piece's coding score may be: from, and up to.
+    coding_gap: (i16, i16),
     /// If given, the seeds' neighbours are looked up instead, for queries of this many residues.
     neighbours: Option<usize>,
 }
@@ -43,28 +43,30 @@ const FIRST: Rule = Rule {
     by_chance: 0.1,
     settled: u32::MAX,
     min_coding: i16::MIN,
-    coding_gap: i16::MAX,
+    coding_gap: (0, i16::MAX),
     neighbours: None,
 };
 
 #[rustfmt::skip]
-const DEFAULT: [Rule; 6] = [
-    FIRST,
-    Rule { seeds: &[1, 5],             by_chance: 0.6, settled: 85, min_coding: -32, coding_gap: 40, neighbours: None },
-    Rule { seeds: &[7],                by_chance: 0.6, settled: 70, min_coding: -20, coding_gap: 28, neighbours: None },
-    Rule { seeds: &[0, 2, 4, 6],       by_chance: 0.6, settled: 55, min_coding: -20, coding_gap: 28, neighbours: None },
+const DEFAULT: [Rule; 7] = [
+    // The likeliest frames settle most reads of genomes that are in the reference.
+    Rule { coding_gap: (0, 4), ..FIRST },
+    Rule { coding_gap: (5, i16::MAX), settled: 90, ..FIRST },
+    Rule { seeds: &[1, 5],             by_chance: 0.6, settled: 85, min_coding: -32, coding_gap: (0, 40), neighbours: None },
+    Rule { seeds: &[7],                by_chance: 0.6, settled: 70, min_coding: -20, coding_gap: (0, 28), neighbours: None },
+    Rule { seeds: &[0, 2, 4, 6],       by_chance: 0.6, settled: 55, min_coding: -20, coding_gap: (0, 28), neighbours: None },
     // A long read shows its frame clearly and can prove a more distant homology.
-    Rule { seeds: &[0, 4],             by_chance: 0.4, settled: 45, min_coding: 0,   coding_gap: 8,  neighbours: Some(45) },
-    Rule { seeds: &[1, 2, 3, 5, 6, 7], by_chance: 0.4, settled: 45, min_coding: 0,   coding_gap: 8,  neighbours: Some(60) },
+    Rule { seeds: &[0, 4],             by_chance: 0.4, settled: 45, min_coding: 0,   coding_gap: (0, 8),  neighbours: Some(45) },
+    Rule { seeds: &[1, 2, 3, 5, 6, 7], by_chance: 0.4, settled: 45, min_coding: 0,   coding_gap: (0, 8),  neighbours: Some(60) },
 ];
 
 #[rustfmt::skip]
 const SENSITIVE: [Rule; 5] = [
     Rule { seeds: &[3, 7],       by_chance: 1.0, ..FIRST },
-    Rule { seeds: &[1, 5],       by_chance: 1.0, settled: 95, min_coding: -48, coding_gap: 60, neighbours: None },
-    Rule { seeds: &[0, 2, 4, 6], by_chance: 1.0, settled: 80, min_coding: -48, coding_gap: 60, neighbours: None },
-    Rule { seeds: &[0, 2, 4, 6], by_chance: 0.6, settled: 70, min_coding: -20, coding_gap: 28, neighbours: Some(0) },
-    Rule { seeds: &[1, 3, 5, 7], by_chance: 0.6, settled: 55, min_coding: -12, coding_gap: 20, neighbours: Some(0) },
+    Rule { seeds: &[1, 5],       by_chance: 1.0, settled: 95, min_coding: -48, coding_gap: (0, 60), neighbours: None },
+    Rule { seeds: &[0, 2, 4, 6], by_chance: 1.0, settled: 80, min_coding: -48, coding_gap: (0, 60), neighbours: None },
+    Rule { seeds: &[0, 2, 4, 6], by_chance: 0.6, settled: 70, min_coding: -20, coding_gap: (0, 28), neighbours: Some(0) },
+    Rule { seeds: &[1, 3, 5, 7], by_chance: 0.6, settled: 55, min_coding: -12, coding_gap: (0, 20), neighbours: Some(0) },
 ];
 
 impl Schedule {
@@ -107,14 +109,16 @@ impl Round {
         residues >= self.rule.neighbours.unwrap_or(0)
     }
 
-    /// Whether the piece of this `number` takes part. Once a query has a hit, only that frame goes on.
+    /// Whether the piece of this `number` takes part. Once a query has a hit, only that frame goes on,
+    /// unless the round is the first for the less likely frames.
     #[inline(always)]
     pub fn takes(&self, piece: &Piece, number: u16, best: &Best, most_coding: i16) -> bool {
-        let Rule { settled, min_coding, coding_gap, .. } = self.rule;
-        match best.ties.first() {
-            Some(tie) => tie.piece == number && best.identity < settled,
-            None => piece.coding >= min_coding && most_coding - piece.coding <= coding_gap,
-        }
+        let Rule { settled, min_coding, coding_gap: (from, to), .. } = self.rule;
+        let gap = most_coding - piece.coding;
+        // Branches here could not be predicted.
+        let is_likely = (piece.coding >= min_coding) & (from <= gap) & (gap <= to);
+        let is_open = best.ties.is_empty() | (from > 0);
+        (best.identity < settled) & (is_open & is_likely | !is_open & (best.piece == number))
     }
 }
 

@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
-    index::Index,
+    alphabet::encode,
+    index::{Index, partial},
     tally::{Catalog, gene_bases},
     taxonomy::{Lineages, Taxonomy},
 };
@@ -60,9 +61,23 @@ impl<'a> Subjects<'a> {
     pub fn of_proteomes(proteomes: &'a [Proteome]) -> Self {
         let all = (proteomes.iter().enumerate())
             .flat_map(|(genome, one)| one.proteins.iter().map(move |protein| (genome, protein)));
+        let shapes = all.clone().map(|(genome, protein)| partial::Shape {
+            genome: genome as u32,
+            length: protein.residues.len() as u32,
+            first: protein.residues.first().map(|&letter| encode(letter)),
+            ko: protein.kos.first().copied(),
+        });
+        let wholes = partial::gene_lengths(proteomes.len(), shapes);
+        let all = all.enumerate().map(|(at, (genome, protein))| {
+            (
+                genome,
+                protein,
+                wholes.get(at).map_or(protein.residues.len(), |&whole| whole as usize),
+            )
+        });
         let lengths = all
             .clone()
-            .flat_map(|(_, protein)| protein.kos.iter().map(|&ko| (ko, protein.residues.len())));
+            .flat_map(|(_, protein, whole)| protein.kos.iter().map(move |&ko| (ko, whole)));
         let (kos, mean_lengths): (Vec<Ko>, _) = lengths
             .into_group_map()
             .into_iter()
@@ -71,11 +86,11 @@ impl<'a> Subjects<'a> {
                 (ko, gene_bases(residues.iter().sum::<usize>() as f64 / residues.len() as f64))
             })
             .unzip();
-        let known = Known::of(all.map(|(genome, protein)| {
+        let known = Known::of(all.map(|(genome, protein, whole)| {
             let subject = Subject {
                 kos: places(&kos, &protein.kos),
                 residues: protein.residues.len() as f64,
-                pieces: 1.0,
+                pieces: gene_bases(whole as f64) / gene_bases(protein.residues.len() as f64),
                 genomes: vec![genome as u32].into(),
             };
             (proteomes[genome].name.as_str(), protein.id.as_str(), subject)

@@ -40,8 +40,9 @@ impl Profile {
             counts: &counts,
             hits: &by_identity,
             searched_length: totals.searched_bases as f64 / totals.searches.max(1) as f64,
-            fragments: (totals.fragments - totals.too_short).value(),
-            bases: totals.bases as f64,
+            fragments: (totals.fragments - totals.too_short - totals.low_complexity).value(),
+            bases: totals.bases as f64
+                * (1.0 - totals.low_complexity.value() / totals.fragments.value()),
             read_length: totals.bases as f64 / totals.reads as f64,
         });
         let summary = Summary {

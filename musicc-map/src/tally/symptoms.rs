@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use bio::alphabets::dna::revcomp;
 use bytemuck::{Pod, Zeroable};
 use memchr::memmem::Finder;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::search::Hit;
 
@@ -23,9 +22,8 @@ const RIBOSOMAL: [&[u8]; 7] = [
     b"GCGAAATTCCTTGTCG",
     b"GGCACCTCGATGTCGG",
 ];
-/// One read in this many is screened, as chosen by the bases around its middle.
-const SCREENED_EVERY: u64 = 32;
-const HASHED_BASES: usize = 16;
+/// One read in this many is screened. The number is odd, so that first and second mates take turns.
+const SCREENED_EVERY: usize = 41;
 
 /// Counts of reads, and of the windows of long ones.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -49,17 +47,12 @@ impl Symptoms {
         self.broken += u64::from(10 * identities >= 9 * aligned && 4 * aligned < 3 * compared);
     }
 
-    #[inline]
-    pub fn screen(&mut self, bases: &[u8]) {
-        let middle = bases[bases.len() / 2..].first_chunk::<HASHED_BASES>();
-        // This bit is a letter's case.
-        let hash = |middle: &[u8; HASHED_BASES]| xxh3_64(&middle.map(|letter| letter & !0x20));
-        if middle.is_some_and(|middle| hash(middle).is_multiple_of(SCREENED_EVERY)) {
-            self.add_screened(&bases.to_ascii_uppercase());
-        }
+    /// Screens some of a batch's reads.
+    pub fn screen(&mut self, reads: &[&[u8]]) {
+        let some = reads.iter().step_by(SCREENED_EVERY);
+        some.for_each(|bases| self.add_screened(&bases.to_ascii_uppercase()));
     }
 
-    #[cold]
     fn add_screened(&mut self, bases: &[u8]) {
         static FINDERS: LazyLock<[Vec<Finder<'static>>; 2]> = LazyLock::new(|| {
             let strands = RIBOSOMAL.iter().flat_map(|&motif| [motif.to_vec(), revcomp(motif)]);

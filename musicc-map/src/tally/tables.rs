@@ -134,7 +134,7 @@ impl Tables {
         let with_host = Vec::from_iter(with_host.map(|summary| &summary.sample));
         let host = (!with_host.is_empty()).then(|| {
             let text = format!(
-                "much of the DNA of {} is not microbial, as a host's is not; it is left out of \
+                "much of the DNA of {} is not microbial, and may be a host's; it is left out of \
                  average_genome_size, which it would inflate, and does not affect copy numbers (see \
                  microbial_fraction in summary.tsv)",
                 name_some(with_host)
