@@ -76,7 +76,7 @@ fn missing_labels_are_filled_in_and_pieces_of_genes_count_as_parts() {
     });
     map(&scratch, &["poor", "--keep-labels"], "kept");
     map(&scratch, &["poor", "--write-proteins", "filled.faa"], "filled");
-    let labels = |name| scratch.read(name).matches(" K").count() as f64;
+    let labels = |name| scratch.read(name).matches("ko:K").count() as f64;
     assert!(labels("filled.faa") > 0.9 * labels("whole.faa"));
     let [kept, filled] =
         ["kept", "filled"].map(|out| accuracy(&scratch, &format!("{out}/copy_number.tsv")).1);

@@ -17,13 +17,14 @@ const BUCKETS: usize = 4;
 const SIGNATURES: usize = 5;
 const POSITIONS: usize = 6;
 const CATALOG: usize = 7;
-const CALIBRATION: usize = 8;
+const CALIBRATION: usize = 10;
 
 /// The file with one part edited, and with the lengths and the checksum that go with that.
 fn edited(file: &[u8], part: usize, edit: impl Fn(&mut Vec<u8>)) -> Vec<u8> {
     let (mut directory, mut hashes, mut body, mut start) = (vec![], vec![], vec![], 192);
     let listed = usize::from(file[24]);
-    for (number, entry) in file[32..].as_chunks::<16>().0[..listed].iter().enumerate() {
+    for entry in &file[32..].as_chunks::<16>().0[..listed] {
+        let number = usize::from(entry[0]);
         let length = u64::from_le_bytes(*entry.last_chunk().unwrap());
         let mut bytes = file[start..][..length as usize].to_vec();
         start += bytes.len().next_multiple_of(64);
@@ -85,18 +86,21 @@ fn an_inconsistent_index_is_refused_whatever_its_checksum() {
         ("labels", json(CATALOG, "/labels/0", json!([0]))),
         ("labels", json(CATALOG, "/labels/1", json!([0, 0]))),
         ("labels", json(CATALOG, "/labels/1", json!([99_999]))),
-        ("calibration", json(CALIBRATION, "/reach", json!(-1))),
-        ("calibration", json(CALIBRATION, "/gain/0", json!(1e300))),
-        ("calibration", json(CALIBRATION, "/margins/0", json!(-1))),
-        ("calibration", json(CALIBRATION, "/transfers/0/0/3/3", json!(-1))),
-        ("calibration", json(CALIBRATION, "/families", json!([]))),
+        ("calibration", json(CALIBRATION, "/learned/reach", json!(-1))),
+        ("calibration", json(CALIBRATION, "/learned/gain/0", json!(1e300))),
+        ("calibration", json(CALIBRATION, "/learned/margins/0", json!(-1))),
+        ("calibration", json(CALIBRATION, "/learned/transfers/0/0/3/3", json!(-1))),
+        ("calibration", json(CALIBRATION, "/members", json!([]))),
+        ("calibration", json(CALIBRATION, "/members/0/coding/0", json!(0))),
+        ("calibration", json(CALIBRATION, "/marker_rarity/0", json!(2))),
+        ("calibration", json(CALIBRATION, "/learned/families", json!([]))),
     ];
     for (number, (part, bytes)) in faults.into_iter().enumerate() {
         let error = open(bytes).err().unwrap_or_else(|| panic!("fault {number} passed"));
         assert_eq!((error.cause, &error.file), (Cause::Malformed, &Some(dir.path("edited.idx"))));
         assert!(error.message.contains(part), "fault {number}: {error}");
     }
-    let newer = edited(&good, CALIBRATION, |bytes| bytes[0] = 2);
+    let newer = edited(&good, CALIBRATION, |bytes| bytes[0] = 3);
     assert_eq!(open(newer).unwrap_err().cause, Cause::Version);
     let mut with_unknown_part = good.clone();
     with_unknown_part[32 + 16 * CALIBRATION] = 200;

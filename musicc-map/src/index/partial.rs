@@ -17,7 +17,9 @@ const GENOME_PROTEINS: u32 = 15_000;
 /// Such a set is in pieces if this share of its proteins are marked as pieces, or, without marks, if
 /// the second share do not start as genes do.
 const GENOME_IN_PIECES: (f64, f64) = (0.4, 0.2);
-/// A larger set is in pieces if it marks any, or if this share do not start as genes do.
+/// Fewer proteins than this are a hand-picked set, and no assembly.
+const FEWEST_PROTEINS: u32 = 1000;
+/// A set larger than a genome is in pieces if it marks any, or if this share do not start as genes do.
 const IN_PIECES: f64 = 0.08;
 /// If no piece is marked as such, a protein below this share of its family's usual length is one.
 const SHORT: f64 = 0.8;
@@ -98,7 +100,7 @@ pub(crate) fn kinds(genomes: usize, proteins: impl Iterator<Item = Shape>) -> Ve
         let (share, is_marked) = (f64::from(unstarted) / f64::from(all), 2 * marked > unstarted);
         let is_in_pieces = match all <= GENOME_PROTEINS {
             true if is_marked => share >= GENOME_IN_PIECES.0,
-            true => share >= GENOME_IN_PIECES.1,
+            true => all >= FEWEST_PROTEINS && share >= GENOME_IN_PIECES.1,
             false => is_marked || share >= IN_PIECES,
         };
         match (is_in_pieces, is_marked) {

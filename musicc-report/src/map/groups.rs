@@ -24,11 +24,11 @@ pub fn verdict(overview: &Overview<'_>, column: &str) -> String {
         found.filter_map(|(verb, names)| Some(format!("{verb} in {}", names?))).join(", and ");
     let mut sentences = Vec::new();
     if !found.is_empty() {
-        sentences.push(format!("The groups by {column} {found}. That can confound a comparison."));
+        sentences.push(format!("The groups of {column} {found}. That can confound a comparison."));
     }
     if let Some(names) = alike {
         let subject =
-            if found.is_empty() { format!("The groups by {column}") } else { "They".into() };
+            if found.is_empty() { format!("The groups of {column}") } else { "They".into() };
         let large =
             overview.sets.iter().filter(|s| s.is_group && s.samples.len() >= ENOUGH_SAMPLES);
         let doubt = if large.count() < 2 { ", but groups this small can hide one" } else { "" };
