@@ -43,6 +43,7 @@ class Setting:
     reference: Sequence[Path]
     simulate: Sequence[str] = ()
     search: Sequence[str] = ()
+    index: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Bench:
     def measure(self, setting: Setting) -> tuple[list[str], list[str]]:
         """The setting's rows in the table of accuracy and in that of intervals and samples."""
         index, simulated, mapped = (self.work / name for name in ("index", "simulated", "mapped"))
-        self.run("index", self.gather("reference", setting.reference), "-o", index)
+        self.run("index", self.gather("reference", setting.reference), *setting.index, "-o", index)
         self.run(
             *("simulate", "--genomes", self.gather("community", setting.community)),
             *("--samples", self.samples, "--seed", self.seed, "--flagellar-share", 0),
@@ -231,6 +232,15 @@ def held_out(bench: Bench, folder: Path) -> Iterator[Setting]:
         yield split(f"Half of `{name}`", draw.sample(genomes, len(genomes) // 2), genomes)
 
 
+def small(_: Bench, folder: Path) -> Iterator[Setting]:
+    """Indexes of 2 bytes for each residue."""
+    own, others = genomes_in(folder / "flagellated"), genomes_in(folder / "others")
+    yield Setting("Small index, in the reference", own, own, index=["--max-size", "42MB"])
+    yield Setting(
+        "Small index, flagellated against others", own, others, index=["--max-size", "54MB"]
+    )
+
+
 def synthetic(bench: Bench, _: Path) -> Iterator[Setting]:
     panel = bench.synthesize("panel")
     yield Setting("Synthetic, in the reference", panel, panel)
@@ -264,7 +274,7 @@ def main() -> None:
     results = []
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(args.musicc, Path(work), args.samples, args.seed)
-        kinds = (in_reference, held_out, synthetic)
+        kinds = (in_reference, held_out, small, synthetic)
         for setting in (setting for kind in kinds for setting in kind(bench, args.genomes)):
             if re.search(args.only or "", setting.name):
                 results.append(bench.measure(setting))

@@ -4,13 +4,15 @@ import random
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import truth
 from timing import THREADS, Cost, measure, ratio, table
 
 READS = 500_000
+# These make DIAMOND both faster and more sensitive than its defaults do.
+TUNED = "-c1 --masking 0 --motif-masking 0 --comp-based-stats 0 -e 0.1"
 HEADER = ["Case", "Mapper", "Time, memory", "Precision", "Recall", "F1", "musicc is faster by"]
 
 
@@ -104,9 +106,17 @@ class Bench:
         self.rows.append([case, f"`{' '.join(['musicc map', *options])}`", *ours.cells(), ""])
         theirs = [self.diamond(reference, reads, *peer.split()) for peer in peers]
         for peer, outcome in zip(peers, theirs, strict=True):
-            name = f"`{f'diamond {peer}'.strip()}`"
+            name = "`diamond`, tuned" if peer == TUNED else f"`{f'diamond {peer}'.strip()}`"
             self.rows.append(["", name, *outcome.cells(), ratio(outcome.cost, ours.cost)])
         return [outcome.cost for outcome in theirs]
+
+    def shrunk(self, bytes_per_residue: int, reference: Reference, reads: Reads) -> None:
+        """Adds a row for an index of at most this size."""
+        index, size = self.work / "small.idx", str(bytes_per_residue * reference.residues)
+        measure([self.musicc, "index", reference.index, "--max-size", size, "-o", index])
+        ours = self.ours(replace(reference, index=index), reads)
+        name = f"`musicc map`, {index.stat().st_size / reference.residues:.1f} bytes a residue"
+        self.rows.append(["", name, *ours.cells(), ""])
 
     def take_table(self) -> str:
         rows, self.rows = self.rows, []
@@ -122,29 +132,31 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     community, others = (genomes_in(data / "genomes" / name) for name in ("flagellated", "others"))
     own, held_out = bench.reference("own", community + others), bench.reference("others", others)
     reads = bench.reads("reads", community)
-    bench.compare("Genomes in the reference", own, reads, "", "-c1")
-    default, _ = bench.compare("Held out", held_out, reads, "", "-c1")
+    bench.compare("Genomes in the reference", own, reads, "", TUNED)
+    _, tuned = bench.compare("Held out", held_out, reads, "", TUNED)
     bench.compare("Held out, sensitive", held_out, reads, "--sensitive")
     main = bench.take_table()
 
     for simd, case in [("avx2", "AVX2 only"), ("plain", "No vector kernel")]:
         ours = bench.ours(held_out, reads, simd=simd)
-        bench.rows.append([case, "`musicc map`", *ours.cells(), ratio(default, ours.cost)])
+        bench.rows.append([case, "`musicc map`", *ours.cells(), ratio(tuned, ours.cost)])
     subprocess.run(["gzip", "--keep", reads.path], check=True)
-    bench.compare("gzip input", held_out, Reads(work / "reads.fq.gz", reads.truth), "")
+    bench.compare("gzip input", held_out, Reads(work / "reads.fq.gz", reads.truth), TUNED)
     many = work / "many.fq"
     many.write_bytes(reads.path.read_bytes() * 10)
-    bench.compare("5 million reads (the same, ten times)", held_out, Reads(many, None), "")
+    bench.compare("5 million reads (the same, ten times)", held_out, Reads(many, None), TUNED)
     many.unlink()
     for length in (150, 250):
-        bench.compare(f"{length} bp", held_out, bench.reads("long", community, length), "")
+        bench.compare(f"{length} bp", held_out, bench.reads("long", community, length), TUNED)
     for seed in (1, 2):
         shuffled = random.Random(seed).sample(community + others, len(community + others))
         reference, drawn = (
             bench.reference("split", shuffled[21:]),
             bench.reads("split", shuffled[:21]),
         )
-        bench.compare(f"Random split {seed}", reference, drawn, "")
+        bench.compare(f"Random split {seed}", reference, drawn, "", TUNED)
+        for size in (6, 2):
+            bench.shrunk(size, reference, drawn)
         if seed == 1:
             bench.compare(f"Random split {seed}, sensitive", reference, drawn, "--sensitive")
 
@@ -153,8 +165,9 @@ def run(musicc: Path, data: Path, work: Path) -> str:
 Reads are {READS:,} of 101 bp from ART (HS25; MSv3 at 250 bp), drawn evenly from 21 real genomes. The
 reference is all 47 real genomes ({own.residues / 1e6:.0f} million residues) or, held out, the 26 others
 ({held_out.residues / 1e6:.0f} million). Both mappers get the same proteins, labelled or not, and an
-index built beforehand. The peer is `diamond blastx -k 1`, run once; musicc's time is the median of five
-runs and includes its calibrated copy numbers. Memory includes the index.
+index built beforehand. The peer is `diamond blastx -k 1`, run once. *Tuned* adds
+`{TUNED}`. musicc's time is the median of five
+runs and includes its calibrated copy numbers and taxa. Memory includes the index.
 
 A read is *owed* the KO of a gene that covers more than half of it, and *allowed* that of any gene it
 touches. Recall is the share of owed reads that got an owed KO; precision is the share of assigned
@@ -162,7 +175,8 @@ weight that is allowed.
 
 {main}
 The search was tuned on that split and its reverse. Other held-out cases, among them random splits of
-the 47 genomes into 21 and 26, on which nothing was tuned:
+the 47 genomes into 21 and 26, on which nothing was tuned. Ratios without a peer's row are to tuned
+DIAMOND above, and sizes in bytes are of an index made [smaller](search.md#a-smaller-index):
 
 {bench.take_table()}
 {real_reads(bench, own, data)}

@@ -10,5 +10,6 @@ mod invented;
 mod markers;
 mod pools;
 mod real;
+mod size;
 mod taxonomy;
 mod tools;

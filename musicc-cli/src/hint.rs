@@ -58,6 +58,7 @@ fn hint(remedy: Remedy) -> &'static str {
         }
         Remedy::Copies => "`musicc index --keep-copies` keeps them all",
         Remedy::KeepLabels => "`musicc index --keep-labels` takes the labels as they are",
+        Remedy::MaxSize => "`musicc index --max-size` sets the size",
         Remedy::Pooled => "`musicc index --keep-pooled` takes a file as one genome",
         Remedy::HeaderKos => "`musicc index --header-kos all` takes every such word",
         Remedy::GeneticCode => "`musicc index --genetic-code` names the code to use",

@@ -121,6 +121,8 @@ pub enum Remedy {
     Pooled,
     /// Take a reference's labels as complete.
     KeepLabels,
+    /// Give an index another size.
+    MaxSize,
     /// Say which words in protein headers are KOs.
     HeaderKos,
     /// Name the genetic code.

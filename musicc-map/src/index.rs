@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod file;
+mod fit;
 #[cfg(target_os = "linux")]
 mod lease;
 pub(crate) mod partial;
@@ -13,7 +14,10 @@ mod storage;
 use std::path::Path;
 
 use bytemuck::Pod;
-use musicc_core::{Cause, Error, Ko, Result, genome::Proteome};
+use musicc_core::{
+    Cause, Error, Ko, Result,
+    genome::{Protein, Proteome},
+};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +25,7 @@ pub use file::FORMAT_VERSION;
 pub(crate) use seed_table::SeedTable;
 use storage::{Array, SECTIONS, Section};
 
-use crate::taxonomy::Lineages;
+use crate::{alphabet::AMINO_ACIDS, seeds::Share, taxonomy::Lineages};
 
 /// The residues that one entry of [`Section::Landmarks`] stands for.
 const LANDMARK_SPACING: usize = 128;
@@ -53,6 +57,12 @@ struct Catalog {
     kos: Vec<Ko>,
     /// Each label's KOs, as positions in `kos`. Label 0 has none.
     labels: Vec<Vec<u32>>,
+    /// The seeds that are indexed, if fewer than usual.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    share: Option<Share>,
+    /// The codons of each genome's proteins that were left out to save room; empty if none were.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<u64>,
 }
 
 /// One protein, as stored. The last entry only marks the end of the one before it.
@@ -71,7 +81,8 @@ struct Entry {
 impl Index {
     /// Indexes the proteins, labelled or not, on all cores. The index has no calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
-        let (sections, catalog) = build::build(proteomes)?;
+        let (sections, catalog) =
+            build::build(proteomes, |_| true, u64::MAX)?.expect("there is room");
         Ok(Self::new(sections, catalog).sealed())
     }
 
@@ -176,6 +187,25 @@ impl Index {
     /// Writes the index file, atomically.
     pub fn write(&self, path: &Path) -> Result<()> {
         musicc_core::io::write_atomic(path, |out| file::write(self, out))
+    }
+
+    /// The size of its file.
+    pub fn file_bytes(&self) -> u64 {
+        file::size(self)
+    }
+
+    /// Its proteins, with their labels.
+    pub fn proteomes(&self) -> Vec<Proteome> {
+        let letter = |&code: &u8| AMINO_ACIDS.get(usize::from(code)).copied().unwrap_or(b'X');
+        let protein = |protein: u32| Protein {
+            id: self.protein_name(protein).to_owned(),
+            residues: self.residues(protein).iter().map(letter).collect(),
+            kos: self.kos_of(protein).iter().map(|&ko| self.kos()[ko as usize]).collect(),
+        };
+        let genomes = self.genome_names().iter().cloned().zip(self.proteins_by_genome());
+        genomes
+            .map(|(name, own)| Proteome { name, proteins: own.into_iter().map(protein).collect() })
+            .collect()
     }
 
     /// A hash that identifies the reference. Lineages, calibration and the file's version do not
@@ -303,8 +333,18 @@ impl Index {
         protein as u32
     }
 
+    pub(crate) fn share(&self) -> Share {
+        self.catalog.share.unwrap_or(Share::FULL)
+    }
+
+    /// The codons of a genome's proteins that were left out to save room.
+    pub(crate) fn left_out(&self, genome: u32) -> u64 {
+        self.catalog.left_out.get(genome as usize).copied().unwrap_or(0)
+    }
+
     pub(crate) fn seed_table(&self) -> SeedTable<'_> {
         SeedTable::new(
+            self.share(),
             self.section(Section::Buckets),
             self.section(Section::Signatures),
             self.section(Section::Positions),

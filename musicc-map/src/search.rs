@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     index::Index,
     kernels::{Choice, Job, Kernel, LANES},
-    seeds::SPAN,
+    seeds::{SPAN, Share},
 };
 pub use hits::{Hit, Hits, Miss};
 
@@ -30,6 +30,10 @@ pub const WINDOW_BASES: usize = 3 * LANES;
 
 /// Reads go through each stage together, so that their cache misses overlap.
 const BATCH_READS: usize = 128;
+
+/// An index with a smaller share of the seeds always gets the sensitive search, which makes up for
+/// them, and is the faster for their being few.
+const FEW_SEEDS: Share = Share(128);
 
 /// What a residue typically scores against itself.
 const SELF_SCORE: i32 = 5;
@@ -74,13 +78,13 @@ impl<'a> Searcher<'a> {
         Self {
             index,
             kernel: Choice::best(),
-            schedule: schedule::Schedule::get(settings.sensitive),
+            schedule: schedule::Schedule::get(settings.sensitive || index.share() < FEW_SEEDS),
             cutoffs,
             shortest: (SPAN..LANES)
                 .find(|&length| SELF_SCORE * length as i32 >= cutoffs[length])
                 .unwrap_or(LANES),
             frames: frames::Frames::new(),
-            pieces: pieces::Pieces::new(),
+            pieces: pieces::Pieces::new(index.share()),
             lookup: lookup::Lookup::new(index),
             extender: extend::Extender::new(index),
             best: vec![extend::Best::default(); BATCH_READS],

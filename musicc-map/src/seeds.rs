@@ -5,6 +5,8 @@
 //! are discarded, and the closest relatives picked out, without touching the proteins themselves.
 //! That makes short, sensitive seeds affordable.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     alphabet::{CODES, Lookup, SCORES, grouping},
     kernels::{Kernel, LANES, Window},
@@ -22,11 +24,34 @@ const LETTERS: Lookup = grouping(b"IV LM FY W A S T G P C H KR EQ D N", 15);
 const CLASSES: Lookup = grouping(b"ILMV FWYCHP ASTG NDEKRQ", 0);
 /// The chance that unrelated residues are of different classes.
 pub(crate) const CLASS_MISMATCH: f64 = 0.73;
-/// Only seeds with a hash below this, three in four, are indexed and looked up. At eight bytes
-/// each, that keeps the whole index under eight bytes a residue.
-const HASH_LIMIT: u32 = 3 << 30;
 /// Multiplying by this is the hash.
 const MULTIPLIER: u32 = 0x9e37_79b1;
+
+/// Which seeds are indexed and looked up: those whose hash starts with a byte below this.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Share(pub u8);
+
+impl Share {
+    /// Three in four. At eight bytes each, that keeps the whole index under eight bytes a residue.
+    pub const FULL: Self = Self(192);
+    /// With fewer, one read of 100 bases in twenty would hold none, even if it is in the reference.
+    pub const LEAST: Self = Self(28);
+
+    pub fn value(self) -> f64 {
+        f64::from(self.0) / 256.0
+    }
+
+    /// The largest share that lacks this seed.
+    pub fn without(hash: u32) -> Self {
+        Self(hash.to_be_bytes()[0])
+    }
+
+    /// The lowest hash that it lacks.
+    #[inline(always)]
+    fn limit(self) -> u32 {
+        u32::from_be_bytes([self.0, 0, 0, 0])
+    }
+}
 
 /// The hashed seed and the signature that start at each residue of a text.
 #[derive(Debug, Default)]
@@ -76,12 +101,12 @@ impl Seeds {
 
     /// Which of the 64 seeds from `start` on are of the kind that is indexed.
     #[inline(always)]
-    pub fn indexed(&self, kernel: impl Kernel, start: usize) -> u64 {
+    pub fn indexed(&self, kernel: impl Kernel, start: usize, share: Share) -> u64 {
         let mut mask = 0;
         for (hashes, shift) in
             self.hashes[start..start + LANES].as_chunks().0.iter().zip([0, 16, 32, 48])
         {
-            mask |= u64::from(kernel.below(hashes, HASH_LIMIT)) << shift;
+            mask |= u64::from(kernel.below(hashes, share.limit())) << shift;
         }
         mask
     }
@@ -119,8 +144,8 @@ pub(crate) struct Buckets {
 }
 
 impl Buckets {
-    pub fn new(count: usize) -> Self {
-        Self { scale: ((count as u64) << 32) / u64::from(HASH_LIMIT) }
+    pub fn new(count: usize, share: Share) -> Self {
+        Self { scale: ((count as u64) << 32) / u64::from(share.limit()) }
     }
 
     #[inline(always)]
@@ -153,10 +178,11 @@ pub(crate) fn distance(a: u32, b: u32, mask: u32) -> u32 {
 pub(crate) struct Neighbours {
     /// For each residue, what replacing its letter adds to the hash, in a seed's first position.
     steps: [Vec<u32>; CODES],
+    share: Share,
 }
 
 impl Neighbours {
-    pub fn new() -> Self {
+    pub fn new(share: Share) -> Self {
         let steps = |residue: usize| {
             let similar = (0..CODES)
                 .filter(|&other| SCORES[residue][other] > 0 && LETTERS[other] != LETTERS[residue]);
@@ -166,7 +192,7 @@ impl Neighbours {
                 .map(|change| change.wrapping_mul(MULTIPLIER))
                 .collect()
         };
-        Self { steps: std::array::from_fn(steps) }
+        Self { steps: std::array::from_fn(steps), share }
     }
 
     /// Visits the hash of each indexed neighbour of the seed that starts `residues`.
@@ -175,7 +201,7 @@ impl Neighbours {
         for (field, offset) in KEY.into_iter().enumerate() {
             for step in &self.steps[usize::from(residues[offset])] {
                 let neighbour = hash.wrapping_add(step << (4 * field));
-                if neighbour < HASH_LIMIT {
+                if neighbour < self.share.limit() {
                     visit(neighbour);
                 }
             }

@@ -157,8 +157,9 @@ fn host_dna_is_left_out_and_faults_of_the_reads_are_named() {
         _ => read.to_owned(),
     };
     says(judge("dimers", 80_000, 100, &dimers), &["low"], "adapter");
-    let dark =
-        |number: usize, read: &str| if number % 3 == 0 { "G".repeat(100) } else { read.into() };
+    let dark = |number: usize, read: &str| {
+        if number.is_multiple_of(3) { "G".repeat(100) } else { read.into() }
+    };
     assert_eq!(judge("dark", 80_000, 100, &dark).numbers("microbial_fraction"), [1.0]);
     let ribosomal = |number: usize, read: &str| match number % 2 {
         0 => format!("GTGCCAGCAGCCGCGGTAAT{}", &read[20..]),

@@ -29,7 +29,7 @@ use crate::{
 )]
 pub struct Args {
     /// Folders of genomes, or GFF3, GenBank and protein FASTA files, compressed or not; or one index, to
-    /// convert it or to give it a taxonomy
+    /// convert it, shrink it or give it a taxonomy
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// Labels from KofamScan, eggNOG-mapper, KOALA, DRAM or anvi'o, or a KEGG link list; may be repeated
@@ -60,6 +60,9 @@ pub struct Args {
     /// Take the labels as complete [default: fill in those of genomes that lack many, from homologs]
     #[arg(long)]
     keep_labels: bool,
+    /// The most that the index may take on disk, and so in memory, such as 8GB or 500MiB
+    #[arg(long, value_name = "BYTES", default_value = "12GB", value_parser = |text: &str| parse_size::parse_size(text).map_err(|_| "expected a size such as 8GB or 500MB"))]
+    max_size: u64,
     /// Also write the proteins as FASTA, for another aligner whose hits go to `musicc count`
     #[arg(long, value_name = "FILE")]
     write_proteins: Option<PathBuf>,
@@ -87,6 +90,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         thousands(proteins.filter(|&protein| !index.kos_of(protein).is_empty()).count() as u64),
         thousands(index.kos().len() as u64),
     ));
+    console::notes(index.note_on_size());
     console::notes(Model::of_index(&index)?.notes(&index));
     Ok(())
 }
@@ -106,9 +110,9 @@ fn build(args: &Args) -> anyhow::Result<Index> {
     check(&outputs, &[&reference.files[..], &args.taxonomy].concat())?;
     let lineages = lineages(args, reference.members.iter().map(|proteome| &proteome.name))?;
     let calibration = Calibration { keep_labels: args.keep_labels, genome_bases: reference.bases };
-    let index = calibration
-        .apply(Index::build(&reference.members)?)?
-        .with_lineages(lineages.unwrap_or_default());
+    let lineages = lineages.unwrap_or_default();
+    let index =
+        calibration.apply(Index::build_within(&mut reference.members, lineages, args.max_size)?)?;
     index.write(&args.output)?;
     if let Some(path) = &args.write_proteins {
         index.label(&mut reference.members);
@@ -126,7 +130,7 @@ fn convert(args: &Args, path: &Path) -> anyhow::Result<Index> {
         || args.genetic_code.is_some()
         || args.write_proteins.is_some();
     if reads_genomes || args.inputs.len() + args.ko_map.len() > 1 {
-        let rule = "it takes no other input, and no option but --taxonomy and --keep-labels; start from its genomes";
+        let rule = "it takes no other input, and no option but --taxonomy, --max-size and --keep-labels; start from its genomes";
         return Err(Usage(format!("{} is an index, so {rule}", path.display())).into());
     }
     check(&[(&*args.output, Output::Index)], &[&args.inputs[..], &args.taxonomy].concat())?;
@@ -134,12 +138,14 @@ fn convert(args: &Args, path: &Path) -> anyhow::Result<Index> {
     let lineages = lineages(args, index.genome_names().iter())?;
     let lineages = lineages.unwrap_or_else(|| index.lineages().clone());
     let index = index.with_lineages(lineages);
-    let index = match index.is_calibrated() {
+    let calibration = Calibration { keep_labels: args.keep_labels, ..Default::default() };
+    let mut index = match index.is_calibrated() {
         true => Model::of_index(&index).map(|_| index)?,
-        false => {
-            Calibration { keep_labels: args.keep_labels, ..Default::default() }.apply(index)?
-        }
+        false => calibration.apply(index)?,
     };
+    if index.file_bytes() > args.max_size {
+        index = calibration.apply(index.shrunk(args.max_size)?)?;
+    }
     Ok(index.write(&args.output).map(|()| index)?)
 }
 

@@ -42,6 +42,9 @@ struct Columns {
     genome: usize,
 }
 
+/// The genomes that a map names, and the inputs of which it says nothing.
+type Divided = (Vec<Part<Proteome>>, Vec<Loaded<Proteome>>);
+
 impl GenomeMap {
     /// Reads two columns, or any number under a header that names that of the genomes.
     pub fn read(path: &Path) -> Result<Self> {
@@ -96,7 +99,7 @@ impl GenomeMap {
         mut self,
         inputs: Vec<Loaded<Proteome>>,
         notes: &mut Vec<Note>,
-    ) -> Result<(Vec<Part<Proteome>>, Vec<Loaded<Proteome>>)> {
+    ) -> Result<Divided> {
         let placed: Vec<_> = (0..inputs.len()).map(|at| self.place(&inputs, at)).try_collect()?;
         if placed.iter().all(Option::is_none) {
             return Err(self.mismatch(&inputs));

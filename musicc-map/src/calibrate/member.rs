@@ -59,8 +59,12 @@ impl Member {
         let length = |protein| gene_bases(reference.index.protein_length(protein).into());
         let all: f64 = proteins().map(length).sum();
         let with_ko: f64 = proteins().filter(|&p| reference.is_labelled(p)).map(length).sum();
+        let left_out = 3.0 * reference.index.left_out(genome) as f64;
         let coding = match bases {
             Some(bases) => [(all / bases.max(1) as f64).clamp(0.01, 1.0), KNOWN_DEVIATION],
+            None if left_out > 0.0 => {
+                [(USUAL_CODING[0] * all / (all + left_out)).max(0.01), USUAL_CODING[1]]
+            }
             None if with_ko >= ALL_LABELLED * all => LABELLED_CODING,
             None => USUAL_CODING,
         };

@@ -4,7 +4,7 @@ use std::io;
 
 use itertools::Itertools;
 use musicc_core::{
-    Cause, Error, Ko, Result,
+    Cause, Error, Ko, Remedy, Result,
     genome::{MAX_RESIDUES, Protein, Proteome},
 };
 use rayon::prelude::*;
@@ -13,14 +13,27 @@ use super::{Catalog, Entry, LANDMARK_SPACING, Sections, seed_table, storage::Arr
 use crate::{
     alphabet::{self, WALL},
     kernels::LANES,
+    seeds::Share,
 };
 
-pub(super) fn build(proteomes: &[Proteome]) -> Result<(Sections, Catalog)> {
+/// Indexes the proteins that are `wanted`, with as many seeds as a table of `room` bytes holds. Gives
+/// `None` if those are too few.
+pub(super) fn build(
+    proteomes: &[Proteome],
+    wanted: impl Fn(&Protein) -> bool,
+    room: u64,
+) -> Result<Option<(Sections, Catalog)>> {
     let genomes: Vec<&Proteome> =
         proteomes.iter().sorted_by_key(|proteome| &proteome.name).collect();
     let mut proteins: Vec<(&Protein, u32)> = Vec::new();
     for (proteome, genome) in genomes.iter().zip(0..) {
-        proteins.extend(proteome.proteins.iter().map(|protein| (protein, genome)));
+        proteins.extend(
+            proteome
+                .proteins
+                .iter()
+                .filter(|protein| wanted(protein))
+                .map(|protein| (protein, genome)),
+        );
     }
     if proteins.is_empty() {
         return Err(Error::unsuitable("the reference holds no protein"));
@@ -43,17 +56,22 @@ pub(super) fn build(proteomes: &[Proteome]) -> Result<(Sections, Catalog)> {
     let labels = proteins.iter().map(|(protein, _)| &protein.kos[..]);
     let labels: Vec<&[Ko]> = std::iter::once(&[][..]).chain(labels).dedup().collect();
     let kos: Vec<Ko> = labels.concat().into_iter().sorted().dedup().collect();
-    let sections =
-        lay_out(&proteins, &labels, residues as usize, name_bytes as usize).map_err(|e| {
-            let message = format!("cannot hold the index of {residues} residues in memory: {e}");
-            Error::new(Cause::Io(e.kind()), message)
-        })?;
+    let no_memory = |e: io::Error| {
+        let message = format!("cannot hold the index of {residues} residues in memory: {e}");
+        Error::new(Cause::Io(e.kind()), message).remedy(Remedy::MaxSize)
+    };
+    let [text, entries, names, marks] =
+        lay_out(&proteins, &labels, residues as usize, name_bytes as usize).map_err(no_memory)?;
+    let Some(share) = seed_table::share_within(text.get(), room) else { return Ok(None) };
+    let [buckets, signatures, places] = seed_table::build(text.get(), share).map_err(no_memory)?;
+    let sections = [text, entries, names, marks, buckets, signatures, places];
     let positions = |label: &&[Ko]| {
         label.iter().map(|ko| kos.partition_point(|other| other < ko) as u32).collect()
     };
     let labels = labels.iter().map(positions).collect();
     let genomes = genomes.iter().map(|proteome| proteome.name.clone()).collect();
-    Ok((sections, Catalog { genomes, kos, labels }))
+    let share = Some(share).filter(|&share| share < Share::FULL);
+    Ok(Some((sections, Catalog { genomes, kos, labels, share, left_out: Vec::new() })))
 }
 
 fn lay_out(
@@ -61,7 +79,7 @@ fn lay_out(
     labels: &[&[Ko]],
     residues: usize,
     name_bytes: usize,
-) -> io::Result<Sections> {
+) -> io::Result<[Array; 4]> {
     let length = LANES + residues + LANES;
     let mut text = Array::zeroed::<u8>(length)?;
     let mut entries = Array::zeroed::<Entry>(proteins.len() + 1)?;
@@ -83,8 +101,7 @@ fn lay_out(
 
     let mut marks = Array::zeroed::<u32>(length.div_ceil(LANDMARK_SPACING))?;
     marks.get_mut().iter_mut().set_from(landmarks(entries.get()));
-    let [buckets, signatures, positions] = seed_table::build(text.get())?;
-    Ok([text, entries, names, marks, buckets, signatures, positions])
+    Ok([text, entries, names, marks])
 }
 
 /// The protein at every [`LANDMARK_SPACING`]th position, without end.

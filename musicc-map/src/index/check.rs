@@ -5,7 +5,11 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Catalog, Entry, Index, LANDMARK_SPACING, Section, build, seed_table};
-use crate::{alphabet::WALL, kernels::LANES, seeds::SPAN};
+use crate::{
+    alphabet::WALL,
+    kernels::LANES,
+    seeds::{SPAN, Share},
+};
 
 /// Looking up every seed would take as long as building the index, so the table is only tried on
 /// this many stretches of the residues. A false entry can cost a hit, but not make one.
@@ -33,6 +37,8 @@ fn sizes(index: &Index) -> bool {
     let entries = bytes(Section::Proteins) / size_of::<Entry>();
     bytes(Section::Proteins).is_multiple_of(size_of::<Entry>())
         && (index.gene_lengths.is_empty() || index.gene_lengths.len() + 1 == entries)
+        && [0, index.genome_count()].contains(&index.catalog.left_out.len())
+        && (Share::LEAST..=Share::FULL).contains(&index.share())
         && !index.gene_lengths.contains(&u32::MAX)
         && words.into_iter().all(|section| bytes(section).is_multiple_of(size_of::<u32>()))
 }

@@ -71,6 +71,13 @@ pub(super) fn write(index: &Index, out: &mut dyn Write) -> io::Result<()> {
     })
 }
 
+pub(super) fn size(index: &Index) -> u64 {
+    let lengths = parts::of(index).map(|part| part.len());
+    let listed = lengths.iter().filter(|&&length| length > 0).count();
+    let head = size_of::<Header>() + size_of::<u64>() + listed * size_of::<Listed>();
+    lengths.into_iter().chain([head]).map(|length| length.next_multiple_of(ALIGNMENT) as u64).sum()
+}
+
 /// Whether `path` is a file that starts as an index does.
 pub(super) fn is_index(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];

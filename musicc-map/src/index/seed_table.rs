@@ -8,7 +8,7 @@ use super::storage::Array;
 use crate::{
     alphabet::UNKNOWN,
     kernels::{Choice, Job, Kernel, LANES},
-    seeds::{Buckets, REACH, SPAN, Seeds},
+    seeds::{Buckets, REACH, SPAN, Seeds, Share},
 };
 
 /// Signatures are compared this many at a time, so this many spare ones end the array.
@@ -16,15 +16,16 @@ pub(super) const PADDING: usize = 16;
 /// The table is sorted in parts of this many buckets, each of which fits the cache.
 const PART_BUCKETS: usize = 1 << 14;
 /// The six seeds that a bucket then holds on average are compared in one go.
-const RESIDUES_PER_BUCKET: usize = 8;
+const RESIDUES_PER_BUCKET: u64 = 8;
 /// There are 8.5 million distinct indexed seeds, most of them rare, so more buckets would not help.
-const MAX_BUCKETS: usize = 1 << 23;
+const MAX_BUCKETS: u64 = 1 << 23;
 /// The residues that are described at a time.
 const STRETCH: usize = 1 << 13;
 
 /// The seeds of a reference, grouped by bucket, and within one by position.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct SeedTable<'a> {
+    share: Share,
     pub buckets: Buckets,
     /// Where each bucket starts, and where the last one ends.
     pub starts: &'a [u32],
@@ -33,14 +34,26 @@ pub(crate) struct SeedTable<'a> {
 }
 
 impl<'a> SeedTable<'a> {
-    pub(super) fn new(starts: &'a [u32], signatures: &'a [u32], positions: &'a [u32]) -> Self {
-        Self { buckets: Buckets::new(starts.len() - 1), starts, signatures, positions }
+    pub(super) fn new(
+        share: Share,
+        starts: &'a [u32],
+        signatures: &'a [u32],
+        positions: &'a [u32],
+    ) -> Self {
+        Self {
+            share,
+            buckets: Buckets::new(starts.len() - 1, share),
+            starts,
+            signatures,
+            positions,
+        }
     }
 
     /// Whether the table lists every seed that starts in `slice` of the text.
     pub(super) fn lists(&self, text: &[u8], slice: &Range<usize>) -> bool {
         let mut all = true;
-        each_seed(text, slice, self.buckets, |bucket, signature, position| {
+        each_seed(text, slice, self.share, |hash, signature, position| {
+            let bucket = self.buckets.of(hash);
             let slots = self.starts[bucket] as usize..self.starts[bucket + 1] as usize;
             let found = self.positions[slots.clone()].binary_search(&position);
             all &= found.is_ok_and(|at| self.signatures[slots][at] == signature);
@@ -56,22 +69,51 @@ struct Slots<'a> {
     positions: &'a mut [u32],
 }
 
+fn bucket_count(text_length: u64, share: Share) -> u64 {
+    let full = text_length.div_ceil(RESIDUES_PER_BUCKET).min(MAX_BUCKETS);
+    (full * u64::from(share.0)).div_ceil(Share::FULL.0.into())
+}
+
+/// The bytes of a table of so many `seeds`.
+pub(super) fn bytes(text_length: u64, share: Share, seeds: u64) -> u64 {
+    size_of::<u32>() as u64 * (bucket_count(text_length, share) + 1 + 2 * seeds + PADDING as u64)
+}
+
+/// The largest share of the text's seeds whose table takes at most `room` bytes.
+pub(super) fn share_within(text: &[u8], room: u64) -> Option<Share> {
+    let length = text.len() as u64;
+    if bytes(length, Share::FULL, length) <= room {
+        return Some(Share::FULL);
+    }
+    let count = |slice: &Range<usize>| {
+        let mut counts = [0; Share::FULL.0 as usize];
+        each_seed(text, slice, Share::FULL, |hash, _, _| {
+            counts[usize::from(Share::without(hash).0)] += 1
+        });
+        counts
+    };
+    let counts: Vec<_> = slices(text).par_iter().map(count).collect();
+    let seeds = |share: Share| counts.iter().flat_map(|counts| &counts[..share.0.into()]).sum();
+    let shares = (Share::LEAST.0..=Share::FULL.0).map(Share);
+    shares.rev().find(|&share| bytes(length, share, seeds(share)) <= room)
+}
+
+/// The text without its padding, in a few parts for each thread.
+fn slices(text: &[u8]) -> Vec<Range<usize>> {
+    let (length, end) = (text.len().div_ceil(4 * rayon::current_num_threads()), text.len() - LANES);
+    (LANES..end).step_by(length).map(|start| start..(start + length).min(end)).collect()
+}
+
 /// Builds the buckets' starts, the signatures and the positions.
 ///
 /// It is a stable two-level counting sort. Slices of the text are counted and then scattered to
 /// parts in parallel, and then each part is sorted by itself.
-pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
-    let bucket_count = text.len().div_ceil(RESIDUES_PER_BUCKET).min(MAX_BUCKETS);
-    let (buckets, parts) = (Buckets::new(bucket_count), bucket_count.div_ceil(PART_BUCKETS));
-    let slice_length = text.len().div_ceil(4 * rayon::current_num_threads());
-    let slices: Vec<_> = (LANES..text.len() - LANES)
-        .step_by(slice_length)
-        .map(|start| start..(start + slice_length).min(text.len() - LANES))
-        .collect();
-
+pub(super) fn build(text: &[u8], share: Share) -> io::Result<[Array; 3]> {
+    let (bucket_count, slices) = (bucket_count(text.len() as u64, share) as usize, slices(text));
+    let (buckets, parts) = (Buckets::new(bucket_count, share), bucket_count.div_ceil(PART_BUCKETS));
     let count = |slice: &Range<usize>| {
         let mut counts = vec![0; parts];
-        each_seed(text, slice, buckets, |bucket, _, _| counts[bucket / PART_BUCKETS] += 1);
+        each_seed(text, slice, share, |hash, _, _| counts[buckets.of(hash) / PART_BUCKETS] += 1);
         counts
     };
     let counts: Vec<Vec<usize>> = slices.par_iter().map(count).collect();
@@ -93,7 +135,8 @@ pub(super) fn build(text: &[u8]) -> io::Result<[Array; 3]> {
     }
     slices.par_iter().zip(shares).for_each(|(slice, mut shares)| {
         let mut filled = vec![0; parts];
-        each_seed(text, slice, buckets, |bucket, signature, position| {
+        each_seed(text, slice, share, |hash, signature, position| {
+            let bucket = buckets.of(hash);
             let (slots, at) =
                 (&mut shares[bucket / PART_BUCKETS], &mut filled[bucket / PART_BUCKETS]);
             (slots.buckets[*at], slots.signatures[*at], slots.positions[*at]) =
@@ -143,19 +186,14 @@ impl<'a> Slots<'a> {
     }
 }
 
-/// Calls `visit` with the bucket, signature and position of each indexed seed that starts in `slice`.
-fn each_seed(
-    text: &[u8],
-    slice: &Range<usize>,
-    buckets: Buckets,
-    visit: impl FnMut(usize, u32, u32),
-) {
-    struct Walk<'a, F>(&'a [u8], Range<usize>, Buckets, F);
+/// Calls `visit` with the hash, signature and position of each indexed seed that starts in `slice`.
+fn each_seed(text: &[u8], slice: &Range<usize>, share: Share, visit: impl FnMut(u32, u32, u32)) {
+    struct Walk<'a, F>(&'a [u8], Range<usize>, Share, F);
 
-    impl<F: FnMut(usize, u32, u32)> Job for Walk<'_, F> {
+    impl<F: FnMut(u32, u32, u32)> Job for Walk<'_, F> {
         #[inline(always)]
         fn run(self, kernel: impl Kernel) {
-            let Self(text, slice, buckets, mut visit) = self;
+            let Self(text, slice, share, mut visit) = self;
             let mut seeds = Seeds::default();
             let step = LANES - SPAN;
             for start in slice.clone().step_by(STRETCH) {
@@ -169,11 +207,11 @@ fn each_seed(
                         whole & known >> shift
                     });
                     for position in
-                        crate::kernels::lanes(whole & seeds.indexed(kernel, first - origin))
+                        crate::kernels::lanes(whole & seeds.indexed(kernel, first - origin, share))
                             .map(|lane| first + lane)
                     {
                         visit(
-                            buckets.of(seeds.hashes[position - origin]),
+                            seeds.hashes[position - origin],
                             seeds.signatures[position - origin],
                             position as u32,
                         );
@@ -183,5 +221,5 @@ fn each_seed(
         }
     }
 
-    Choice::best().run(Walk(text, slice.clone(), buckets, visit));
+    Choice::best().run(Walk(text, slice.clone(), share, visit));
 }

@@ -99,7 +99,7 @@ impl<'a> Lookup<'a> {
             masks: std::array::from_fn(|before| {
                 std::array::from_fn(|after| seeds::context_mask(before, after))
             }),
-            neighbours: Neighbours::new(),
+            neighbours: Neighbours::new(index.share()),
             probes: Vec::new(),
             blocks: Vec::new(),
             near: Vec::new(),

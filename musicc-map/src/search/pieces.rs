@@ -7,7 +7,7 @@ use super::{
 use crate::{
     alphabet::{BACKGROUND, Lookup, encode},
     kernels::{Kernel, LANES, Window},
-    seeds::Seeds,
+    seeds::{Seeds, Share},
 };
 
 /// The stop-free stretch of one frame through the middle of a read.
@@ -36,6 +36,7 @@ pub(super) struct Pieces {
     pub seeds: Seeds,
     /// Each residue's term of [`Piece::coding`], plus [`CODING_BIAS`].
     coding: Lookup,
+    share: Share,
 }
 
 /// Keeps the terms above zero, since the kernels sum unsigned bytes.
@@ -44,7 +45,7 @@ const CODING_BIAS: i16 = 16;
 const STOP_PENALTY: i16 = 28;
 
 impl Pieces {
-    pub fn new() -> Self {
+    pub fn new(share: Share) -> Self {
         // A wrong frame is modelled as random codons.
         let code = musicc_core::genome::GeneticCode::Bacterial.amino_acids().map(encode);
         let coding = std::array::from_fn(|residue| {
@@ -59,6 +60,7 @@ impl Pieces {
             most_coding: Vec::new(),
             seeds: Seeds::default(),
             coding,
+            share,
         }
     }
 
@@ -88,7 +90,7 @@ impl Pieces {
                 let coding = kernel.sum(&terms, lanes) as i16
                     - CODING_BIAS * length as i16
                     - i16::from(stopped) * STOP_PENALTY;
-                let indexed = self.seeds.indexed(kernel, origin);
+                let indexed = self.seeds.indexed(kernel, origin, self.share);
                 self.pieces.push(Piece {
                     residues: *residues,
                     lanes,
