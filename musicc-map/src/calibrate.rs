@@ -49,7 +49,7 @@ use self::{
     member::{Labelled, Member},
     reference::Reference,
 };
-use crate::index::Index;
+use crate::{index::Index, tally::gene_bases};
 
 /// The fewest genomes that there is something to learn from.
 pub const MIN_GENOMES: usize = 8;
@@ -63,6 +63,8 @@ pub struct Model {
     members: Vec<Member>,
     /// For each marker, how likely an organism is to lack it, from 0 to 1; empty without an index.
     marker_rarity: Vec<f64>,
+    /// The share of all seeds that the index holds, if there is one.
+    seed_share: Option<f64>,
     /// `None` if there was too little to learn from.
     learned: Option<Box<Learned>>,
 }
@@ -94,10 +96,22 @@ impl Calibration {
         let index = index.relabelled(&donors)?;
         let labelled = shares.iter().map(|share| share.map_or(Labelled::Well, Labelled::Filled));
         let model = Model::learn(&Reference::new(&index, genomes), labelled, &self.genome_bases);
-        let mut section = vec![FORMAT_VERSION];
-        serde_json::to_writer(&mut section, &model).expect("the model holds only numbers");
-        Ok(index.with_calibration(section))
+        Ok(model.stored_in(index))
     }
+}
+
+/// A calibrated `index`, built anew within `max_bytes`. It keeps what was known of its genomes.
+pub fn shrink(index: Index, max_bytes: u64) -> Result<Index> {
+    let members = Model::of_index(&index)?.members;
+    let bases = |(genome, proteins): (usize, Vec<u32>)| {
+        let genes = proteins.iter().map(|&p| gene_bases(index.protein_length(p).into())).sum();
+        Some((index.genome_names()[genome].clone(), members[genome].bases(genes)?))
+    };
+    let bases = index.proteins_by_genome().into_iter().enumerate().filter_map(bases).collect();
+    let index = index.shrunk(max_bytes)?;
+    let labelled = members.iter().map(|member| member.labelled);
+    let model = Model::learn(&Reference::new(&index, index.proteins_by_genome()), labelled, &bases);
+    Ok(model.stored_in(index))
 }
 
 impl Model {
@@ -113,8 +127,15 @@ impl Model {
         Self {
             members: (0..).zip(labelled).map(member).collect(),
             marker_rarity: reference.marker_rarity(),
+            seed_share: Some(reference.index.share().value()),
             learned: Learned::new(reference).map(Box::new),
         }
+    }
+
+    fn stored_in(&self, index: Index) -> Index {
+        let mut section = vec![FORMAT_VERSION];
+        serde_json::to_writer(&mut section, self).expect("the model holds only numbers");
+        index.with_calibration(section)
     }
 
     /// The model that `index` holds. If it holds none, as one of format version 1 does not, that is

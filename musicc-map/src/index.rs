@@ -60,9 +60,16 @@ struct Catalog {
     /// The seeds that are indexed, if fewer than usual.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     share: Option<Share>,
-    /// The codons of each genome's proteins that were left out to save room; empty if none were.
+    /// What each genome lost to save room; empty if none lost anything.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    left_out: Vec<u64>,
+    left_out: Vec<LeftOut>,
+}
+
+/// Some proteins that were left out.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct LeftOut {
+    pub proteins: u32,
+    pub codons: u32,
 }
 
 /// One protein, as stored. The last entry only marks the end of the one before it.
@@ -102,7 +109,7 @@ impl Index {
 
     /// The same, with all that follows from its proteins and their labels.
     fn sealed(mut self) -> Self {
-        self.gene_lengths = partial::gene_lengths(self.genome_count(), self.shapes());
+        self.gene_lengths = partial::gene_lengths(&self.proteins_left_out(), self.shapes());
         self.checksum = file::checksums(&self).reference;
         self
     }
@@ -337,9 +344,14 @@ impl Index {
         self.catalog.share.unwrap_or(Share::FULL)
     }
 
-    /// The codons of a genome's proteins that were left out to save room.
-    pub(crate) fn left_out(&self, genome: u32) -> u64 {
-        self.catalog.left_out.get(genome as usize).copied().unwrap_or(0)
+    /// What a genome lost to save room.
+    pub(crate) fn left_out(&self, genome: u32) -> LeftOut {
+        self.catalog.left_out.get(genome as usize).copied().unwrap_or_default()
+    }
+
+    /// How many proteins each genome lost so.
+    pub(crate) fn proteins_left_out(&self) -> Vec<u32> {
+        (0..self.genome_count() as u32).map(|genome| self.left_out(genome).proteins).collect()
     }
 
     pub(crate) fn seed_table(&self) -> SeedTable<'_> {

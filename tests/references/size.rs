@@ -49,7 +49,21 @@ fn an_index_keeps_within_its_size_and_still_gives_copy_numbers_and_taxa() {
         size("1") <= 8 << 20
             && fs::read(dir.path("1")).unwrap() == fs::read(dir.path("3")).unwrap()
     );
-    dir.fails(&["index", "g", "--max-size", "1mb", "-o", "x.idx"], &["1.0 MB", "--max-size"]);
+    dir.fails(&["index", "g", "--max-size", "1mb", "-o", "x.idx"], &["into 1 MB", "--max-size"]);
+    dir.ok(&[
+        "index",
+        "whole.idx",
+        "--max-size",
+        &(index.residue_count() * 8 / 5).to_string(),
+        "-o",
+        "least.idx",
+    ]);
+    dir.ok(&[&["simulate", "--genomes", "g", "--read-length", "50", "-o", "short"], &design[..]]
+        .concat());
+    let short = dir.path("short/reads").join(reads.file_name().unwrap());
+    let said =
+        dir.ok(&["map", "--index", "least.idx", short.to_str().unwrap(), "-o", "least"]).stderr;
+    assert!(said.contains("no copy numbers") && said.contains("--max-size"), "{said}");
     dir.exits(2, &["index", "g", "--max-size", "lots", "-o", "x.idx"]);
     assert!(!dir.path("x.idx").exists());
 }

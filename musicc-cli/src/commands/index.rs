@@ -8,7 +8,7 @@ use musicc_core::{
     io::{AtomicFile, Output},
 };
 use musicc_map::{
-    calibrate::{Calibration, Model},
+    calibrate::{Calibration, Model, shrink},
     index::Index,
     taxonomy::{Classification, Lineages},
 };
@@ -144,7 +144,7 @@ fn convert(args: &Args, path: &Path) -> anyhow::Result<Index> {
         false => calibration.apply(index)?,
     };
     if index.file_bytes() > args.max_size {
-        index = calibration.apply(index.shrunk(args.max_size)?)?;
+        index = shrink(index, args.max_size)?;
     }
     Ok(index.write(&args.output).map(|()| index)?)
 }

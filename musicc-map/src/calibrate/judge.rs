@@ -1,7 +1,7 @@
 //! Gives a sample its verdict. Faults of the reads come first, since they pass for all others.
 
 use super::{Aligner, Model, Observed, Verdict, member::Matched, scale::Scale};
-use crate::tally::Symptoms;
+use crate::{seeds::SPAN, tally::Symptoms};
 
 /// Up to this distance of the markers, and this divergence of all labelled hits, a sample's scale is
 /// right to within a few percent.
@@ -20,6 +20,9 @@ pub(super) const HOST: (f64, f64) = (0.9, 0.5);
 const FEW_LABELS: f64 = 0.04;
 /// The same for the share of its hits that are on catalogues whose pieces are not marked.
 const FEW_PIECES: f64 = 0.25;
+/// With fewer indexed seeds in a read than these, so many reads have none that the scale is rough,
+/// and is wrong.
+const FEW_SEEDS: (f64, f64) = (2.9, 2.0);
 /// The shares of the hits that break off, above which copy numbers are rough, and are wrong.
 const BROKEN: (f64, f64) = (0.035, 0.06);
 /// The share of the reads with an adapter above which it matters.
@@ -52,9 +55,16 @@ impl Model {
         let is_near = distance <= NEAR.0;
         let fault = fault_of_reads(&observed.symptoms, is_near);
         let is_mostly_host = microbial_fraction < HOST.1;
+        let seeds = match (observed.aligner, self.seed_share) {
+            (Aligner::Own { .. }, Some(share)) if observed.searched_length > 0.0 => {
+                share * ((observed.searched_length - 2.0) / 3.0 - (SPAN - 1) as f64)
+            }
+            _ => f64::INFINITY,
+        };
         let scale = match (findings.scale, fault) {
             (Err(Verdict::FewMarkers), _) => return Verdict::FewMarkers,
             (_, Some(fault)) if !fault.gives_copy_numbers() => return fault,
+            _ if seeds < FEW_SEEDS.1 => return Verdict::TooFewSeeds,
             (Err(_), Some(Verdict::Adapters)) => return Verdict::ManyAdapters,
             (Err(_), _) if is_mostly_host => return Verdict::MostlyHost,
             (Err(verdict), _) => return verdict,
@@ -71,6 +81,7 @@ impl Model {
             _ if scale.spread > rna_spread && scale.spread_is_known => Verdict::UnevenMarkers,
             Aligner::OtherWithoutIdentity => Verdict::Unmeasured,
             _ if distance > reach + TOO_FAR => Verdict::Unlearned,
+            _ if seeds < FEW_SEEDS.0 => Verdict::FewSeeds,
             _ if matched.unmarked > FEW_PIECES => Verdict::UnmarkedPieces,
             _ if scale.relative_error > SHALLOW && scale.is_scattered => Verdict::VeryScattered,
             _ if scale.relative_error > SHALLOW && is_mostly_host => Verdict::ShallowForHost,

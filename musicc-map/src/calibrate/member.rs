@@ -59,15 +59,15 @@ impl Member {
         let length = |protein| gene_bases(reference.index.protein_length(protein).into());
         let all: f64 = proteins().map(length).sum();
         let with_ko: f64 = proteins().filter(|&p| reference.is_labelled(p)).map(length).sum();
-        let left_out = 3.0 * reference.index.left_out(genome) as f64;
-        let coding = match bases {
-            Some(bases) => [(all / bases.max(1) as f64).clamp(0.01, 1.0), KNOWN_DEVIATION],
-            None if left_out > 0.0 => {
-                [(USUAL_CODING[0] * all / (all + left_out)).max(0.01), USUAL_CODING[1]]
+        let kept = all / (all + 3.0 * f64::from(reference.index.left_out(genome).codons)).max(1.0);
+        let [share, deviation] = match bases {
+            Some(bases) => [all / bases.max(1) as f64, KNOWN_DEVIATION],
+            None if with_ko * kept >= ALL_LABELLED * all => {
+                [kept * LABELLED_CODING[0], LABELLED_CODING[1]]
             }
-            None if with_ko >= ALL_LABELLED * all => LABELLED_CODING,
-            None => USUAL_CODING,
+            None => [kept * USUAL_CODING[0], USUAL_CODING[1]],
         };
+        let coding = [share.clamp(0.01, 1.0), deviation];
         let genes = reference.is_genome(genome).then(|| {
             let (markers, copies) = (reference.marker_copies(genome), reference.copies(proteins()));
             let widespread =
@@ -84,6 +84,11 @@ impl Member {
         });
         let has_unmarked_pieces = reference.pieces[genome as usize] == Pieces::Unmarked;
         Self { labelled, has_unmarked_pieces, coding, genes }
+    }
+
+    /// The length of its DNA, if that was known, from the bases of its genes.
+    pub fn bases(&self, gene_bases: f64) -> Option<u64> {
+        (self.coding[1] == KNOWN_DEVIATION).then(|| (gene_bases / self.coding[0]).round() as u64)
     }
 
     pub fn is_sound(&self) -> bool {

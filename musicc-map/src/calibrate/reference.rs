@@ -44,7 +44,7 @@ pub(super) struct Portion {
 impl<'a> Reference<'a> {
     pub fn new(index: &'a Index, genomes: Vec<Vec<u32>>) -> Self {
         let (markers, roles) = (marker_rows(index.kos()), Role::of(index.kos()));
-        let pieces = partial::kinds(index.genome_count(), index.shapes());
+        let pieces = partial::kinds(&index.proteins_left_out(), index.shapes());
         let reference = Self { index, markers, roles, genomes, organisms: Vec::new(), pieces };
         let set_size = markers::universal().len();
         let organisms = |genome: u32| {

@@ -62,6 +62,8 @@ pub enum Verdict {
     VeryScattered,
     /// The sample hit a catalogue whose partial genes had to be guessed.
     UnmarkedPieces,
+    /// The reads are short for the few seeds of a small index.
+    FewSeeds,
     /// Many reads run into an adapter.
     Adapters,
     /// Many reads have an insertion or a deletion.
@@ -72,6 +74,8 @@ pub enum Verdict {
     FewMarkerReads,
     /// Refused: the same, because most of the DNA is not microbial.
     MostlyHost,
+    /// Refused: the reads are too short for the few seeds of a small index.
+    TooFewSeeds,
     /// Refused: too many reads run into an adapter.
     ManyAdapters,
     /// Refused: too many reads have an insertion or a deletion.
@@ -113,6 +117,10 @@ impl Verdict {
             Self::UnmarkedPieces => {
                 "the reference has many partial genes that are not marked, so expect errors of a \
                  tenth or more; build the index again from proteins with Prodigal's partial= flags"
+            }
+            Self::FewSeeds | Self::TooFewSeeds => {
+                "the index was made so small that many reads of this length match none of its \
+                 seeds; build a larger one"
             }
             Self::Strays => {
                 "the sample is close to the reference, but its most abundant KOs have many distant \
@@ -185,7 +193,11 @@ impl Verdict {
 
     /// The choice that led to it.
     pub fn remedy(self) -> Option<Remedy> {
-        (self == Self::OtherCutoff).then_some(Remedy::Evalue)
+        match self {
+            Self::OtherCutoff => Some(Remedy::Evalue),
+            Self::FewSeeds | Self::TooFewSeeds => Some(Remedy::MaxSize),
+            _ => None,
+        }
     }
 
     /// Whether the sample gets copy numbers.

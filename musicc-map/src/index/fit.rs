@@ -10,7 +10,7 @@ use musicc_core::{
 };
 use rayon::prelude::*;
 
-use super::{Entry, Index, LANDMARK_SPACING, build, seed_table};
+use super::{Entry, Index, LANDMARK_SPACING, LeftOut, build, seed_table};
 use crate::{
     alphabet::encode,
     kernels::LANES,
@@ -39,10 +39,12 @@ impl Index {
         let lineage_bytes = serde_json::to_vec(&lineages).expect("they are text").len() as u64;
         let build = |proteomes: &[Proteome], wanted: fn(&Protein) -> bool| {
             let size = Size::of(proteomes, wanted);
+            // Should all unlabelled proteins be needed, and their seeds be a few more than usual.
+            let enough = || Size::of(proteomes, |_| true).with(Share(Share::LEAST.0 + 2));
             let room = max_bytes.saturating_sub(size.without_seeds + lineage_bytes);
             let built = build::build(proteomes, wanted, room)?;
-            let (sections, catalog) = built
-                .ok_or_else(|| too_small(max_bytes, size.with(Share::LEAST) + lineage_bytes))?;
+            let (sections, catalog) =
+                built.ok_or_else(|| too_small(max_bytes, enough() + lineage_bytes))?;
             Ok::<_, Error>(Self::new(sections, catalog))
         };
         let mut left_out = Vec::new();
@@ -56,19 +58,19 @@ impl Index {
     }
 
     /// The same reference, built anew within `max_bytes`. It has no calibration.
-    pub fn shrunk(self, max_bytes: u64) -> Result<Self> {
+    pub(crate) fn shrunk(self, max_bytes: u64) -> Result<Self> {
         let (mut proteomes, lineages) = (self.proteomes(), self.lineages.clone());
         let before = self.catalog.left_out.clone();
         drop(self);
         let mut index = Self::build_within(&mut proteomes, lineages, max_bytes)?;
         let both = std::mem::take(&mut index.catalog.left_out).into_iter().zip_longest(before);
-        index.catalog.left_out = both.map(|both| both.reduce(u64::saturating_add)).collect();
+        index.catalog.left_out = both.map(|both| both.reduce(LeftOut::plus)).collect();
         Ok(index.sealed())
     }
 
     /// What was given up to save room, if anything.
     pub fn note_on_size(&self) -> Option<Note> {
-        let left_out: f64 = self.catalog.left_out.iter().map(|&codons| codons as f64).sum();
+        let left_out: f64 = self.catalog.left_out.iter().map(|lost| f64::from(lost.codons)).sum();
         let proteins = (left_out > 0.0).then(|| {
             let share = 100.0 * left_out / (left_out + self.text().len() as f64);
             format!("the unlabelled proteins that resemble no labelled one ({share:.0}% of the residues)")
@@ -79,6 +81,15 @@ impl Index {
         let lacked = proteins.into_iter().chain(seeds).join(" and ");
         let text = format!("to keep within its size, the index leaves out {lacked}");
         (!lacked.is_empty()).then(|| Note::new(Topic::LeftOut, text).remedy(Remedy::MaxSize))
+    }
+}
+
+impl LeftOut {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            proteins: self.proteins.saturating_add(other.proteins),
+            codons: self.codons.saturating_add(other.codons),
+        }
     }
 }
 
@@ -114,21 +125,23 @@ impl Size {
 }
 
 fn too_small(max_bytes: u64, needed: u64) -> Error {
-    let [allowed, needed] = [max_bytes, needed].map(|bytes| bytes as f64 / 1e6);
+    let (allowed, needed) = (max_bytes as f64 / 1e6, (needed as f64 / 1e5).ceil() / 10.0);
     let message = format!(
-        "the reference does not fit into {allowed:.1} MB: it needs about {needed:.1} MB or more; \
+        "the reference does not fit into {allowed} MB, and needs up to {needed} MB; allow that, or \
          keep one genome per species or genus"
     );
     Error::new(Cause::Limit, message).remedy(Remedy::MaxSize)
 }
 
-/// Removes the unlabelled proteins of which no stretch has a hit among the `labelled`, and gives their codons.
-fn drop_needless(labelled: &Index, proteome: &mut Proteome) -> u64 {
+/// Removes the unlabelled proteins of which no stretch has a hit among the `labelled`.
+fn drop_needless(labelled: &Index, proteome: &mut Proteome) -> LeftOut {
     let searcher = || Searcher::new(labelled, Settings::default());
     let batches = proteome.proteins.par_chunks(BATCH).map_init(searcher, are_needed);
     let mut is_needed = batches.flatten_iter().collect::<Vec<_>>().into_iter();
     let dropped = proteome.proteins.extract_if(.., |_| is_needed.next() == Some(false));
-    dropped.map(|protein| protein.residues.len() as u64 + 1).sum()
+    let lost =
+        |protein: Protein| LeftOut { proteins: 1, codons: protein.residues.len() as u32 + 1 };
+    dropped.map(lost).fold(LeftOut::default(), LeftOut::plus)
 }
 
 fn are_needed(searcher: &mut Searcher<'_>, proteins: &[Protein]) -> Vec<bool> {

@@ -46,10 +46,10 @@ pub(crate) enum Pieces {
 
 /// Each protein's length as a gene; empty if none is a piece.
 pub(crate) fn gene_lengths(
-    genomes: usize,
+    left_out: &[u32],
     proteins: impl Iterator<Item = Shape> + Clone,
 ) -> Vec<u32> {
-    let kinds = kinds(genomes, proteins.clone());
+    let kinds = kinds(left_out, proteins.clone());
     if kinds.iter().all(|&kind| kind == Pieces::Few) {
         return Vec::new();
     }
@@ -85,19 +85,20 @@ impl Shape {
     }
 }
 
-/// How the pieces of each of the `genomes` are known.
-pub(crate) fn kinds(genomes: usize, proteins: impl Iterator<Item = Shape>) -> Vec<Pieces> {
+/// How each genome's pieces are known, given how many more proteins of it were `left_out`.
+pub(crate) fn kinds(left_out: &[u32], proteins: impl Iterator<Item = Shape>) -> Vec<Pieces> {
     // What the start codons ATG, GTG, TTG and ATT give when they are translated as any other.
     let starts = b"MVLI".map(encode);
-    let mut counts = vec![[0u32; 3]; genomes];
+    let mut counts = vec![[0u32; 3]; left_out.len()];
     for shape in proteins {
         let [all, marked, unstarted] = &mut counts[shape.genome as usize];
         *all += 1;
         *marked += u32::from(shape.is_marked());
         *unstarted += u32::from(shape.first.is_some_and(|first| !starts.contains(&first)));
     }
-    let kind = |[all, marked, unstarted]: [u32; 3]| {
+    let kind = |([all, marked, unstarted], &left_out): ([u32; 3], &u32)| {
         let (share, is_marked) = (f64::from(unstarted) / f64::from(all), 2 * marked > unstarted);
+        let all = all.saturating_add(left_out);
         let is_in_pieces = match all <= GENOME_PROTEINS {
             true if is_marked => share >= GENOME_IN_PIECES.0,
             true => all >= FEWEST_PROTEINS && share >= GENOME_IN_PIECES.1,
@@ -109,7 +110,7 @@ pub(crate) fn kinds(genomes: usize, proteins: impl Iterator<Item = Shape>) -> Ve
             (true, false) => Pieces::Unmarked,
         }
     };
-    counts.into_iter().map(kind).collect()
+    counts.into_iter().zip(left_out).map(kind).collect()
 }
 
 /// The length at the [`USUAL`] quantile of the residues, given the lengths from the longest down.

@@ -67,7 +67,7 @@ impl<'a> Subjects<'a> {
             first: protein.residues.first().map(|&letter| encode(letter)),
             ko: protein.kos.first().copied(),
         });
-        let wholes = partial::gene_lengths(proteomes.len(), shapes);
+        let wholes = partial::gene_lengths(&vec![0; proteomes.len()], shapes);
         let all = all.enumerate().map(|(at, (genome, protein))| {
             (
                 genome,
