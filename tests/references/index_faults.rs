@@ -103,7 +103,7 @@ fn an_inconsistent_index_is_refused_whatever_its_checksum() {
     let newer = edited(&good, CALIBRATION, |bytes| bytes[0] = 3);
     assert_eq!(open(newer).unwrap_err().cause, Cause::Version);
     let mut with_unknown_part = good.clone();
-    with_unknown_part[32 + 16 * CALIBRATION] = 200;
+    with_unknown_part[32 + 16 * (usize::from(good[24]) - 1)] = 200;
     assert_eq!(open(with_unknown_part).unwrap_err().cause, Cause::Version);
 }
 
