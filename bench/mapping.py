@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import kraken
 import truth
-from timing import THREADS, Cost, measure, ratio, table
+from timing import THREADS, Cost, duration, measure, ratio, table
 
 READS = 500_000
 # These make DIAMOND both faster and more sensitive than its defaults do.
@@ -20,6 +21,7 @@ HEADER = ["Case", "Mapper", "Time, memory", "Precision", "Recall", "F1", "musicc
 class Reference:
     index: Path
     database: Path
+    proteins: Path
     residues: int
     indexing: Cost
 
@@ -45,17 +47,17 @@ class Bench:
     """Runs both mappers, and collects a table's rows."""
 
     def __init__(self, musicc: Path, work: Path) -> None:
-        self.musicc, self.work = musicc, work
+        self.musicc, self.work, self.threads = musicc, work, THREADS
         self.rows: list[Sequence[str]] = []
 
     def reference(self, name: str, genomes: Iterable[Path]) -> Reference:
-        """Indexes the genomes, and gives DIAMOND the same proteins with their KOs in the ids."""
+        """Indexes genomes or folders, and gives DIAMOND the same proteins with their KOs in the ids."""
         index, plain, labelled = (self.work / f"{name}.{end}" for end in ("idx", "faa", "ko.faa"))
-        files = [file for fasta in genomes for file in (fasta, truth.annotation_of(fasta))]
+        files = {file for fasta in genomes for file in (fasta, truth.annotation_of(fasta))}
         command: list[str | Path] = [
             self.musicc,
             "index",
-            *files,
+            *sorted(files),
             "--threads",
             THREADS,
             "-o",
@@ -71,8 +73,7 @@ class Bench:
                     residues += out.write(line) - 1
         measure(["diamond", "makedb", "--in", labelled, "-d", self.work / name])
         plain.unlink()
-        labelled.unlink()
-        return Reference(index, self.work / f"{name}.dmnd", residues, measure(command))
+        return Reference(index, self.work / f"{name}.dmnd", labelled, residues, measure(command))
 
     def reads(self, name: str, genomes: Iterable[Path], length: int = 101) -> Reads:
         loaded = [truth.load_genome(fasta) for fasta in genomes]
@@ -83,7 +84,7 @@ class Bench:
     def ours(self, reference: Reference, reads: Reads, *options: str, simd: str = "") -> Outcome:
         out, listing = self.work / "mapped", self.work / "per_read.tsv"
         command: list[str | Path] = [self.musicc, "map", "--index", reference.index, reads.path]
-        command += [*options, "--threads", THREADS, "-o", out]
+        command += [*options, "--threads", self.threads, "-o", out]
         env = {"MUSICC_SIMD": simd}
         costs = []
         for _ in range(5):
@@ -95,7 +96,7 @@ class Bench:
 
     def diamond(self, reference: Reference, reads: Reads, *options: str) -> Outcome:
         hits = self.work / "hits.tsv"
-        command = ["diamond", "blastx", "-k", "1", "--threads", THREADS, *options]
+        command = ["diamond", "blastx", "-k", "1", "--threads", self.threads, *options]
         cost = measure([*command, "-d", reference.database, "-q", reads.path, "-o", hits])
         return Outcome(cost, truth.grade(hits, reads.truth) if reads.truth else None)
 
@@ -110,13 +111,38 @@ class Bench:
             self.rows.append(["", name, *outcome.cells(), ratio(outcome.cost, ours.cost)])
         return [outcome.cost for outcome in theirs]
 
-    def shrunk(self, bytes_per_residue: int, reference: Reference, reads: Reads) -> None:
-        """Adds a row for an index of at most this size."""
-        index, size = self.work / "small.idx", str(bytes_per_residue * reference.residues)
-        measure([self.musicc, "index", reference.index, "--max-size", size, "-o", index])
-        ours = self.ours(replace(reference, index=index), reads)
-        name = f"`musicc map`, {index.stat().st_size / reference.residues:.1f} bytes a residue"
-        self.rows.append(["", name, *ours.cells(), ""])
+    def on_one_thread(self, case: str, reference: Reference, reads: Reads) -> list[list[str]]:
+        """The rows of all mappers, in CPU time and with AVX2 at most."""
+        small, size = self.work / "small.idx", str(2 * reference.residues)
+        measure([self.musicc, "index", reference.index, "--max-size", size, "-o", small])
+        database = kraken.build(reference.proteins, self.work / "kraken")
+        self.threads = "1"
+        ours = self.ours(reference, reads, simd="avx2")
+        shrunk = self.ours(replace(reference, index=small), reads, simd="avx2")
+        tuned, default = (self.diamond(reference, reads, *flags.split()) for flags in (TUNED, ""))
+        self.threads = THREADS
+        cost = kraken.classify(database, reads.path, self.work / "hits.tsv")
+        theirs = Outcome(cost, truth.grade(self.work / "hits.tsv", reads.truth or {}))
+        rows = [
+            ("`musicc map`", ours, reference.index),
+            ("`diamond`, tuned", tuned, reference.database),
+            ("`diamond`", default, reference.database),
+            ("Kraken 2", theirs, database / "hash.k2d"),
+            ("`musicc map`, `--max-size`", shrunk, small),
+        ]
+        return [
+            [
+                case if outcome is ours else "",
+                name,
+                f"{index.stat().st_size / reference.residues:.1f}",
+                duration(outcome.cost.cpu_seconds),
+                *outcome.cells()[1:],
+                ""
+                if "musicc" in name
+                else f"**{outcome.cost.cpu_seconds / ours.cost.cpu_seconds:.1f}×**",
+            ]
+            for name, outcome, index in rows
+        ]
 
     def take_table(self) -> str:
         rows, self.rows = self.rows, []
@@ -132,21 +158,19 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     community, others = (genomes_in(data / "genomes" / name) for name in ("flagellated", "others"))
     own, held_out = bench.reference("own", community + others), bench.reference("others", others)
     reads = bench.reads("reads", community)
+    headline = bench.on_one_thread("Flagellated against others", held_out, reads)
     bench.compare("Genomes in the reference", own, reads, "", TUNED)
-    _, tuned = bench.compare("Held out", held_out, reads, "", TUNED)
-    bench.compare("Held out, sensitive", held_out, reads, "--sensitive")
-    main = bench.take_table()
-
-    for simd, case in [("avx2", "AVX2 only"), ("plain", "No vector kernel")]:
-        ours = bench.ours(held_out, reads, simd=simd)
-        bench.rows.append([case, "`musicc map`", *ours.cells(), ratio(tuned, ours.cost)])
+    (tuned,) = bench.compare("Held out", held_out, reads, TUNED)
+    plain = bench.ours(held_out, reads, simd="plain")
+    bench.rows.append(["No vector kernel", "`musicc map`", *plain.cells(), ratio(tuned, plain.cost)])
+    bench.compare("Sensitive", held_out, reads, "--sensitive")
     subprocess.run(["gzip", "--keep", reads.path], check=True)
     bench.compare("gzip input", held_out, Reads(work / "reads.fq.gz", reads.truth), TUNED)
     many = work / "many.fq"
-    many.write_bytes(reads.path.read_bytes() * 10)
-    bench.compare("5 million reads (the same, ten times)", held_out, Reads(many, None), TUNED)
+    many.write_bytes(reads.path.read_bytes() * 5)
+    bench.compare("The same reads, five times", held_out, Reads(many, None), TUNED)
     many.unlink()
-    for length in (150, 250):
+    for length in (60, 150, 250):
         bench.compare(f"{length} bp", held_out, bench.reads("long", community, length), TUNED)
     for seed in (1, 2):
         shuffled = random.Random(seed).sample(community + others, len(community + others))
@@ -154,11 +178,8 @@ def run(musicc: Path, data: Path, work: Path) -> str:
             bench.reference("split", shuffled[21:]),
             bench.reads("split", shuffled[:21]),
         )
-        bench.compare(f"Random split {seed}", reference, drawn, "", TUNED)
-        for size in (6, 2):
-            bench.shrunk(size, reference, drawn)
-        if seed == 1:
-            bench.compare(f"Random split {seed}, sensitive", reference, drawn, "--sensitive")
+        headline += bench.on_one_thread(f"Random split {seed}", reference, drawn)
+    columns = ["Case", "Mapper", "Index bytes a residue", "CPU time", *HEADER[3:]]
 
     return f"""## Mapping
 
@@ -166,17 +187,19 @@ Reads are {READS:,} of 101 bp from ART (HS25; MSv3 at 250 bp), drawn evenly from
 reference is all 47 real genomes ({own.residues / 1e6:.0f} million residues) or, held out, the 26 others
 ({held_out.residues / 1e6:.0f} million). Both mappers get the same proteins, labelled or not, and an
 index built beforehand. The peer is `diamond blastx -k 1`, run once. *Tuned* adds
-`{TUNED}`. musicc's time is the median of five
+`{TUNED}`. Kraken 2 runs in protein mode, with each
+set of KOs as a taxon. musicc's time is the median of five
 runs and includes its calibrated copy numbers and taxa. Memory includes the index.
 
 A read is *owed* the KO of a gene that covers more than half of it, and *allowed* that of any gene it
 touches. Recall is the share of owed reads that got an owed KO; precision is the share of assigned
 weight that is allowed.
 
-{main}
-The search was tuned on that split and its reverse. Other held-out cases, among them random splits of
-the 47 genomes into 21 and 26, on which nothing was tuned. Ratios without a peer's row are to tuned
-DIAMOND above, and sizes in bytes are of an index made [smaller](search.md#a-smaller-index):
+Held out, on one thread and with AVX2. The search was tuned on the first case; the others divide the 47
+genomes at random into 21 and 26. The last row of each is an index made [smaller](search.md#a-smaller-index):
+
+{table(columns, headline)}
+On two threads, in wall time. All but the first are the flagellated genomes against the others:
 
 {bench.take_table()}
 {real_reads(bench, own, data)}

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Regenerates docs/benchmarks.md, or only the named parts of it, on an otherwise idle machine.
 
-Needs the real data, and these on PATH: diamond, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
+Needs the real data, and these on PATH: diamond, kraken2, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
 metagenomeSeq, MicrobiomeStat and data.table), python3 with scikit-bio, run_musicc.py and GNU
 time.
 """

@@ -20,6 +20,7 @@ mod pooled;
 mod prefixed;
 mod reading;
 mod remarks;
+mod residues;
 mod source;
 pub mod translate;
 mod unannotated;
@@ -33,6 +34,7 @@ pub use genome_map::GenomeMap;
 pub use labels::Labels;
 pub use limits::MAX_RESIDUES;
 pub use reading::{HeaderKos, Reading};
+pub use residues::{Residues, Spill, Spilled};
 pub use translate::GeneticCode;
 pub use write::write_proteins;
 
@@ -86,31 +88,26 @@ pub struct Gene {
 
 /// The proteins of one genome, or of one protein file: what an index is built from.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Proteome {
+pub struct Proteome<R = Vec<u8>> {
     /// The genome's name.
     pub name: String,
     /// Its proteins, labelled or not.
-    pub proteins: Vec<Protein>,
+    pub proteins: Vec<Protein<R>>,
 }
 
 /// A protein and its labels.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Protein {
+pub struct Protein<R = Vec<u8>> {
     /// The id, up to the first space.
     pub id: String,
-    /// Upper-case amino acids, without the final stop. The first is `X` if the gene is
-    /// [partial](Self::is_partial).
-    pub residues: Vec<u8>,
+    /// Upper-case amino acids, without the final stop. The first is `X` if it is only a piece of its
+    /// gene, which a contig's end has cut.
+    pub residues: R,
     /// Its KOs, sorted and distinct; often none.
     pub kos: Vec<Ko>,
 }
 
 impl Protein {
-    /// Whether it is only a piece of its gene, which a contig's end has cut.
-    pub fn is_partial(&self) -> bool {
-        self.residues.first() == Some(&b'X')
-    }
-
     /// The same protein, marked if it `is_partial`. No search relies on a first residue, which tools
     /// write as `M` whatever its codon.
     fn partial_if(mut self, is_partial: bool) -> Self {

@@ -189,8 +189,7 @@ impl<'a> Bench<'a> {
                     .collect(),
             };
             let proteomes: Vec<_> = genomes.0.par_iter().map(Genome::proteome).collect();
-            let index = Index::build(&proteomes)?;
-            drop(proteomes);
+            let index = Index::build_within(proteomes, Default::default(), u64::MAX)?;
             let index = calibration.apply(index)?;
             if self.shares_indexes {
                 index.write(&self.store.path(&key))?;

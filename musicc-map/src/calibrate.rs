@@ -49,7 +49,7 @@ use self::{
     member::{Labelled, Member},
     reference::Reference,
 };
-use crate::{index::Index, tally::gene_bases};
+use crate::index::Index;
 
 /// The fewest genomes that there is something to learn from.
 pub const MIN_GENOMES: usize = 8;
@@ -103,11 +103,8 @@ impl Calibration {
 /// A calibrated `index`, built anew within `max_bytes`. It keeps what was known of its genomes.
 pub fn shrink(index: Index, max_bytes: u64) -> Result<Index> {
     let members = Model::of_index(&index)?.members;
-    let bases = |(genome, proteins): (usize, Vec<u32>)| {
-        let genes = proteins.iter().map(|&p| gene_bases(index.protein_length(p).into())).sum();
-        Some((index.genome_names()[genome].clone(), members[genome].bases(genes)?))
-    };
-    let bases = index.proteins_by_genome().into_iter().enumerate().filter_map(bases).collect();
+    let named = index.genome_names().iter().cloned().zip(&members);
+    let bases = named.filter_map(|(name, member)| Some((name, member.bases?))).collect();
     let index = index.shrunk(max_bytes)?;
     let labelled = members.iter().map(|member| member.labelled);
     let model = Model::learn(&Reference::new(&index, index.proteins_by_genome()), labelled, &bases);

@@ -4,28 +4,31 @@ mod build;
 mod check;
 mod file;
 mod fit;
+mod kin;
 #[cfg(target_os = "linux")]
 mod lease;
+mod listed;
+mod packed;
 pub(crate) mod partial;
 mod parts;
+mod proteomes;
 mod seed_table;
 mod storage;
+mod unrelated;
+mod version_1;
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use bytemuck::Pod;
-use musicc_core::{
-    Cause, Error, Ko, Result,
-    genome::{Protein, Proteome},
-};
-use rustc_hash::FxHashMap;
+use musicc_core::{Error, Ko, Result};
 use serde::{Deserialize, Serialize};
 
 pub use file::FORMAT_VERSION;
-pub(crate) use seed_table::SeedTable;
+pub use proteomes::Coded;
+pub(crate) use seed_table::{BLOCK, SeedTable};
 use storage::{Array, SECTIONS, Section};
 
-use crate::{alphabet::AMINO_ACIDS, seeds::Share, taxonomy::Lineages};
+use crate::{seeds::Share, taxonomy::Lineages};
 
 /// The residues that one entry of [`Section::Landmarks`] stands for.
 const LANDMARK_SPACING: usize = 128;
@@ -40,7 +43,6 @@ pub struct Index {
     catalog: Catalog,
     /// Each protein's [`gene_length`](Self::gene_length); empty if that is its own for all.
     gene_lengths: Vec<u32>,
-    first_calibration: Vec<u8>,
     calibration: Vec<u8>,
     lineages: Lineages,
     checksum: u64,
@@ -51,7 +53,7 @@ pub struct Index {
 type Sections = [Array; SECTIONS];
 
 /// What the numbers in the protein entries stand for.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Catalog {
     genomes: Vec<String>,
     kos: Vec<Ko>,
@@ -63,53 +65,46 @@ struct Catalog {
     /// What each genome lost to save room; empty if none lost anything.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     left_out: Vec<LeftOut>,
+    /// If it holds just what an index of version 1 did, the checksum that tallies know that by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_checksum: Option<u64>,
 }
 
 /// Some proteins that were left out.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct LeftOut {
     pub proteins: u32,
-    pub codons: u32,
+    pub codons: u64,
 }
 
 /// One protein, as stored. The last entry only marks the end of the one before it.
-#[derive(Debug, Clone, Copy, Pod, bytemuck::Zeroable)]
+#[derive(Debug, Clone, Copy, Default, Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Entry {
-    /// Where its residues start.
-    start: u32,
+    /// Where its residues start, and its name.
+    start: u64,
+    name: u64,
     /// Its set of KOs, as a place in the catalog.
     label: u32,
     genome: u32,
-    /// Where its name starts.
-    name: u32,
+    /// The column of its first residue among its [kin], and how many of those come before and after it.
+    column: u32,
+    kin_before: u8,
+    kin_after: u8,
+    /// 1 if it is [unrelated] to all labelled proteins, and lists the fewest seeds.
+    is_sparse: u16,
 }
 
 impl Index {
-    /// Indexes the proteins, labelled or not, on all cores. The index has no calibration.
-    pub fn build(proteomes: &[Proteome]) -> Result<Self> {
-        let (sections, catalog) =
-            build::build(proteomes, |_| true, u64::MAX)?.expect("there is room");
-        Ok(Self::new(sections, catalog).sealed())
-    }
-
     fn new(sections: Sections, catalog: Catalog) -> Self {
-        let (gene_lengths, first_calibration, calibration, lineages) = Default::default();
-        Self {
-            sections,
-            catalog,
-            gene_lengths,
-            first_calibration,
-            calibration,
-            lineages,
-            checksum: 0,
-            source: None,
-        }
+        let (gene_lengths, calibration, lineages) = Default::default();
+        Self { sections, catalog, gene_lengths, calibration, lineages, checksum: 0, source: None }
     }
 
     /// The same, with all that follows from its proteins and their labels.
     fn sealed(mut self) -> Self {
         self.gene_lengths = partial::gene_lengths(&self.proteins_left_out(), self.shapes());
+        self.catalog.first_checksum.take_if(|_| !self.gene_lengths.is_empty());
         self.checksum = file::checksums(&self).reference;
         self
     }
@@ -120,43 +115,24 @@ impl Index {
             genome: self.genome_of(protein),
             length: self.protein_length(protein),
             first: self.residues(protein).first().copied(),
-            ko: self.kos_of(protein).first().map(|&ko| self.kos()[ko as usize]),
+            ko: self.label_of(protein).next(),
         })
-    }
-
-    /// Gives the unlabelled proteins of the `proteomes` that it was built from the labels that they have here.
-    pub fn label(&self, proteomes: &mut [Proteome]) {
-        let key =
-            |p| (self.genome_name(self.genome_of(p)), self.protein_name(p), self.protein_length(p));
-        let labelled = (0..self.protein_count() as u32).filter(|&p| !self.kos_of(p).is_empty());
-        let labels: FxHashMap<_, _> = labelled.map(|p| (key(p), self.kos_of(p))).collect();
-        for Proteome { name, proteins } in proteomes {
-            for protein in proteins.iter_mut().filter(|protein| protein.kos.is_empty()) {
-                let kos = labels.get(&(name, &protein.id, protein.residues.len() as u32));
-                protein.kos = kos
-                    .iter()
-                    .flat_map(|kos| kos.iter())
-                    .map(|&ko| self.kos()[ko as usize])
-                    .collect();
-            }
-        }
     }
 
     /// The same index, in which the first protein of each pair has the label of the second.
     pub(crate) fn relabelled(mut self, pairs: &[(u32, u32)]) -> Result<Self> {
         if pairs.is_empty() {
             // One of format version 1 lacks its genes' lengths.
-            return Ok(if self.first_calibration.is_empty() { self } else { self.sealed() });
+            return Ok(if self.catalog.first_checksum.is_some() { self.sealed() } else { self });
         }
-        let mut entries = Array::zeroed::<Entry>(self.entries().len()).map_err(|e| {
-            Error::new(Cause::Io(e.kind()), format!("cannot hold the index in memory: {e}"))
-        })?;
+        let mut entries = Array::zeroed::<Entry>(self.entries().len()).map_err(build::no_memory)?;
         let (old, new) = (self.entries(), entries.get_mut::<Entry>());
         new.copy_from_slice(old);
         for &(protein, donor) in pairs {
             new[protein as usize].label = old[donor as usize].label;
         }
         self.sections[Section::Proteins as usize] = entries;
+        self.catalog.first_checksum = None;
         Ok(self.sealed())
     }
 
@@ -201,24 +177,10 @@ impl Index {
         file::size(self)
     }
 
-    /// Its proteins, with their labels.
-    pub fn proteomes(&self) -> Vec<Proteome> {
-        let letter = |&code: &u8| AMINO_ACIDS.get(usize::from(code)).copied().unwrap_or(b'X');
-        let protein = |protein: u32| Protein {
-            id: self.protein_name(protein).to_owned(),
-            residues: self.residues(protein).iter().map(letter).collect(),
-            kos: self.kos_of(protein).iter().map(|&ko| self.kos()[ko as usize]).collect(),
-        };
-        let genomes = self.genome_names().iter().cloned().zip(self.proteins_by_genome());
-        genomes
-            .map(|(name, own)| Proteome { name, proteins: own.into_iter().map(protein).collect() })
-            .collect()
-    }
-
     /// A hash that identifies the reference. Lineages, calibration and the file's version do not
     /// change it.
     pub fn checksum(&self) -> u64 {
-        self.checksum
+        self.catalog.first_checksum.unwrap_or(self.checksum)
     }
 
     /// Whether it holds what was learned from it, as one of format version 1 does not.
@@ -264,18 +226,18 @@ impl Index {
     /// The number of residues in all proteins.
     pub fn residue_count(&self) -> u64 {
         let entries = self.entries();
-        u64::from(entries[entries.len() - 1].start - entries[0].start) - self.protein_count() as u64
+        entries[entries.len() - 1].start - entries[0].start - self.protein_count() as u64
     }
 
     /// A protein's residues, as codes of [`crate::alphabet`].
     pub fn residues(&self, protein: u32) -> &[u8] {
-        &self.text()[self.start_of(protein) as usize..][..self.protein_length(protein) as usize]
+        &self.text()[self.start_of(protein)..][..self.protein_length(protein) as usize]
     }
 
     /// A protein's length in residues.
     #[inline(always)]
     pub fn protein_length(&self, protein: u32) -> u32 {
-        self.start_of(protein + 1) - self.start_of(protein) - 1
+        (self.start_of(protein + 1) - self.start_of(protein) - 1) as u32
     }
 
     /// The residues of the gene that a protein stands for: its own, unless it is only a piece.
@@ -317,27 +279,51 @@ impl Index {
     }
 
     #[inline(always)]
-    fn start_of(&self, protein: u32) -> u32 {
-        self.entries()[protein as usize].start
+    fn start_of(&self, protein: u32) -> usize {
+        self.entries()[protein as usize].start as usize
     }
 
     /// A protein at or shortly before a position of the [`text`](Self::text). Asking for many
     /// positions before [`protein_at`](Self::protein_at) lets their cache misses overlap.
     #[inline(always)]
-    pub(crate) fn protein_near(&self, position: u32) -> u32 {
-        let protein = self.section::<u32>(Section::Landmarks)[position as usize / LANDMARK_SPACING];
+    pub(crate) fn protein_near(&self, position: usize) -> u32 {
+        let protein = self.section::<u32>(Section::Landmarks)[position / LANDMARK_SPACING];
         crate::kernels::prefetch(self.entries(), protein as usize + 1);
         protein
     }
 
     /// The protein that holds a position of the [`text`](Self::text).
     #[inline(always)]
-    pub(crate) fn protein_at(&self, position: u32) -> u32 {
+    pub(crate) fn protein_at(&self, position: usize) -> u32 {
         let (entries, mut protein) = (self.entries(), self.protein_near(position) as usize);
-        while protein + 2 < entries.len() && entries[protein + 1].start <= position {
+        while protein + 2 < entries.len() && entries[protein + 1].start <= position as u64 {
             protein += 1;
         }
         protein as u32
+    }
+
+    /// Starts loading what [`protein_near`](Self::protein_near) reads.
+    #[inline(always)]
+    pub(crate) fn prefetch_landmark(&self, position: usize) {
+        let landmarks = self.section::<u32>(Section::Landmarks);
+        crate::kernels::prefetch(landmarks, position / LANDMARK_SPACING);
+    }
+
+    /// A protein and its [kin].
+    #[inline(always)]
+    pub(crate) fn kin_of(&self, protein: u32) -> Range<u32> {
+        let Entry { kin_before, kin_after, .. } = self.entries()[protein as usize];
+        protein - u32::from(kin_before)..protein + u32::from(kin_after) + 1
+    }
+
+    /// The position on a protein's `relative` that is in one column with a `position` on the protein,
+    /// if the relative or its stop codon reaches that far.
+    #[inline(always)]
+    pub(crate) fn aligned(&self, protein: u32, position: usize, relative: u32) -> Option<usize> {
+        let [own, other] = [protein, relative].map(|one| self.entries()[one as usize].column);
+        let offset = (position.wrapping_sub(self.start_of(protein)) as u32).wrapping_add(own);
+        let offset = offset.wrapping_sub(other);
+        (offset <= self.protein_length(relative)).then(|| self.start_of(relative) + offset as usize)
     }
 
     pub(crate) fn share(&self) -> Share {
@@ -356,7 +342,7 @@ impl Index {
 
     pub(crate) fn seed_table(&self) -> SeedTable<'_> {
         SeedTable::new(
-            self.share(),
+            self.text(),
             self.section(Section::Buckets),
             self.section(Section::Signatures),
             self.section(Section::Positions),

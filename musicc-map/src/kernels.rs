@@ -27,8 +27,6 @@ pub(crate) trait Kernel: Copy {
     fn equal(self, a: &Window, b: &Window) -> u64;
     /// The sum of the values in `lanes`.
     fn sum(self, values: &Window, lanes: u64) -> u32;
-    /// The values below `limit`.
-    fn below(self, values: &[u32; 16], limit: u32) -> u16;
     /// The `signatures` within `limit` of `query`; see [`crate::seeds::distance`].
     fn near(self, signatures: &[u32; 16], query: u32, mask: u32, limit: u32) -> u16;
     /// The BLOSUM62 score of the best ungapped local alignment within `lanes`, a contiguous range.

@@ -3,8 +3,9 @@
 //! A read belongs to the gene that covers its middle base. So in each of the six frames only the
 //! stop-free *piece* through the middle is searched, and only against proteins that, laid along the
 //! alignment, reach the middle. Pieces look up their seeds in rounds, and a read leaves as soon as a
-//! hit is close enough to settle it. Candidates are scored by their best ungapped BLOSUM62 alignment.
+//! hit is close enough to settle it. Candidates and their kin are scored by their best ungapped BLOSUM62 alignment.
 
+mod coding;
 mod extend;
 mod frames;
 mod hits;
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     index::Index,
     kernels::{Choice, Job, Kernel, LANES},
-    seeds::{SPAN, Share},
+    seeds::SPAN,
 };
 pub use hits::{Hit, Hits, Miss};
 
@@ -30,10 +31,6 @@ pub const WINDOW_BASES: usize = 3 * LANES;
 
 /// Reads go through each stage together, so that their cache misses overlap.
 const BATCH_READS: usize = 128;
-
-/// An index with a smaller share of the seeds always gets the sensitive search, which makes up for
-/// them, and is the faster for their being few.
-const FEW_SEEDS: Share = Share(128);
 
 /// What a residue typically scores against itself.
 const SELF_SCORE: i32 = 5;
@@ -58,12 +55,11 @@ impl Default for Settings {
 pub struct Searcher<'a> {
     index: &'a Index,
     kernel: Choice,
-    schedule: &'static schedule::Schedule,
-    /// The lowest significant score, by the query's length in residues.
-    cutoffs: [i32; LANES + 1],
+    schedule: schedule::Schedule,
+    cutoffs: significance::Cutoffs,
     /// The fewest residues with which a perfect match is likely to reach the cut-off.
     shortest: usize,
-    frames: frames::Frames,
+    ignored: Option<Ignored<'a>>,
     pieces: pieces::Pieces,
     lookup: lookup::Lookup<'a>,
     extender: extend::Extender<'a>,
@@ -71,21 +67,31 @@ pub struct Searcher<'a> {
     hits: Hits,
 }
 
+/// Says which proteins give no hits.
+struct Ignored<'a>(Box<dyn Fn(u32) -> bool + Send + Sync + 'a>);
+
+impl std::fmt::Debug for Ignored<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Ignored")
+    }
+}
+
 impl<'a> Searcher<'a> {
     /// A searcher of the whole index.
     pub fn new(index: &'a Index, settings: Settings) -> Self {
-        let cutoffs = significance::cutoffs(index.residue_count(), settings.max_evalue);
+        let cutoffs = significance::Cutoffs::new(index.residue_count(), settings.max_evalue);
+        let schedule = schedule::Schedule::new(index, settings.sensitive);
         Self {
             index,
             kernel: Choice::best(),
-            schedule: schedule::Schedule::get(settings.sensitive || index.share() < FEW_SEEDS),
-            cutoffs,
             shortest: (SPAN..LANES)
-                .find(|&length| SELF_SCORE * length as i32 >= cutoffs[length])
+                .find(|&length| SELF_SCORE * length as i32 >= cutoffs.at_length(length))
                 .unwrap_or(LANES),
-            frames: frames::Frames::new(),
-            pieces: pieces::Pieces::new(index.share()),
-            lookup: lookup::Lookup::new(index),
+            cutoffs,
+            ignored: None,
+            pieces: pieces::Pieces::new(),
+            lookup: lookup::Lookup::new(index, schedule.breadth),
+            schedule,
             extender: extend::Extender::new(index),
             best: vec![extend::Best::default(); BATCH_READS],
             hits: Hits::default(),
@@ -101,7 +107,7 @@ impl<'a> Searcher<'a> {
 
     /// Ignores the proteins that `is_ignored` picks from now on, and no others.
     pub(crate) fn ignore(&mut self, is_ignored: impl Fn(u32) -> bool + Send + Sync + 'a) {
-        self.lookup.ignored = Some(lookup::Ignored(Box::new(is_ignored)));
+        self.ignored = Some(Ignored(Box::new(is_ignored)));
     }
 
     /// Searches reads, given as bases in either case. Anything but `ACGTU` is an unknown base.
@@ -123,41 +129,49 @@ impl<'a> Searcher<'a> {
     /// Runs the rounds on the present pieces.
     #[inline(always)]
     fn find_best(&mut self, kernel: impl Kernel) {
-        let pieces = &self.pieces;
-        for (best, query) in self.best.iter_mut().zip(&pieces.queries) {
-            (best.score, best.identity) = (self.cutoffs[query.residues.min(LANES)], 0);
-            best.ties.clear();
+        let Self { pieces, lookup, ignored, .. } = self;
+        for (best, query) in self.best.iter_mut().zip(&pieces.frames.queries) {
+            best.reset(self.cutoffs.of(query));
         }
         self.extender.start_batch();
         let mut taken = [0; 6 * BATCH_READS];
-        let longest = pieces.queries.iter().map(|query| query.residues).max().unwrap_or(0);
-        for round in self.schedule.rounds.iter().filter(|round| round.serves(longest)) {
+        for round in &self.schedule.rounds {
+            if !pieces.frames.queries.iter().any(|query| round.serves(query.residues)) {
+                continue;
+            }
             let mut count = 0;
             for (piece, number) in pieces.pieces.iter().zip(0..) {
                 let query = usize::from(piece.query);
-                let is_taken = round.serves(pieces.queries[query].residues)
-                    & round.takes(piece, number, &self.best[query], pieces.most_coding[query]);
+                let is_taken = round.serves(pieces.frames.queries[query].residues)
+                    & round.takes(piece, number, &self.best[query]);
                 taken[count] = number;
                 count += usize::from(is_taken);
             }
-            for &number in &taken[..count] {
-                self.lookup.add(pieces, number, round);
+            let neighbours = round.rule.neighbours;
+            lookup.candidates.clear();
+            for (&number, left) in taken[..count].iter().zip((0..count).rev()) {
+                let piece = &mut pieces.pieces[usize::from(number)];
+                let untried = &mut piece.untried[usize::from(neighbours)];
+                let seeds =
+                    *untried & pieces.seeds.up_to(kernel, piece.origin as usize, round.rule.rank);
+                *untried &= !seeds;
+                lookup.add(pieces, number, seeds, neighbours);
+                lookup.advance(kernel, round, ignored.as_ref(), left == 0);
             }
-            self.lookup.run(kernel, self.schedule, round);
-            self.extender.run(kernel, pieces, &self.lookup.candidates, &mut self.best);
+            self.extender.run(kernel, pieces, &lookup.candidates, ignored.as_ref(), &mut self.best);
         }
     }
 
     /// Adds the present queries' results to the hits.
     #[inline(always)]
     fn report(&mut self, kernel: impl Kernel) {
-        let best = &mut self.best[..self.pieces.queries.len()];
+        let best = &mut self.best[..self.pieces.frames.queries.len()];
         best.iter()
             .flat_map(|best| &best.ties)
-            .for_each(|tie| _ = self.index.protein_near(trace::middle(tie)));
+            .for_each(|tie| _ = self.index.protein_near(tie.middle()));
         let mut found = Vec::new();
-        for (best, query) in best.iter_mut().zip(&self.pieces.queries) {
-            let cutoff = self.cutoffs[query.residues.min(LANES)];
+        for (best, query) in best.iter_mut().zip(&self.pieces.frames.queries) {
+            let cutoff = self.cutoffs.of(query);
             trace::trace(kernel, self.index, &self.pieces, best, cutoff, &mut found);
             self.hits.push(&found, query.otherwise);
         }
@@ -176,13 +190,23 @@ impl Job for Search<'_, '_> {
         let Self { searcher, queries, translate } = self;
         for batch in queries.chunks(BATCH_READS) {
             if translate {
-                searcher.frames.translate(kernel, batch);
+                searcher.pieces.frames.translate(kernel, batch);
             } else {
-                searcher.frames.copy_peptides(batch);
+                searcher.pieces.frames.copy_peptides(batch);
             }
-            searcher.pieces.cut(kernel, &searcher.frames, searcher.shortest);
+            searcher.pieces.cut(kernel, searcher.shortest);
             searcher.find_best(kernel);
             searcher.report(kernel);
         }
+    }
+}
+
+/// Keeps `count` evenly spaced items, or all if there are no more.
+#[cold]
+fn thin_evenly<T: Copy>(items: &mut Vec<T>, count: usize) {
+    let all = items.len();
+    if all > count {
+        (0..count).for_each(|kept| items[kept] = items[kept * all / count]);
+        items.truncate(count);
     }
 }

@@ -4,11 +4,14 @@
 //! residues around it. The index stores the signature beside the position, so most chance matches
 //! are discarded, and the closest relatives picked out, without touching the proteins themselves.
 //! That makes short, sensitive seeds affordable.
+//!
+//! A seed's *rank* is the number of its neighbours that homologs are more likely to share. The index
+//! holds the seeds of low rank, and the search tries the lowest first. Those are spread evenly.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    alphabet::{CODES, Lookup, SCORES, grouping},
+    alphabet::{CODES, Lookup, SCORES, UNKNOWN, WALL, grouping},
     kernels::{Kernel, LANES, Window},
 };
 
@@ -16,157 +19,227 @@ use crate::{
 pub(crate) const SPAN: usize = 7;
 /// How far a signature reaches before and after its seed.
 pub(crate) const REACH: usize = 8;
-/// The residues that make up a seed, from its start.
+/// The residues that make up a seed, from its start, and the one that it skips.
 const KEY: [usize; 6] = [0, 1, 2, 4, 5, 6];
-/// The residues that make up a signature, from [`REACH`] before the seed's start.
-const CONTEXT: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 11, 15, 16, 17, 18, 19, 20, 21];
+const GAP: usize = 3;
 const LETTERS: Lookup = grouping(b"IV LM FY W A S T G P C H KR EQ D N", 15);
 const CLASSES: Lookup = grouping(b"ILMV FWYCHP ASTG NDEKRQ", 0);
 /// The chance that unrelated residues are of different classes.
 pub(crate) const CLASS_MISMATCH: f64 = 0.73;
+/// The bits of a residue's symbol that hold its letter, and its class.
+const LETTER: u8 = 0x0f;
+const CLASS: u8 = 0x30;
+const SYMBOLS: Lookup = {
+    let (mut symbols, mut code) = (LETTERS, 0);
+    while code < symbols.len() {
+        symbols[code] |= CLASSES[code] << CLASS.trailing_zeros();
+        code += 1;
+    }
+    symbols
+};
 /// Multiplying by this is the hash.
-const MULTIPLIER: u32 = 0x9e37_79b1;
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Which seeds are indexed and looked up: those whose hash starts with a byte below this.
+/// The seeds on each side that a seed is ranked among.
+const RIVALS: usize = 4;
+/// The weight of a residue that no seed may span, and the least rank of a seed that does.
+const BLOCKED: u8 = u8::MAX;
+const NO_RANK: u8 = 0x80;
+
+/// What each residue adds to a seed's weight: much if homologs tend to keep its letter, and more if that
+/// is rare, since the seed then has few entries.
+const WEIGHTS: Lookup = {
+    let by_letter = [22, 18, 24, 30, 8, 0, 12, 40, 32, 14, 24, 12, 8, 22, 14, BLOCKED];
+    let (mut weights, mut code) = (LETTERS, 0);
+    while code < weights.len() {
+        weights[code] = by_letter[LETTERS[code] as usize];
+        code += 1;
+    }
+    weights
+};
+/// The weight of a usual seed, which stands in for the rivals that the end of a protein cuts off.
+const USUAL_WEIGHT: u8 = 105;
+
+/// Which seeds are indexed: those of a [level](Seeds::level) below this.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Share(pub u8);
 
 impl Share {
-    /// Three in four. At eight bytes each, that keeps the whole index under eight bytes a residue.
-    pub const FULL: Self = Self(192);
-    /// With fewer, one read of 100 bases in twenty would hold none, even if it is in the reference.
-    pub const LEAST: Self = Self(28);
+    /// The levels of one rank.
+    const LEVELS: u8 = 16;
+    /// Two in three. The search seldom tries the others.
+    pub const FULL: Self = Self(6 * Self::LEVELS);
+    /// The most for an unlabelled protein, which only has to win the reads that are closer to it.
+    pub const UNLABELLED: Self = Self(4 * Self::LEVELS);
+    /// Only the seeds that beat all their rivals. With fewer, short reads would often hold none.
+    pub const LEAST: Self = Self(Self::LEVELS);
 
+    /// About the share of all seeds.
     pub fn value(self) -> f64 {
-        f64::from(self.0) / 256.0
+        f64::from(self.0) / f64::from(Self::LEVELS) / (2 * RIVALS + 1) as f64
     }
 
-    /// The largest share that lacks this seed.
-    pub fn without(hash: u32) -> Self {
-        Self(hash.to_be_bytes()[0])
-    }
-
-    /// The lowest hash that it lacks.
-    #[inline(always)]
-    fn limit(self) -> u32 {
-        u32::from_be_bytes([self.0, 0, 0, 0])
+    /// The highest rank of which it has any seeds.
+    pub fn rank(self) -> u8 {
+        (self.0 - 1) / Self::LEVELS
     }
 }
 
-/// The hashed seed and the signature that start at each residue of a text.
+/// The seed that starts at each residue of a text.
 #[derive(Debug, Default)]
 pub(crate) struct Seeds {
-    pub hashes: Vec<u32>,
-    pub signatures: Vec<u32>,
-    letters: Vec<u8>,
-    classes: Vec<u8>,
+    /// These two have a window of padding at each end.
+    symbols: Vec<Window>,
+    weights: Vec<Window>,
+    ranks: Vec<Window>,
 }
 
 impl Seeds {
-    /// Describes every position of `residues`. Near the ends, the missing residues are arbitrary.
+    /// Describes every position of `residues`. What lies beyond a wall changes no rank.
     #[inline(always)]
     pub fn describe(&mut self, kernel: impl Kernel, residues: &[u8]) {
-        let length = residues.len().next_multiple_of(LANES);
-        self.letters.clear();
-        self.letters.extend([0; REACH]);
-        self.letters.extend_from_slice(residues);
-        self.letters.resize(length + LANES, 0);
-        self.classes.resize(length + LANES, 0);
-        for (letters, classes) in
-            self.letters.as_chunks_mut().0.iter_mut().zip(self.classes.as_chunks_mut().0)
-        {
-            (*letters, *classes) =
-                (kernel.look_up(&LETTERS, letters), kernel.look_up(&CLASSES, letters));
+        let Self { symbols, weights, ranks } = self;
+        let windows = residues.len().div_ceil(LANES);
+        symbols.clear();
+        symbols.resize(windows + 2, [WALL; LANES]);
+        symbols.as_flattened_mut()[LANES..][..residues.len()].copy_from_slice(residues);
+        weights.resize(windows + 2, [0; LANES]);
+        ranks.resize(windows + 1, [0; LANES]);
+        for (symbols, weights) in symbols.iter_mut().zip(weights.iter_mut()) {
+            *weights = kernel.look_up(&WEIGHTS, symbols);
+            *symbols = kernel.look_up(&SYMBOLS, symbols);
         }
-        self.hashes.resize(length, 0);
-        self.signatures.resize(length, 0);
-        let blocks =
-            self.hashes.as_chunks_mut().0.iter_mut().zip(self.signatures.as_chunks_mut().0);
-        for (start, (hashes, signatures)) in (0..).step_by(LANES).zip(blocks) {
-            let letters = &self.letters[start + REACH..][..LANES + SPAN];
-            let classes = &self.classes[start..][..2 * LANES];
-            let key = |i: usize| pack::<4, 2>(letters, [KEY[i], KEY[i + 1]]);
-            *hashes = words([key(0), key(2), key(4), [0; LANES]], MULTIPLIER);
-            let [first, second, third, fourth] =
-                const { *CONTEXT.as_chunks().0.first_chunk().unwrap() };
-            let bytes = [
-                pack::<2, 4>(classes, first),
-                pack::<2, 4>(classes, second),
-                pack::<2, 4>(classes, third),
-                pack::<2, 4>(classes, fourth),
-            ];
-            *signatures = words(bytes, 1);
+        // Each residue's weight is replaced by that of the seed that it starts.
+        for window in 1..=windows {
+            let own = &weights.as_flattened()[window * LANES..][..LANES + SPAN];
+            let mut sums = [0; LANES];
+            for lane in 0..LANES {
+                sums[lane] = if own[lane + GAP] == BLOCKED { BLOCKED } else { 0 };
+            }
+            for offset in KEY {
+                for lane in 0..LANES {
+                    sums[lane] = sums[lane].saturating_add(own[lane + offset]);
+                }
+            }
+            let (mut first_ranks, mut new) = ([0; LANES], [0; LANES]);
+            for lane in 0..LANES {
+                first_ranks[lane] = if sums[lane] == BLOCKED { NO_RANK } else { 0 };
+                new[lane] = if sums[lane] == BLOCKED { USUAL_WEIGHT } else { sums[lane] };
+            }
+            (ranks[window - 1], weights[window]) = (first_ranks, new);
+        }
+        (weights[0], weights[windows + 1]) = ([USUAL_WEIGHT; LANES], [USUAL_WEIGHT; LANES]);
+        ranks[windows] = [NO_RANK; LANES];
+        for (window, ranks) in ranks[..windows].iter_mut().enumerate() {
+            let around = &weights.as_flattened()[(window + 1) * LANES - RIVALS..];
+            let shifted =
+                |by: usize| -> &Window { around[by..].first_chunk().expect("it is padded") };
+            let (own, mut sums) = (shifted(RIVALS), *ranks);
+            for step in 1..=RIVALS {
+                let (before, after) = (shifted(RIVALS - step), shifted(RIVALS + step));
+                for lane in 0..LANES {
+                    // A tie goes to the earlier seed. Comparisons would not become vector code.
+                    let beats_before = own[lane].saturating_sub(before[lane]).min(1);
+                    let loses_after = after[lane].saturating_sub(own[lane]).min(1);
+                    sums[lane] =
+                        sums[lane].wrapping_add((beats_before ^ 1).wrapping_add(loses_after));
+                }
+            }
+            *ranks = sums;
         }
     }
 
-    /// Which of the 64 seeds from `start` on are of the kind that is indexed.
+    /// Which of the 64 seeds from `start` on have at most this `rank`.
     #[inline(always)]
-    pub fn indexed(&self, kernel: impl Kernel, start: usize, share: Share) -> u64 {
-        let mut mask = 0;
-        for (hashes, shift) in
-            self.hashes[start..start + LANES].as_chunks().0.iter().zip([0, 16, 32, 48])
-        {
-            mask |= u64::from(kernel.below(hashes, share.limit())) << shift;
-        }
-        mask
-    }
-}
-
-/// Packs `BITS` bits from each of the `offsets` into one byte per position, lowest bits first.
-#[inline(always)]
-fn pack<const BITS: usize, const FIELDS: usize>(text: &[u8], offsets: [usize; FIELDS]) -> Window {
-    let mut bytes = [0; LANES];
-    for (field, offset) in offsets.into_iter().enumerate() {
-        let values = &text[offset..offset + LANES];
+    pub fn up_to(&self, kernel: impl Kernel, start: usize, rank: u8) -> u64 {
+        let ranks: &Window =
+            self.ranks.as_flattened()[start..].first_chunk().expect("it is padded");
+        let mut capped = [0; LANES];
         for lane in 0..LANES {
-            bytes[lane] |= values[lane] << (BITS * field);
+            capped[lane] = ranks[lane].min(rank);
         }
+        kernel.equal(ranks, &capped)
     }
-    bytes
-}
 
-/// Joins four bytes in each lane, and multiplies the words by `factor`.
-#[inline(always)]
-fn words(bytes: [Window; 4], factor: u32) -> [u32; LANES] {
-    let mut words = [0; LANES];
-    for lane in 0..LANES {
-        words[lane] =
-            u32::from_le_bytes([bytes[0][lane], bytes[1][lane], bytes[2][lane], bytes[3][lane]])
-                .wrapping_mul(factor);
-    }
-    words
-}
-
-/// The bucket of an indexed seed, among `count`.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Buckets {
-    scale: u64,
-}
-
-impl Buckets {
-    pub fn new(count: usize, share: Share) -> Self {
-        Self { scale: ((count as u64) << 32) / u64::from(share.limit()) }
+    /// A seed's rank, in finer steps that are dealt by chance. The seed must have a rank.
+    #[inline(always)]
+    pub fn level(&self, at: usize) -> u8 {
+        let chance = Key::NARROWEST.hash(self.seed(at)) >> (u64::BITS - Share::LEVELS.ilog2());
+        self.ranks.as_flattened()[at] * Share::LEVELS + chance as u8
     }
 
     #[inline(always)]
-    pub fn of(self, hash: u32) -> usize {
-        ((u64::from(hash) * self.scale) >> 32) as usize
+    pub fn seed(&self, at: usize) -> Seed {
+        let symbols = &self.symbols.as_flattened()[LANES + at - REACH..][..REACH + SPAN + REACH];
+        let word = |at: usize| u64::from_le_bytes(*symbols[at..].first_chunk().expect("it fits"));
+        let (before, own, after) = (word(0), word(REACH), word(REACH + SPAN));
+        let after = after << 8 | own >> (8 * GAP) & 0xff;
+        let classes = u64::from_le_bytes([CLASS; 8]);
+        let halves = (before & classes) >> 4 | (after & classes) >> 2;
+        Seed { symbols: own, signature: (halves | halves >> 28) as u32 }
     }
 }
 
-/// The low bits of the signature's positions that lie at most `before` and `after` residues from
-/// the seed.
-pub(crate) fn context_mask(before: usize, after: usize) -> u32 {
-    let inside = REACH.saturating_sub(before)..REACH + SPAN + after;
-    CONTEXT
-        .iter()
-        .zip(0..)
-        .filter(|(offset, _)| inside.contains(offset))
-        .map(|(_, field)| 1 << (2 * field))
-        .sum()
+/// The residue of each field of a signature, from [`REACH`] before the seed's start.
+const CONTEXT: [usize; 16] = [0, REACH + GAP, 4, 18, 1, 15, 5, 19, 2, 16, 6, 20, 3, 17, 7, 21];
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Seed {
+    /// Of its residues and the next.
+    symbols: u64,
+    pub signature: u32,
 }
 
-/// The number of positions at which two signatures differ, among those of a [`context_mask`].
+/// What a lookup must match. A large index asks for more than the seed's letters, so that a lookup
+/// meets about as many entries as in a small one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Key(u64);
+
+impl Key {
+    /// What each asks of the skipped residue and of the next, and the seeds from which it is used.
+    const ALL: [(Self, u64); 5] = [
+        (Self::NARROWEST, 0),
+        (Self::new(CLASS, 0), 70_000_000),
+        (Self::new(CLASS, CLASS), 300_000_000),
+        (Self::new(CLASS | LETTER, CLASS), 1_200_000_000),
+        (Self::WIDEST, 5_000_000_000),
+    ];
+    pub const NARROWEST: Self = Self::new(0, 0);
+    pub const WIDEST: Self = Self::new(CLASS | LETTER, CLASS | LETTER);
+
+    const fn new(skipped: u8, next: u8) -> Self {
+        let mut bits = [LETTER; 8];
+        (bits[GAP], bits[SPAN]) = (skipped, next);
+        Self(u64::from_le_bytes(bits))
+    }
+
+    /// The key of a table of so many `seeds`.
+    pub fn of(seeds: u64) -> Self {
+        Self::ALL[Self::ALL.partition_point(|&(_, from)| from <= seeds) - 1].0
+    }
+
+    #[inline(always)]
+    pub fn hash(self, seed: Seed) -> u64 {
+        (seed.symbols & self.0).wrapping_mul(MULTIPLIER)
+    }
+
+    /// The low bits of the signature's fields that lie at most `before` and `after` residues from
+    /// the seed, and are not part of the key.
+    pub fn context_mask(self, before: usize, after: usize) -> u32 {
+        let inside = REACH.saturating_sub(before)..REACH + SPAN + after;
+        let is_key = |offset: usize| {
+            self.0.to_le_bytes().get(offset.wrapping_sub(REACH)).is_some_and(|&bits| bits != 0)
+        };
+        let fields = CONTEXT.into_iter().zip(0..);
+        let fields = fields.filter(|&(offset, _)| inside.contains(&offset) && !is_key(offset));
+        fields.map(|(_, field)| 1 << (2 * field)).sum()
+    }
+}
+
+/// The mask of all fields of a signature.
+pub(crate) const WHOLE_CONTEXT: u32 = 0x5555_5555;
+
+/// The number of fields in which two signatures differ, among those of a [`Key::context_mask`].
 #[inline(always)]
 pub(crate) fn distance(a: u32, b: u32, mask: u32) -> u32 {
     let different = a ^ b;
@@ -177,33 +250,29 @@ pub(crate) fn distance(a: u32, b: u32, mask: u32) -> u32 {
 #[derive(Debug)]
 pub(crate) struct Neighbours {
     /// For each residue, what replacing its letter adds to the hash, in a seed's first position.
-    steps: [Vec<u32>; CODES],
-    share: Share,
+    steps: [Vec<u64>; CODES],
 }
 
 impl Neighbours {
-    pub fn new(share: Share) -> Self {
+    pub fn new() -> Self {
         let steps = |residue: usize| {
-            let similar = (0..CODES)
+            let similar = (0..usize::from(UNKNOWN))
                 .filter(|&other| SCORES[residue][other] > 0 && LETTERS[other] != LETTERS[residue]);
             let changes = similar
-                .map(|other| u32::from(LETTERS[other]).wrapping_sub(LETTERS[residue].into()));
+                .map(|other| u64::from(LETTERS[other]).wrapping_sub(LETTERS[residue].into()));
             itertools::Itertools::unique(changes)
                 .map(|change| change.wrapping_mul(MULTIPLIER))
                 .collect()
         };
-        Self { steps: std::array::from_fn(steps), share }
+        Self { steps: std::array::from_fn(steps) }
     }
 
-    /// Visits the hash of each indexed neighbour of the seed that starts `residues`.
+    /// Visits the hash of each neighbour of the seed that starts `residues`.
     #[inline(always)]
-    pub fn each(&self, residues: &[u8], hash: u32, mut visit: impl FnMut(u32)) {
-        for (field, offset) in KEY.into_iter().enumerate() {
+    pub fn each(&self, residues: &[u8], hash: u64, mut visit: impl FnMut(u64)) {
+        for offset in KEY {
             for step in &self.steps[usize::from(residues[offset])] {
-                let neighbour = hash.wrapping_add(step << (4 * field));
-                if neighbour < self.share.limit() {
-                    visit(neighbour);
-                }
+                visit(hash.wrapping_add(step << (8 * offset)));
             }
         }
     }

@@ -101,7 +101,7 @@ fn labels_go_to_the_genome_that_they_are_named_after() {
     dir.write("all/mags/bin.1.3.ko.tsv", "TOY_1\tK00013\n");
     dir.write("all/more/bin.10.faa", text("expected.faa"));
     let reading = Reading { keep_copies: true, ..Reading::default() };
-    let read = reading.proteomes(&[dir.path("all")], &[], None).unwrap();
+    let read = reading.proteomes(&[dir.path("all")], &[], None, Ok).unwrap();
     assert_eq!(names(&read), ["bin.1", "bin.1.2", "mags_bin.10", "more_bin.10"]);
     let first = read.members.iter().map(|proteome| format!("{:?}", proteome.proteins[0].kos));
     assert_eq!(first.collect::<Vec<_>>(), ["[K00011]", "[K00012]", "[]", "[K00001]"]);

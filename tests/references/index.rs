@@ -44,7 +44,7 @@ fn no_input_is_overwritten_and_a_failure_leaves_no_index() {
     );
     dir.exits(2, &["index", "toy.faa", "-o", "x", "--write-proteins", "./x"]);
     for name in ["big.faa", "big.gff", "big.gbk"] {
-        fs::File::create(dir.path(name)).unwrap().set_len(9 << 30).unwrap();
+        fs::File::create(dir.path(name)).unwrap().set_len(257 << 30).unwrap();
         dir.fails(&["index", name, "-o", "toy.idx"], &[name, "limit of", "GiB"]);
     }
     dir.fails(&["index", "absent.faa", "-o", "toy.idx"], &["absent.faa"]);

@@ -11,7 +11,7 @@ use crate::support::Scratch;
 fn divided(dir: &Scratch, inputs: &[&str], map: &str) -> (String, String) {
     dir.write("map.txt", map);
     let inputs = inputs.iter().map(|input| dir.path(input)).collect_vec();
-    let read = Reading::default().proteomes(&inputs, &[], Some(&dir.path("map.txt"))).unwrap();
+    let read = Reading::default().proteomes(&inputs, &[], Some(&dir.path("map.txt")), Ok).unwrap();
     let mut sizes = read.members.iter().map(|one| format!("{}={}", one.name, one.proteins.len()));
     (sizes.join(" "), notes(&read))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use musicc_core::{
-    genome::{GeneticCode, HeaderKos, Reading, write_proteins},
+    genome::{GeneticCode, HeaderKos, Reading, Spill, write_proteins},
     io::{AtomicFile, Output},
 };
 use musicc_map::{
@@ -102,8 +102,9 @@ fn build(args: &Args) -> anyhow::Result<Index> {
         header_kos: args.header_kos.unwrap_or_default(),
         genetic_code: args.genetic_code,
     };
-    let mut reference =
-        reading.proteomes(&args.inputs, &args.ko_map, args.genome_map.as_deref())?;
+    let (spill, genome_map) = (Spill::beside(&args.output), args.genome_map.as_deref());
+    let reference =
+        reading.proteomes(&args.inputs, &args.ko_map, genome_map, |letters| spill.keep(letters))?;
     console::notes(&reference.notes);
     let proteins = args.write_proteins.as_deref().map(|path| (path, Output::Proteins));
     let outputs = Vec::from_iter([(&*args.output, Output::Index)].into_iter().chain(proteins));
@@ -111,12 +112,13 @@ fn build(args: &Args) -> anyhow::Result<Index> {
     let lineages = lineages(args, reference.members.iter().map(|proteome| &proteome.name))?;
     let calibration = Calibration { keep_labels: args.keep_labels, genome_bases: reference.bases };
     let lineages = lineages.unwrap_or_default();
-    let index =
-        calibration.apply(Index::build_within(&mut reference.members, lineages, args.max_size)?)?;
+    let to_write = args.write_proteins.as_ref().map(|path| (path, reference.members.clone()));
+    let index = Index::build_within(reference.members, lineages, args.max_size)?;
+    let index = calibration.apply(index)?;
     index.write(&args.output)?;
-    if let Some(path) = &args.write_proteins {
-        index.label(&mut reference.members);
-        AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &reference.members))?;
+    if let Some((path, mut proteomes)) = to_write {
+        index.update(&mut proteomes);
+        AtomicFile::create_text(path)?.fill(|out| write_proteins(out, &proteomes))?;
     }
     Ok(index)
 }

@@ -10,9 +10,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Genome, GenomeMap, Labels, Proteome, Reading, copies,
+    Genome, GenomeMap, Labels, Proteome, Reading, Residues, copies,
     discover::{self, Found},
-    limits::Residues,
+    limits::{Intake, Total},
     member::{Loaded, Member},
     pooled::{self, Part},
     remarks,
@@ -67,9 +67,9 @@ pub fn list_genomes(folder: &Path) -> Result<(Vec<String>, Vec<PathBuf>)> {
     Ok((names, files))
 }
 
-/// [`Reading::proteomes`], with all inferred.
+/// [`Reading::proteomes`], with all inferred and all in memory.
 pub fn read_proteomes(inputs: &[PathBuf], ko_maps: &[PathBuf]) -> Result<Collection<Proteome>> {
-    Reading::default().proteomes(inputs, ko_maps, None)
+    Reading::default().proteomes(inputs, ko_maps, None, Ok)
 }
 
 impl Reading {
@@ -77,23 +77,24 @@ impl Reading {
     ///
     /// The labels in `ko_maps` are added to those in the inputs and their folders. Inputs with
     /// ids in the `genome_map`, a [`GenomeMap`], are divided as it says. Each thread holds one
-    /// genome's DNA at a time.
-    pub fn proteomes(
+    /// genome's DNA at a time, and each protein's letters go to `keep`, such as a [`Spill`](super::Spill).
+    pub fn proteomes<R: Residues>(
         self,
         inputs: &[PathBuf],
         ko_maps: &[PathBuf],
         genome_map: Option<&Path>,
-    ) -> Result<Collection<Proteome>> {
+        keep: impl Fn(Vec<u8>) -> Result<R> + Sync,
+    ) -> Result<Collection<Proteome<R>>> {
         let first =
             inputs.first().ok_or_else(|| Error::invalid("no genomes or proteins were given"))?;
         let map = genome_map.map(GenomeMap::read).transpose()?;
         let maps: Vec<Labels> = ko_maps.iter().map(|path| Labels::read(path)).try_collect()?;
         let given: Vec<_> =
             ko_maps.iter().map(|path| path.canonicalize().unwrap_or(path.clone())).collect();
-        let (total, mut found) =
-            (Residues::default(), discover::find(inputs, !ko_maps.is_empty())?);
+        let intake = Intake { total: Total::default(), keep: &keep };
+        let mut found = discover::find(inputs, !ko_maps.is_empty())?;
         found.strays.retain(|path| !is_among(path, &given));
-        let mut loaded = load(&found, |source| source.proteome(self, &given, &total))?;
+        let mut loaded = load(&found, |source| source.proteome(self, &given, &intake))?;
         let notes: Vec<_> =
             maps.iter().map(|labels| join_all(&mut loaded, labels)).try_collect()?;
         let mut collection = self.collect(loaded, found, first, |_| ())?;
@@ -105,13 +106,13 @@ impl Reading {
         self.divide(collection, map)
     }
 
-    fn divide(
+    fn divide<R: Residues>(
         self,
-        read: Collection<Loaded<Proteome>>,
+        read: Collection<Loaded<Proteome<R>>>,
         map: Option<GenomeMap>,
-    ) -> Result<Collection<Proteome>> {
+    ) -> Result<Collection<Proteome<R>>> {
         let Collection { members: inputs, mut bases, mut notes, files } = read;
-        let size = |proteome: &Proteome| (proteome.name.clone(), proteome.proteins.len());
+        let size = |proteome: &Proteome<R>| (proteome.name.clone(), proteome.proteins.len());
         let before: BTreeSet<_> = inputs.iter().map(|input| size(&input.member)).collect();
         let (mut parts, others) = match map {
             Some(map) => map.divide(inputs, &mut notes)?,
@@ -186,15 +187,19 @@ fn load<T: Member>(
 }
 
 /// Joins one file of labels to all proteomes.
-fn join_all(loaded: &mut [Loaded<Proteome>], labels: &Labels) -> Result<Option<Note>> {
+fn join_all<R: Residues>(
+    loaded: &mut [Loaded<Proteome<R>>],
+    labels: &Labels,
+) -> Result<Option<Note>> {
     let joins: Vec<_> = loaded.par_iter_mut().map(|loaded| loaded.join(labels)).collect();
-    let mut owners: Vec<Option<(&Proteome, usize)>> = vec![None; labels.len()];
+    let mut owners: Vec<Option<(&Proteome<R>, usize)>> = vec![None; labels.len()];
     for (Loaded { member, .. }, joined) in loaded.iter().zip(joins) {
         for (entry, protein) in joined {
             let (owner, first) = *owners[entry].get_or_insert((member, protein));
             // NCBI gives identical proteins one id, but assemblers give unrelated contigs one too.
             if owner.name != member.name
-                && owner.proteins[first].residues != member.proteins[protein].residues
+                && owner.proteins[first].residues.digest()
+                    != member.proteins[protein].residues.digest()
             {
                 return Err(Error::unsuitable(
                     format!(

@@ -14,7 +14,7 @@ const REPEATS: usize = 5;
 const MARKERS_PER_REPEAT: usize = 6;
 
 /// Splits a proteome that holds several sets of markers into runs that hold one each.
-pub(super) fn split(proteome: Proteome) -> Vec<Proteome> {
+pub(super) fn split<R>(proteome: Proteome<R>) -> Vec<Proteome<R>> {
     let starts = starts(&proteome.proteins);
     if starts.len() < MIN_SETS || !are_single_copy(&proteome.proteins, &starts) {
         return vec![proteome];
@@ -30,7 +30,7 @@ pub(super) fn split(proteome: Proteome) -> Vec<Proteome> {
 
 /// Whether most runs hold few markers twice. The genes of a catalogue, which are in no order or in
 /// pieces, also repeat their markers sooner or later.
-fn are_single_copy(proteins: &[Protein], starts: &[usize]) -> bool {
+fn are_single_copy<R>(proteins: &[Protein<R>], starts: &[usize]) -> bool {
     let universal: FxHashSet<Ko> = markers::universal().into_iter().collect();
     let runs = starts.iter().copied().chain([proteins.len()]).tuple_windows();
     let single = runs.filter(|&(start, end)| {
@@ -41,9 +41,10 @@ fn are_single_copy(proteins: &[Protein], starts: &[usize]) -> bool {
     2 * single.count() > starts.len()
 }
 
-fn starts(proteins: &[Protein]) -> Vec<usize> {
+fn starts<R>(proteins: &[Protein<R>]) -> Vec<usize> {
     let universal: FxHashSet<Ko> = markers::universal().into_iter().collect();
-    let marker = |protein: &Protein| protein.kos.iter().copied().find(|ko| universal.contains(ko));
+    let marker =
+        |protein: &Protein<R>| protein.kos.iter().copied().find(|ko| universal.contains(ko));
     let found =
         proteins.iter().enumerate().filter_map(|(at, p)| Some((at, marker(p)?))).collect_vec();
     let (mut starts, mut seen, mut previous) = (vec![0], FxHashSet::default(), 0);
@@ -62,7 +63,7 @@ fn starts(proteins: &[Protein]) -> Vec<usize> {
     starts
 }
 
-fn shared_prefix(pair: &[Protein]) -> usize {
+fn shared_prefix<R>(pair: &[Protein<R>]) -> usize {
     pair[0].id.bytes().zip(pair[1].id.bytes()).take_while(|(a, b)| a == b).count()
 }
 

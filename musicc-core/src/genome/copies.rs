@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
+    Residues,
     labels::add_kos,
-    member::{Loaded, Member, protein_hash},
+    member::{Loaded, Member},
 };
 use crate::{Ko, Note, Remedy, Topic, table::name_some};
 
@@ -80,7 +81,7 @@ pub(super) fn merge<T: Member, S: Hash + Eq>(
 
 /// The sorted, distinct hashes of the proteins that are not empty.
 fn protein_set(member: &impl Member) -> Vec<u64> {
-    let empty = protein_hash(&[]);
+    let empty = Vec::new().digest();
     member
         .protein_hashes()
         .into_iter()

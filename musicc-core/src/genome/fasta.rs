@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::{
     Contig, HeaderKos, Protein,
     headers::{Mentions, says_partial},
-    limits::{MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, Residues, check_size, too_large},
+    limits::{Intake, MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, check_size, too_large},
     translate::BASE_NUMBERS,
 };
 use crate::{
@@ -21,6 +21,9 @@ use crate::{
 
 /// How much of the first line is looked at, to learn how lines end.
 const FIRST_LINE_BYTES: u64 = 1 << 16;
+
+/// The letters at the start of a file that tell proteins from DNA.
+const JUDGED_LETTERS: usize = 4096;
 
 /// A contig, and what its header says of it.
 pub(super) struct Record {
@@ -61,12 +64,12 @@ pub(super) fn first_sequences(path: &Path, count: usize) -> Result<Vec<Vec<u8>>>
 }
 
 /// Reads proteins with the KOs that their headers name, and gives the words taken for strains.
-pub(super) fn proteins(
+pub(super) fn proteins<R>(
     path: &Path,
     choice: HeaderKos,
-    total: &Residues,
-) -> Result<(Vec<Protein>, BTreeSet<Ko>)> {
-    let (mut proteins, mut mentions) = (Vec::new(), Mentions::default());
+    intake: &Intake<'_, R>,
+) -> Result<(Vec<Protein<R>>, BTreeSet<Ko>)> {
+    let (mut proteins, mut mentions, mut start) = (Vec::new(), Mentions::default(), Vec::new());
     each_record(
         open_text(path)?,
         path,
@@ -74,14 +77,13 @@ pub(super) fn proteins(
         usize::MAX,
         |id, description, letters| {
             let residues = normalize_residues(id, letters).map_err(malformed)?;
-            total.add(residues.len() + 1)?;
+            start.extend(residues.iter().take(JUDGED_LETTERS - start.len()));
             mentions.add(proteins.len(), id, description);
             let protein = Protein { id: id.to_owned(), residues, kos: Vec::new() };
-            proteins.push(protein.partial_if(says_partial(description)));
+            proteins.push(intake.take(protein.partial_if(says_partial(description)))?);
             Ok(())
         },
     )?;
-    let start: Vec<u8> = proteins.iter().flat_map(|p| &p.residues).take(4096).copied().collect();
     if start.len() >= 30 && is_dna(&start) && b"ACG".iter().all(|base| start.contains(base)) {
         let message = "holds DNA, not proteins; give proteins, or a genome with its GFF3 beside it";
         return Err(Error::unsuitable(message).about(path));

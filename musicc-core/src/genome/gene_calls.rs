@@ -6,7 +6,7 @@ use super::{
     Contig, Gene, GeneticCode, Protein, Strand,
     annotation::{Annotation, Attributes, Findings},
     fasta::{normalize_bases, normalize_residues},
-    limits::{MAX_PROTEIN_BYTES, Residues, check_size},
+    limits::{Intake, MAX_PROTEIN_BYTES, check_size},
 };
 use crate::{Result, io::Lines};
 
@@ -45,11 +45,11 @@ impl GeneCalls {
     }
 
     /// The proteins, without labels. `code` is for genes that are given as DNA.
-    pub fn proteins(
+    pub fn proteins<R>(
         self,
         code: Option<GeneticCode>,
-        total: &Residues,
-    ) -> Result<(Vec<Protein>, Findings)> {
+        intake: &Intake<'_, R>,
+    ) -> Result<(Vec<Protein<R>>, Findings)> {
         let Self { mut lines, columns } = self;
         let (mut proteins, mut genes) = (Vec::new(), Annotation::new(code));
         while lines.advance()? {
@@ -66,7 +66,6 @@ impl GeneCalls {
                 continue;
             }
             let (id, length) = (cells[0].to_owned(), letters.len());
-            total.add(if columns.is_dna { length / 3 } else { length + 1 })?;
             if columns.is_dna {
                 // Each gene is set on a contig of its own, so that the code is inferred as ever.
                 let (contig, parts) = (genes.contigs.len(), Vec::from_iter(Some(0..length)));
@@ -79,11 +78,11 @@ impl GeneCalls {
             } else {
                 let residues =
                     normalize_residues(&id, letters.into()).map_err(|e| lines.error(e))?;
-                proteins.push(Protein { id, residues, kos: Vec::new() });
+                proteins.push(intake.take(Protein { id, residues, kos: Vec::new() })?);
             }
         }
         let (genome, _, findings) = genes.finish("")?;
-        proteins.extend(genome.proteome().proteins);
+        proteins.extend(intake.take_all(genome.proteome().proteins)?);
         Ok((proteins, findings))
     }
 }

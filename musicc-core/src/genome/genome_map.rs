@@ -43,7 +43,7 @@ struct Columns {
 }
 
 /// The genomes that a map names, and the inputs of which it says nothing.
-type Divided = (Vec<Part<Proteome>>, Vec<Loaded<Proteome>>);
+type Divided<R> = (Vec<Part<Proteome<R>>>, Vec<Loaded<Proteome<R>>>);
 
 impl GenomeMap {
     /// Reads two columns, or any number under a header that names that of the genomes.
@@ -95,11 +95,11 @@ impl GenomeMap {
 
     /// The genomes of the inputs that have any of its ids, and the other inputs. Proteins that it
     /// does not place stay under their input's name.
-    pub(super) fn divide(
+    pub(super) fn divide<R>(
         mut self,
-        inputs: Vec<Loaded<Proteome>>,
+        inputs: Vec<Loaded<Proteome<R>>>,
         notes: &mut Vec<Note>,
-    ) -> Result<Divided> {
+    ) -> Result<Divided<R>> {
         let placed: Vec<_> = (0..inputs.len()).map(|at| self.place(&inputs, at)).try_collect()?;
         if placed.iter().all(Option::is_none) {
             return Err(self.mismatch(&inputs));
@@ -138,9 +138,9 @@ impl GenomeMap {
     }
 
     /// The genome of each protein of one input, if any has one.
-    fn place(
+    fn place<R>(
         &mut self,
-        inputs: &[Loaded<Proteome>],
+        inputs: &[Loaded<Proteome<R>>],
         at: usize,
     ) -> Result<Option<Vec<Option<usize>>>> {
         let Loaded { member, facts } = &inputs[at];
@@ -168,7 +168,7 @@ impl GenomeMap {
         Ok(genomes.iter().any(Option::is_some).then_some(genomes))
     }
 
-    fn mismatch(&self, inputs: &[Loaded<Proteome>]) -> Error {
+    fn mismatch<R>(&self, inputs: &[Loaded<Proteome<R>>]) -> Error {
         // The last genome is not that of a header.
         let last = self.by_id.iter().filter(|(_, entry)| entry.genome + 1 == self.genomes.len());
         let own = last.map(|(id, _)| &**id).min().unwrap_or_default();

@@ -41,7 +41,7 @@ impl Mentions {
     }
 
     /// Gives the proteins their KOs, and returns the words that were taken for strains.
-    pub fn label(self, proteins: &mut [Protein], choice: HeaderKos) -> BTreeSet<Ko> {
+    pub fn label<R>(self, proteins: &mut [Protein<R>], choice: HeaderKos) -> BTreeSet<Ko> {
         let counts =
             self.0.iter().map(|&(protein, ko, _)| (protein, ko)).dedup().counts_by(|pair| pair.1);
         let mut strains = BTreeSet::new();

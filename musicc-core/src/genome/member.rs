@@ -7,10 +7,9 @@ use std::{
 };
 
 use itertools::Itertools;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Gene, Genome, Protein, Proteome,
+    Gene, Genome, Protein, Proteome, Residues,
     annotation::Findings,
     labels::{Labels, add_kos},
 };
@@ -55,7 +54,7 @@ pub(super) trait Member: Sized + Send + Sync {
     fn name(&self) -> &str;
     fn rename(&mut self, name: String);
     fn genes(&mut self) -> impl Iterator<Item = (&str, &mut Vec<Ko>)>;
-    /// Each gene's [`protein_hash`].
+    /// Each gene's [`Residues::digest`].
     fn protein_hashes(&self) -> Vec<u64>;
     /// Divides it into members that are named by `part`, from the ids of its contigs or proteins.
     fn divide(self, part: impl Fn(&str) -> String) -> Vec<Self>;
@@ -68,16 +67,6 @@ pub(super) trait Member: Sized + Send + Sync {
     fn mismatch(&mut self, labels: &Labels) -> Error {
         let gene = self.genes().next().map_or_else(String::new, |(id, _)| id.to_owned());
         labels.mismatch(self.name(), &gene)
-    }
-}
-
-/// Identifies a protein however it was translated: tools write M for any start codon, and U for the
-/// stop that codes for selenocysteine.
-pub(super) fn protein_hash(residues: &[u8]) -> u64 {
-    let body = residues.get(1..).unwrap_or_default();
-    match memchr::memchr(b'U', body) {
-        None => xxh3_64(body),
-        Some(_) => xxh3_64(&body.iter().map(|&r| if r == b'U' { b'*' } else { r }).collect_vec()),
     }
 }
 
@@ -115,7 +104,7 @@ impl Member for Genome {
     }
 }
 
-impl Member for Proteome {
+impl<R: Residues> Member for Proteome<R> {
     fn name(&self) -> &str {
         &self.name
     }
@@ -129,11 +118,11 @@ impl Member for Proteome {
     }
 
     fn protein_hashes(&self) -> Vec<u64> {
-        self.proteins.iter().map(|protein| protein_hash(&protein.residues)).collect()
+        self.proteins.iter().map(|protein| protein.residues.digest()).collect()
     }
 
     fn divide(self, part: impl Fn(&str) -> String) -> Vec<Self> {
-        let parts = self.proteins.into_iter().into_group_map_by(|p: &Protein| part(&p.id));
+        let parts = self.proteins.into_iter().into_group_map_by(|p: &Protein<R>| part(&p.id));
         parts.into_iter().map(|(name, proteins)| Self { name, proteins }).collect()
     }
 }

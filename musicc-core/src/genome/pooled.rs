@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{
-    Proteome, concatenated, ids,
+    Proteome, Residues, concatenated, ids,
     member::{Loaded, Member},
     prefixed,
 };
@@ -48,7 +48,10 @@ pub(super) fn by_bin<T: Member>(loaded: Vec<Loaded<T>>, notes: &mut Vec<Note>) -
 
 /// Divides KEGG's proteins by organism, and other proteomes by the genomes in their ids, or else
 /// where their markers start over.
-pub(super) fn by_content(proteomes: Vec<Proteome>, notes: &mut Vec<Note>) -> Vec<Part<Proteome>> {
+pub(super) fn by_content<R: Residues>(
+    proteomes: Vec<Proteome<R>>,
+    notes: &mut Vec<Note>,
+) -> Vec<Part<Proteome<R>>> {
     divide(proteomes, notes, |proteome| {
         let name = proteome.name.clone();
         let parts = by_organism(proteome).or_else(prefixed::split);
@@ -57,7 +60,7 @@ pub(super) fn by_content(proteomes: Vec<Proteome>, notes: &mut Vec<Note>) -> Vec
 }
 
 /// Gives the proteome back as the error unless its ids are of several of KEGG's organisms.
-fn by_organism(proteome: Proteome) -> Result<Vec<Proteome>, Proteome> {
+fn by_organism<R: Residues>(proteome: Proteome<R>) -> Result<Vec<Proteome<R>>, Proteome<R>> {
     fn organism(id: &str) -> Option<&str> {
         ids::split_kegg(id).map(|(organism, _)| organism)
     }

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Protein, Proteome, ids, member::Member};
+use super::{Protein, Proteome, Residues, ids, member::Member};
 use crate::{Ko, markers};
 
 /// A fifth of the markers. Archaea, and genomes as Bakta labels them, have about twice as many.
@@ -89,7 +89,7 @@ type Groups<'a> = FxHashMap<&'a str, Group>;
 
 /// Divides a proteome among its prefixes if they are genomes, and otherwise gives it back as the
 /// error. Prefixes with too little for a genome stay together, under the proteome's name.
-pub(super) fn split(proteome: Proteome) -> Result<Vec<Proteome>, Proteome> {
+pub(super) fn split<R: Residues>(proteome: Proteome<R>) -> Result<Vec<Proteome<R>>, Proteome<R>> {
     let bits = markers::universal().into_iter().zip(0..).map(|(ko, at)| (ko, 1 << at)).collect();
     let judged = CUTS.into_iter().filter_map(|cut| {
         let groups = groups(&proteome.proteins, cut, &bits)?;
@@ -106,7 +106,11 @@ pub(super) fn split(proteome: Proteome) -> Result<Vec<Proteome>, Proteome> {
 }
 
 /// None if there are far too many to be genomes.
-fn groups<'a>(proteins: &'a [Protein], cut: Cut, bits: &FxHashMap<Ko, u128>) -> Option<Groups<'a>> {
+fn groups<'a, R>(
+    proteins: &'a [Protein<R>],
+    cut: Cut,
+    bits: &FxHashMap<Ko, u128>,
+) -> Option<Groups<'a>> {
     let mut groups = Groups::default();
     for protein in proteins {
         let group = groups.entry(cut.prefix(&protein.id)).or_default();

@@ -9,13 +9,13 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Genome, Proteome, Reading,
+    Genome, Proteome, Reading, Residues,
     annotation::MAX_COVERAGE,
     fasta, genbank,
     gene_calls::GeneCalls,
     gff, ids,
     labels::Labels,
-    limits::Residues,
+    limits::Intake,
     member::{Facts, Loaded, Member},
     unannotated,
 };
@@ -58,14 +58,14 @@ impl Source {
     }
 
     /// Reads the proteins. Label files in `given` are left for the caller to join.
-    pub fn proteome(
+    pub fn proteome<R: Residues>(
         &self,
         reading: Reading,
         given: &[PathBuf],
-        total: &Residues,
-    ) -> Result<Loaded<Proteome>> {
+        intake: &Intake<'_, R>,
+    ) -> Result<Loaded<Proteome<R>>> {
         // Once the limit is passed, the remaining genomes are not read.
-        total.add(0)?;
+        intake.total.add(0)?;
         let mut loaded = match (self.annotated(reading)?, &self.proteins) {
             (Some(Loaded { member, facts }), _) => {
                 if facts.findings.out_of_frame && member.genes.len() >= MIN_GENES_TO_JUDGE {
@@ -74,10 +74,8 @@ impl Source {
                         .about(self.main_file())
                         .remedy(Remedy::GeneticCode));
                 }
-                let member = member.proteome();
-                total
-                    .add(member.proteins.iter().map(|protein| protein.residues.len() + 1).sum())?;
-                Loaded { member, facts }
+                let Proteome { name, proteins } = member.proteome();
+                Loaded { member: Proteome { name, proteins: intake.take_all(proteins)? }, facts }
             }
             (None, Some(path)) => {
                 let mut facts = Facts {
@@ -88,11 +86,11 @@ impl Source {
                 let proteins;
                 match GeneCalls::open(path) {
                     Some(calls) => {
-                        (proteins, facts.findings) = calls.proteins(reading.genetic_code, total)?
+                        (proteins, facts.findings) = calls.proteins(reading.genetic_code, intake)?
                     }
                     None => {
                         (proteins, facts.strains) =
-                            fasta::proteins(path, reading.header_kos, total)?
+                            fasta::proteins(path, reading.header_kos, intake)?
                     }
                 }
                 Loaded { member: Proteome { name: self.name.clone(), proteins }, facts }

@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     GeneticCode, Genome, fasta,
-    member::{Loaded, Member, protein_hash},
+    member::{Loaded, Member},
+    residues::digest,
 };
 use crate::{Error, Result};
 
@@ -40,7 +41,7 @@ pub(super) fn check<T: Member>(paths: &[PathBuf], loaded: &[Loaded<T>]) -> Resul
             |code| {
                 let mut residues = code.translate(bases);
                 residues.pop_if(|last| *last == b'*');
-                proteins.contains(&protein_hash(&residues))
+                proteins.contains(&digest(&residues))
             },
         )
     };

@@ -6,7 +6,7 @@ use flate2::{Compression, write::GzEncoder};
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::{GeneticCode, Genome, Proteome, Strand, ids};
+use super::{GeneticCode, Genome, Proteome, Residues, Strand, ids};
 
 const LINE_BASES: usize = 80;
 /// What GFF3 reserves in ids.
@@ -68,17 +68,20 @@ impl Genome {
 /// Writes proteins as FASTA, with their KOs in the headers, for other aligners to search.
 ///
 /// An id that several proteins share is [`ids::qualified`] by its genome.
-pub fn write_proteins(out: &mut dyn Write, proteomes: &[Proteome]) -> io::Result<()> {
+pub fn write_proteins<R: Residues>(
+    out: &mut dyn Write,
+    proteomes: &[Proteome<R>],
+) -> io::Result<()> {
     let uses =
         proteomes.iter().flat_map(|proteome| &proteome.proteins).counts_by(|protein| &protein.id);
     for Proteome { name, proteins } in proteomes {
-        for protein in proteins.iter().filter(|protein| !protein.residues.is_empty()) {
+        for protein in proteins.iter().filter(|protein| protein.residues.length() > 0) {
             match uses[&protein.id] {
                 1 => write!(out, ">{}", protein.id)?,
                 _ => write!(out, ">{}", ids::qualified(name, &protein.id))?,
             }
             protein.kos.iter().try_for_each(|ko| write!(out, " ko:{ko}"))?;
-            [b"\n", &protein.residues[..], b"\n"]
+            [b"\n", &protein.residues.letters().map_err(io::Error::other)?[..], b"\n"]
                 .iter()
                 .try_for_each(|bytes| out.write_all(bytes))?;
         }

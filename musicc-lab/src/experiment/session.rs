@@ -2,13 +2,8 @@
 
 use std::path::Path;
 
-use musicc_core::{
-    Result,
-    genome::{Protein, Proteome, write_proteins},
-    io::Scratch,
-};
+use musicc_core::{Result, genome::write_proteins, io::Scratch};
 use musicc_map::{
-    alphabet::AMINO_ACIDS,
     index::Index,
     input::{self, Run},
     tabular::{Counter, Settings, Subjects},
@@ -29,7 +24,7 @@ pub(super) struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(mapper: &'a ExternalMapper, spec: &'a Spec, index: &'a Index) -> Result<Self> {
         let scratch = Scratch::new()?;
-        scratch.write("proteins.faa", |out| write_proteins(out, &proteomes(index)))?;
+        scratch.write("proteins.faa", |out| write_proteins(out, &index.proteomes()))?;
         Ok(Self { mapper, spec, subjects: Subjects::of_index(index)?, scratch })
     }
 
@@ -68,20 +63,4 @@ impl<'a> Session<'a> {
         let timeout = self.mapper.timeout;
         self.mapper.command.run(&values, self.spec.working_folder.as_deref(), timeout)
     }
-}
-
-fn proteomes(index: &Index) -> Vec<Proteome> {
-    let empty =
-        |genome| Proteome { name: index.genome_name(genome).to_owned(), proteins: Vec::new() };
-    let mut proteomes: Vec<_> = (0..index.genome_count() as u32).map(empty).collect();
-    let letter = |&code: &u8| AMINO_ACIDS.get(usize::from(code)).copied().unwrap_or(b'X');
-    for protein in 0..index.protein_count() as u32 {
-        let kos = index.kos_of(protein);
-        proteomes[index.genome_of(protein) as usize].proteins.push(Protein {
-            id: index.protein_name(protein).to_owned(),
-            residues: index.residues(protein).iter().map(letter).collect(),
-            kos: kos.iter().map(|&ko| index.kos()[ko as usize]).collect(),
-        });
-    }
-    proteomes
 }

@@ -5,7 +5,7 @@ use musicc_core::{Ko, markers};
 
 use super::{
     CopyNumber, Learned, Method, Model, Verdict,
-    depth::{self, Widespread},
+    depth::{self, Gene, Widespread},
     gain::Evidence,
     identity::{self, Histogram},
     interval::{self, Margins},
@@ -68,6 +68,22 @@ pub(crate) struct Observed<'a> {
     pub read_length: f64,
     /// The mean number of bases that one search looked at.
     pub searched_length: f64,
+}
+
+impl Observed<'_> {
+    fn length(&self, ko: usize) -> f64 {
+        if self.lengths[ko] > 0.0 { self.lengths[ko] } else { 1000.0 }
+    }
+
+    /// A read that is longer than the gene gives it only a part of its weight.
+    fn reads_per_count(&self, ko: usize) -> f64 {
+        (self.read_length / self.length(ko)).max(1.0)
+    }
+
+    /// The fragments per kilobase that a read stands for on a gene of the family's mean length.
+    fn per_read(&self, ko: usize) -> f64 {
+        1000.0 / self.length(ko) / self.reads_per_count(ko)
+    }
 }
 
 /// What the marker genes say about a sample. What could not be estimated is NaN.
@@ -203,11 +219,8 @@ impl Sample {
                 }
                 _ => 1.0,
             };
-            let length = if observed.lengths[ko] > 0.0 { observed.lengths[ko] } else { 1000.0 };
-            // A read that is longer than the gene gives it only a part of its weight.
-            let reads_per_count = (observed.read_length / length).max(1.0);
-            let reads = observed.counts[ko] * reads_per_count;
-            let per_typical_read = gain * 1000.0 / length / reads_per_count;
+            let reads = observed.counts[ko] * observed.reads_per_count(ko);
+            let per_typical_read = gain * observed.per_read(ko);
             let per_read = if reads > 0.0 { gain * found / reads } else { per_typical_read };
             Corrected {
                 reads,
@@ -238,7 +251,12 @@ impl Sample {
         let distant = distant_share(&identity::pool(hits));
         let marker_reads = reads(Role::Marker);
         let is_measured = observed.aligner != Aligner::OtherWithoutIdentity;
+        let gene = |ko: usize| Gene {
+            found: identity::total(&observed.hits[ko]),
+            per_read: observed.per_read(ko),
+        };
         Widespread {
+            each: Role::places(observed.roles).map(gene).collect(),
             reads: marker_reads + reads(Role::Widespread),
             marker_reads,
             distant: if is_measured { distant } else { 1.0 },

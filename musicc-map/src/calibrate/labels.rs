@@ -77,6 +77,9 @@ pub(super) fn donors(
     genomes: &[Vec<u32>],
     shares: &[Option<f64>],
 ) -> Vec<(u32, u32)> {
+    if shares.iter().all(Option::is_none) {
+        return Vec::new();
+    }
     let is_unknown = |protein: u32| {
         index.kos_of(protein).is_empty() && shares[index.genome_of(protein) as usize].is_some()
     };

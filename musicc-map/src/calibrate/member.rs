@@ -17,6 +17,9 @@ const LABELLED_CODING: [f64; 2] = [0.5, 0.2];
 /// No annotator labels this share of a whole genome's residues.
 const ALL_LABELLED: f64 = 0.95;
 
+/// Copies are stored as digits of this base.
+const RADIX: u32 = 36;
+
 /// How complete a genome's labels are.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Labelled {
@@ -35,6 +38,8 @@ pub(super) struct Member {
     pub has_unmarked_pieces: bool,
     /// The share of its DNA that its proteins cover, and the relative standard deviation of that.
     coding: [f64; 2],
+    /// The length of its DNA, if that is known.
+    pub bases: Option<u64>,
     /// Present for a single genome.
     genes: Option<Genes>,
 }
@@ -46,6 +51,8 @@ struct Genes {
     widespread: f64,
     /// The markers that it lacks, by their place among those of the reference.
     lacks: Vec<u8>,
+    /// Its copies of each KO that has a role, as digits.
+    copies: String,
 }
 
 impl Member {
@@ -59,7 +66,7 @@ impl Member {
         let length = |protein| gene_bases(reference.index.protein_length(protein).into());
         let all: f64 = proteins().map(length).sum();
         let with_ko: f64 = proteins().filter(|&p| reference.is_labelled(p)).map(length).sum();
-        let kept = all / (all + 3.0 * f64::from(reference.index.left_out(genome).codons)).max(1.0);
+        let kept = all / (all + 3.0 * reference.index.left_out(genome).codons as f64).max(1.0);
         let [share, deviation] = match bases {
             Some(bases) => [all / bases.max(1) as f64, KNOWN_DEVIATION],
             None if with_ko * kept >= ALL_LABELLED * all => {
@@ -71,10 +78,15 @@ impl Member {
         let genes = reference.is_genome(genome).then(|| {
             let (markers, copies) = (reference.marker_copies(genome), reference.copies(proteins()));
             let widespread =
-                copies.into_iter().filter(|&(ko, _)| reference.roles[ko] == Role::Widespread);
+                copies.iter().filter(|&(&ko, _)| reference.roles[ko] == Role::Widespread);
+            let digit = |ko| {
+                let whole = copies.get(&ko).map_or(0.0, |copies| copies.round()) as u32;
+                char::from_digit(whole.min(RADIX - 1), RADIX).expect("it is below the radix")
+            };
             Genes {
                 markers: markers.iter().sum(),
                 widespread: widespread.map(|(_, copies)| copies).sum(),
+                copies: Role::places(&reference.roles).map(digit).collect(),
                 lacks: markers
                     .iter()
                     .positions(|&copies| copies == 0.0)
@@ -83,12 +95,7 @@ impl Member {
             }
         });
         let has_unmarked_pieces = reference.pieces[genome as usize] == Pieces::Unmarked;
-        Self { labelled, has_unmarked_pieces, coding, genes }
-    }
-
-    /// The length of its DNA, if that was known, from the bases of its genes.
-    pub fn bases(&self, gene_bases: f64) -> Option<u64> {
-        (self.coding[1] == KNOWN_DEVIATION).then(|| (gene_bases / self.coding[0]).round() as u64)
+        Self { labelled, has_unmarked_pieces, coding, bases, genes }
     }
 
     pub fn is_sound(&self) -> bool {
@@ -109,6 +116,8 @@ pub(super) struct Matched {
     /// its widespread genes.
     pub marker_depth: f64,
     pub gene_depth: f64,
+    /// What those depths would put on each KO that has a role.
+    pub expected: Vec<f64>,
     /// For each marker, the share of the cells whose genome lacks it.
     pub lacking: Vec<f64>,
     /// The share of the hits that are on catalogues and fragments.
@@ -130,6 +139,7 @@ impl Matched {
         let mut matched = Self {
             marker_depth: 0.0,
             gene_depth: 0.0,
+            expected: Vec::new(),
             lacking: vec![0.0; markers],
             pooled: 1.0,
             filled: 0.0,
@@ -156,6 +166,10 @@ impl Matched {
             matched.pooled -= share;
             matched.marker_depth += sums.markers.value() / genes.markers;
             matched.gene_depth += depth;
+            matched.expected.resize(genes.copies.len(), 0.0);
+            for (sum, digit) in matched.expected.iter_mut().zip(genes.copies.chars()) {
+                *sum += depth * f64::from(digit.to_digit(RADIX).unwrap_or(0));
+            }
             for &marker in &genes.lacks {
                 matched
                     .lacking

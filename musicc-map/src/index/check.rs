@@ -4,16 +4,16 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Catalog, Entry, Index, LANDMARK_SPACING, Section, build, seed_table};
+use super::{Catalog, Entry, Index, LANDMARK_SPACING, Section, build, packed, seed_table::BLOCK};
 use crate::{
     alphabet::WALL,
-    kernels::LANES,
-    seeds::{SPAN, Share},
+    kernels::{Choice, Job, Kernel, LANES},
+    seeds::{SPAN, Seeds, Share},
 };
 
 /// Looking up every seed would take as long as building the index, so the table is only tried on
-/// this many stretches of the residues. A false entry can cost a hit, but not make one.
-const STRETCHES: usize = 64;
+/// this many of its buckets. A false entry can cost a hit, but not make one.
+const TRIED: usize = 256;
 /// The values that a thread checks at a time.
 const CHUNK: usize = 1 << 16;
 
@@ -33,7 +33,7 @@ pub(super) fn faulty_part(index: &Index) -> Option<&'static str> {
 
 fn sizes(index: &Index) -> bool {
     let bytes = |section| index.section::<u8>(section).len();
-    let words = [Section::Landmarks, Section::Buckets, Section::Signatures, Section::Positions];
+    let words = [Section::Landmarks, Section::Signatures];
     let entries = bytes(Section::Proteins) / size_of::<Entry>();
     bytes(Section::Proteins).is_multiple_of(size_of::<Entry>())
         && (index.gene_lengths.is_empty() || index.gene_lengths.len() + 1 == entries)
@@ -58,8 +58,13 @@ fn proteins(index: &Index) -> bool {
         return false;
     };
     (first.start as usize, first.name) == (LANES, 0)
-        && (last.start as usize + LANES, last.name as usize) == (index.text().len(), names.len())
+        && ((last.start as usize).saturating_add(LANES), last.name as usize) == (index.text().len(), names.len())
         && entries.is_sorted_by(|a, b| a.start < b.start && a.name <= b.name)
+        && entries.iter().tuple_windows().all(|(own, next)| match own.kin_after {
+            0 => next.kin_before == 0,
+            after => (own.kin_before.checked_add(1), after - 1) == (Some(next.kin_before), next.kin_after),
+        } && next.start - own.start < u32::MAX.into())
+        && (first.kin_before, last.kin_before) == (0, 0)
         && entries.iter().all(|entry| {
             (entry.label as usize) < catalog.labels.len()
                 && (entry.genome as usize) < catalog.genomes.len()
@@ -83,16 +88,54 @@ fn landmarks(index: &Index) -> bool {
 }
 
 fn seeds(index: &Index) -> bool {
-    let &[0, .., total] = index.section::<u32>(Section::Buckets) else { return false };
     let (table, text) = (index.seed_table(), index.text());
-    let (first, end) = (LANES, text.len() - LANES);
-    let possible = (end - first).saturating_sub(SPAN) as u32;
-    let mut stretches = (first..end).step_by((end - first).div_ceil(STRETCHES).max(LANES));
-    table.starts.is_sorted()
-        && table.positions.len() == total as usize
-        && table.signatures.len() == total as usize + seed_table::PADDING
-        && count(table.positions, |position| position.wrapping_sub(first as u32) >= possible) == 0
-        && stretches.all(|start| table.lists(text, &(start..end.min(start + LANES))))
+    let (buckets, entries) = (table.ends.len(), table.signatures.len());
+    let bytes = |section| index.section::<u8>(section).len();
+    if buckets == 0
+        || !entries.is_multiple_of(BLOCK)
+        || bytes(Section::Buckets) != packed::bytes(buckets, entries)
+        || bytes(Section::Positions) != packed::bytes(entries, text.len())
+    {
+        return false;
+    }
+    let (used, possible) =
+        (table.ends.get(buckets - 1), (text.len() - 2 * LANES).saturating_sub(SPAN));
+    let is_sorted = |bucket: usize| table.ends.get(bucket.max(1) - 1) <= table.ends.get(bucket);
+    let mut are_right = true;
+    used < entries
+        && all(buckets, is_sorted)
+        && all(used, |entry| table.positions.get(entry).wrapping_sub(LANES) < possible)
+        && {
+            Choice::best().run(Trial { index, are_right: &mut are_right });
+            are_right
+        }
+}
+
+/// Compares the first entry of some buckets with the protein that it points to.
+struct Trial<'a> {
+    index: &'a Index,
+    are_right: &'a mut bool,
+}
+
+impl Job for Trial<'_> {
+    fn run(self, kernel: impl Kernel) {
+        let (Self { index, are_right }, mut seeds) = (self, Seeds::default());
+        let table = index.seed_table();
+        for bucket in (1..table.ends.len()).step_by(table.ends.len().div_ceil(TRIED)) {
+            let Some(entry) = table.entries(bucket).next() else { continue };
+            let protein = index.protein_at(table.positions.get(entry));
+            seeds.describe(kernel, index.residues(protein));
+            let seed = seeds.seed(table.positions.get(entry) - index.start_of(protein));
+            *are_right &= table.bucket(table.key.hash(seed)) == bucket
+                && table.signatures[entry] == seed.signature;
+        }
+    }
+}
+
+/// Whether something `holds` for all numbers below `end`.
+fn all(end: usize, holds: impl Fn(usize) -> bool + Sync) -> bool {
+    let in_chunk = |start: usize| (start..end.min(start + CHUNK)).all(&holds);
+    (0..end).into_par_iter().step_by(CHUNK).all(in_chunk)
 }
 
 /// Counting has no early exit, so it runs on vectors.

@@ -21,6 +21,7 @@ use rayon::prelude::*;
 use super::{
     Array, Index, check,
     parts::{self, BLOCK_BYTES, Checksums, PARTS},
+    version_1,
 };
 
 /// The version of the index format that this release writes. Any change to a part's layout, the
@@ -116,9 +117,19 @@ pub(super) fn open(path: &Path) -> Result<Index> {
     if file != checksum {
         return Err(source.damaged("its checksum is wrong"));
     }
-    let [sections @ .., catalog, first_calibration, lineages, calibration, gene_lengths] = parts;
+    let [sections @ .., catalog, _, lineages, calibration, gene_lengths] = parts;
     let catalog = serde_json::from_slice(catalog.get())
         .map_err(|_| source.damaged("its catalog is unreadable"))?;
+    if version == 1 {
+        let proteomes = version_1::proteomes(&sections, &catalog);
+        let proteomes = proteomes.ok_or_else(|| source.damaged("its proteins are inconsistent"))?;
+        let mut index = Index::build_within(proteomes, Default::default(), u64::MAX)
+            .map_err(|error| error.about(path))?;
+        // Its tallies count each protein as a whole gene.
+        index.gene_lengths.clear();
+        index.catalog.first_checksum = Some(reference);
+        return Ok(Index { source: Some(source), ..index });
+    }
     let lineages = match lineages.get() {
         [] => Default::default(),
         json => serde_json::from_slice(json)
@@ -128,7 +139,6 @@ pub(super) fn open(path: &Path) -> Result<Index> {
         .map_err(|_| source.damaged("its gene lengths are unreadable"))?;
     let index = Index {
         gene_lengths: gene_lengths.to_vec(),
-        first_calibration: first_calibration.get().to_vec(),
         calibration: calibration.get().to_vec(),
         lineages,
         checksum: reference,

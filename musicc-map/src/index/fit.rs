@@ -1,76 +1,59 @@
-//! Fits a reference into a given size, by giving up what matters least.
+//! Builds an index within a given size, by giving up what matters least.
 //!
-//! First go the unlabelled proteins that resemble no labelled one: their reads get no KO with them or
-//! without them. Then goes a share of the seeds, for which a deeper search makes up.
+//! First go the [unrelated](super::unrelated) proteins. Then go the seeds of the highest ranks, for
+//! which a deeper search makes up.
 
 use itertools::Itertools;
 use musicc_core::{
     Cause, Error, Note, Remedy, Result, Topic,
-    genome::{Protein, Proteome},
+    genome::{Proteome, Residues},
 };
-use rayon::prelude::*;
 
-use super::{Entry, Index, LANDMARK_SPACING, LeftOut, build, seed_table};
-use crate::{
-    alphabet::encode,
-    kernels::LANES,
-    search::{Searcher, Settings},
-    seeds::Share,
-    taxonomy::Lineages,
+use super::{
+    Catalog, Entry, Index, LANDMARK_SPACING, LeftOut,
+    build::{self, Chosen, Layout},
+    kin,
+    seed_table::Shape,
+    unrelated,
 };
+use crate::{kernels::LANES, seeds::Share, taxonomy::Lineages};
 
 /// More than the directory, the catalog and the calibration take: in all, and for each label and genome.
 const SPARE_BYTES: u64 = 100_000;
 const LABEL_BYTES: u64 = 50;
-const GENOME_BYTES: u64 = 500;
-/// The proteins whose homologs are sought in one search.
-const BATCH: usize = 256;
+const GENOME_BYTES: u64 = 1300;
 
 impl Index {
+    /// Indexes the proteins, labelled or not, on all cores. The index has no calibration.
+    pub fn build(proteomes: &[Proteome]) -> Result<Self> {
+        Self::build_within(proteomes, Lineages::new(), u64::MAX)
+    }
+
     /// As [`build`](Self::build), but its file takes at most `max_bytes`, also once it is calibrated.
-    /// The proteins that it leaves out are removed from `proteomes`.
-    pub fn build_within(
-        proteomes: &mut [Proteome],
+    /// Proteomes that are given by value are freed before the largest part is made.
+    pub fn build_within<R: Residues>(
+        proteomes: impl AsRef<[Proteome<R>]>,
         lineages: Lineages,
         max_bytes: u64,
     ) -> Result<Self> {
-        // The catalog lists genomes by name.
-        proteomes.sort_by(|a, b| a.name.cmp(&b.name));
-        let lineage_bytes = serde_json::to_vec(&lineages).expect("they are text").len() as u64;
-        let build = |proteomes: &[Proteome], wanted: fn(&Protein) -> bool| {
-            let size = Size::of(proteomes, wanted);
-            // Should all unlabelled proteins be needed, and their seeds be a few more than usual.
-            let enough = || Size::of(proteomes, |_| true).with(Share(Share::LEAST.0 + 2));
-            let room = max_bytes.saturating_sub(size.without_seeds + lineage_bytes);
-            let built = build::build(proteomes, wanted, room)?;
-            let (sections, catalog) =
-                built.ok_or_else(|| too_small(max_bytes, enough() + lineage_bytes))?;
-            Ok::<_, Error>(Self::new(sections, catalog))
-        };
-        let mut left_out = Vec::new();
-        if Size::of(proteomes, |_| true).with(Share::FULL) + lineage_bytes > max_bytes {
-            let labelled = build(proteomes, |protein| !protein.kos.is_empty())?;
-            left_out = proteomes.par_iter_mut().map(|one| drop_needless(&labelled, one)).collect();
-        }
-        let mut index = build(proteomes, |_| true)?;
-        index.catalog.left_out = left_out;
-        Ok(index.sealed().with_lineages(lineages))
+        let (layout, shape, catalog) = fit(proteomes.as_ref(), &lineages, max_bytes)?;
+        drop(proteomes);
+        Ok(layout.into_index(shape, catalog)?.with_lineages(lineages).sealed())
     }
 
     /// The same reference, built anew within `max_bytes`. It has no calibration.
     pub(crate) fn shrunk(self, max_bytes: u64) -> Result<Self> {
-        let (mut proteomes, lineages) = (self.proteomes(), self.lineages.clone());
-        let before = self.catalog.left_out.clone();
+        let (layout, shape, mut catalog) = fit(&self.proteomes(), &self.lineages, max_bytes)?;
+        let both = catalog.left_out.into_iter().zip_longest(self.catalog.left_out.clone());
+        catalog.left_out = both.map(|both| both.reduce(LeftOut::plus)).collect();
+        let lineages = self.lineages.clone();
         drop(self);
-        let mut index = Self::build_within(&mut proteomes, lineages, max_bytes)?;
-        let both = std::mem::take(&mut index.catalog.left_out).into_iter().zip_longest(before);
-        index.catalog.left_out = both.map(|both| both.reduce(LeftOut::plus)).collect();
-        Ok(index.sealed())
+        Ok(layout.into_index(shape, catalog)?.with_lineages(lineages).sealed())
     }
 
     /// What was given up to save room, if anything.
     pub fn note_on_size(&self) -> Option<Note> {
-        let left_out: f64 = self.catalog.left_out.iter().map(|lost| f64::from(lost.codons)).sum();
+        let left_out: f64 = self.catalog.left_out.iter().map(|lost| lost.codons as f64).sum();
         let proteins = (left_out > 0.0).then(|| {
             let share = 100.0 * left_out / (left_out + self.text().len() as f64);
             format!("the unlabelled proteins that resemble no labelled one ({share:.0}% of the residues)")
@@ -84,6 +67,54 @@ impl Index {
     }
 }
 
+fn fit<R: Residues>(
+    proteomes: &[Proteome<R>],
+    lineages: &Lineages,
+    max_bytes: u64,
+) -> Result<(Layout, Shape, Catalog)> {
+    let (mut proteins, mut catalog) = build::choose(proteomes)?;
+    let fixed = fixed_bytes(&catalog, lineages);
+    let lay_out = |proteins: &[Chosen<'_, R>]| -> Result<Option<(Layout, Shape)>> {
+        let Some(room) = max_bytes.checked_sub(fixed + Size::of(proteins).without_seeds) else {
+            return Ok(None);
+        };
+        let layout = Layout::new(proteins)?;
+        Ok(Shape::within(layout.proteins(), room).map(|shape| (layout, shape)))
+    };
+    let whole = Size::of(&proteins);
+    let too_small = || too_small(max_bytes, fixed + whole.with_fewest_seeds());
+
+    let first_labelled = proteins.partition_point(|one| one.label == 0);
+    let (unlabelled, labelled) = proteins.split_at_mut(first_labelled);
+    kin::gather(labelled, first_labelled as u32)?;
+    if !unlabelled.is_empty() && !labelled.is_empty() {
+        let (layout, shape) = lay_out(labelled)?.ok_or_else(too_small)?;
+        unrelated::mark(unlabelled, &layout.into_index(shape, catalog.clone())?)?;
+    }
+    kin::gather(unlabelled, 0)?;
+
+    let has_sparse = unlabelled.iter().any(|one| one.is_sparse);
+    let fits = |(_, shape): &(Layout, Shape)| shape.share == Share::FULL || !has_sparse;
+    let (layout, shape) = match lay_out(&proteins)?.filter(fits) {
+        Some(all) => all,
+        None => {
+            catalog.left_out = vec![LeftOut::default(); catalog.genomes.len()];
+            for one in proteins.extract_if(.., |one| one.is_sparse) {
+                let (lost, codons) = (&mut catalog.left_out[one.genome as usize], one.codons());
+                *lost = lost.plus(LeftOut { proteins: 1, codons });
+            }
+            lay_out(&proteins)?.ok_or_else(too_small)?
+        }
+    };
+    Ok((layout, shape, catalog))
+}
+
+impl<R: Residues> Chosen<'_, R> {
+    fn codons(&self) -> u64 {
+        self.protein.residues.length() as u64 + 1
+    }
+}
+
 impl LeftOut {
     fn plus(self, other: Self) -> Self {
         Self {
@@ -93,34 +124,38 @@ impl LeftOut {
     }
 }
 
+/// A bound on the bytes that do not grow with the proteins.
+fn fixed_bytes(catalog: &Catalog, lineages: &Lineages) -> u64 {
+    let labels = catalog.labels.iter().map(|kos| LABEL_BYTES * kos.len() as u64);
+    // JSON spells a character in up to six bytes.
+    let genomes = catalog.genomes.iter().map(|name| GENOME_BYTES + 6 * name.len() as u64);
+    let lineages = serde_json::to_vec(lineages).expect("they are text").len() as u64;
+    SPARE_BYTES + labels.chain(genomes).sum::<u64>() + lineages
+}
+
 /// The size of an index of some proteins.
 struct Size {
     text: u64,
-    /// A bound on the bytes of all but the table of seeds.
+    /// A bound on the bytes of all that grows with them, but the table of seeds.
     without_seeds: u64,
 }
 
 impl Size {
-    fn of(proteomes: &[Proteome], wanted: fn(&Protein) -> bool) -> Self {
-        let proteins = proteomes.iter().flat_map(|one| &one.proteins).filter(|one| wanted(one));
-        let (mut text, mut rest) = (2 * LANES as u64, SPARE_BYTES);
-        for protein in proteins.clone() {
-            text += protein.residues.len() as u64 + 1;
+    fn of<R: Residues>(proteins: &[Chosen<'_, R>]) -> Self {
+        let (mut text, mut rest) = (2 * LANES as u64, 0);
+        for one in proteins {
+            text += one.codons();
             // The last is its gene's length, should there be pieces.
-            rest += (size_of::<Entry>() + protein.id.len() + size_of::<u32>()) as u64;
+            rest += (size_of::<Entry>() + one.protein.id.len() + size_of::<u32>()) as u64;
         }
-        let labels = proteins.map(|protein| &protein.kos).unique();
-        rest += labels.map(|kos| LABEL_BYTES * kos.len() as u64).sum::<u64>();
-        // JSON spells a character in up to six bytes.
-        rest += proteomes.iter().map(|one| GENOME_BYTES + 6 * one.name.len() as u64).sum::<u64>();
         let landmarks = text.div_ceil(LANDMARK_SPACING as u64) * size_of::<u32>() as u64;
         Self { text, without_seeds: text + landmarks + rest }
     }
 
-    /// About the bytes of the whole, with this share of the seeds.
-    fn with(&self, share: Share) -> u64 {
-        let seeds = (self.text as f64 * share.value()) as u64;
-        self.without_seeds + seed_table::bytes(self.text, share, seeds)
+    /// The bytes of the whole, should the fewest seeds be a few more than usual.
+    fn with_fewest_seeds(&self) -> u64 {
+        let seeds = self.text as f64 * Share(Share::LEAST.0 + 2).value();
+        self.without_seeds + Shape::new(Share::LEAST, seeds as usize, self.text as usize).bytes()
     }
 }
 
@@ -131,34 +166,4 @@ fn too_small(max_bytes: u64, needed: u64) -> Error {
          keep one genome per species or genus"
     );
     Error::new(Cause::Limit, message).remedy(Remedy::MaxSize)
-}
-
-/// Removes the unlabelled proteins of which no stretch has a hit among the `labelled`.
-fn drop_needless(labelled: &Index, proteome: &mut Proteome) -> LeftOut {
-    let searcher = || Searcher::new(labelled, Settings::default());
-    let batches = proteome.proteins.par_chunks(BATCH).map_init(searcher, are_needed);
-    let mut is_needed = batches.flatten_iter().collect::<Vec<_>>().into_iter();
-    let dropped = proteome.proteins.extract_if(.., |_| is_needed.next() == Some(false));
-    let lost =
-        |protein: Protein| LeftOut { proteins: 1, codons: protein.residues.len() as u32 + 1 };
-    dropped.map(lost).fold(LeftOut::default(), LeftOut::plus)
-}
-
-fn are_needed(searcher: &mut Searcher<'_>, proteins: &[Protein]) -> Vec<bool> {
-    let mut is_needed = proteins.iter().map(|protein| !protein.kos.is_empty()).collect_vec();
-    let unlabelled = proteins.iter().enumerate().filter(|(_, protein)| protein.kos.is_empty());
-    let codes = unlabelled
-        .map(|(at, protein)| {
-            (at, protein.residues.iter().map(|&letter| encode(letter)).collect_vec())
-        })
-        .collect_vec();
-    let (owners, stretches): (Vec<usize>, Vec<&[u8]>) = codes
-        .iter()
-        .flat_map(|(at, codes)| codes.chunks(LANES).map(|stretch| (*at, stretch)))
-        .unzip();
-    let hits = searcher.search_peptides(&stretches);
-    for (stretch, owner) in owners.into_iter().enumerate() {
-        is_needed[owner] |= !hits.of(stretch).is_empty();
-    }
-    is_needed
 }

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{Index, SECTIONS};
 
 pub(super) const CATALOG: usize = SECTIONS;
-/// What release 0.1.0 learned. It is never read, but its tallies name a checksum that includes it.
+/// What release 0.1.0 learned. Only version 1 has it, and it is never read.
 pub(super) const FIRST_CALIBRATION: usize = SECTIONS + 1;
 pub(super) const LINEAGES: usize = SECTIONS + 2;
 pub(super) const CALIBRATION: usize = SECTIONS + 3;
@@ -28,7 +28,7 @@ pub(super) fn of(index: &Index) -> [Cow<'_, [u8]>; PARTS] {
     let plain = "it holds only strings and numbers";
     std::array::from_fn(|part| match part {
         CATALOG => serde_json::to_vec(&index.catalog).expect(plain).into(),
-        FIRST_CALIBRATION => Cow::Borrowed(&index.first_calibration[..]),
+        FIRST_CALIBRATION => Cow::default(),
         GENE_LENGTHS => Cow::Borrowed(cast_slice(&index.gene_lengths)),
         CALIBRATION => Cow::Borrowed(&index.calibration[..]),
         LINEAGES if index.lineages.is_empty() => Cow::default(),

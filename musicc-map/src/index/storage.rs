@@ -16,11 +16,11 @@ pub(super) enum Section {
     Names,
     /// The protein at every `LANDMARK_SPACING`th residue.
     Landmarks,
-    /// Where each bucket starts in the next two arrays.
+    /// Where each bucket ends in the next two arrays, packed.
     Buckets,
     /// Each seed's signature.
     Signatures,
-    /// Where each seed starts among the residues.
+    /// Where each seed starts among the residues, packed.
     Positions,
 }
 

@@ -148,20 +148,6 @@ impl Kernel for Avx2 {
     }
 
     #[inline(always)]
-    fn below(self, values: &[u32; 16], limit: u32) -> u16 {
-        let mut mask = 0;
-        for (half, shift) in cast::<_, [__m256i; 2]>(*values).into_iter().zip([0, 8]) {
-            // SAFETY: `self` proves the features.
-            let at_least = unsafe {
-                let larger = _mm256_max_epu32(half, _mm256_set1_epi32(limit as i32));
-                _mm256_movemask_ps(cast(_mm256_cmpeq_epi32(larger, half)))
-            };
-            mask |= (at_least as u16) << shift;
-        }
-        !mask
-    }
-
-    #[inline(always)]
     fn near(self, signatures: &[u32; 16], query: u32, mask: u32, limit: u32) -> u16 {
         /// How many of the two fields in four bits are not zero.
         const FIELDS: [u8; 16] = [0, 1, 1, 1, 1, 2, 2, 2, 1, 2, 2, 2, 1, 2, 2, 2];

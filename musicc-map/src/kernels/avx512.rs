@@ -60,12 +60,6 @@ impl Kernel for Avx512 {
     }
 
     #[inline(always)]
-    fn below(self, values: &[u32; 16], limit: u32) -> u16 {
-        // SAFETY: `self` proves the features.
-        unsafe { _mm512_cmplt_epu32_mask(vector(*values), _mm512_set1_epi32(limit as i32)) }
-    }
-
-    #[inline(always)]
     fn near(self, signatures: &[u32; 16], query: u32, mask: u32, limit: u32) -> u16 {
         // SAFETY: `self` proves the features.
         unsafe {

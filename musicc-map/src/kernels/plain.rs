@@ -23,13 +23,9 @@ impl Kernel for Plain {
     }
 
     #[inline(always)]
-    fn below(self, values: &[u32; 16], limit: u32) -> u16 {
-        (0..16).fold(0, |mask, lane| mask | u16::from(values[lane] < limit) << lane)
-    }
-
-    #[inline(always)]
     fn near(self, signatures: &[u32; 16], query: u32, mask: u32, limit: u32) -> u16 {
-        self.below(&signatures.map(|signature| seeds::distance(signature, query, mask)), limit + 1)
+        let is_near = |lane: usize| seeds::distance(signatures[lane], query, mask) <= limit;
+        (0..16).fold(0, |near, lane| near | u16::from(is_near(lane)) << lane)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use musicc_core::genome::GeneticCode;
 
-use super::Miss;
+use super::{Miss, coding};
 use crate::{
     alphabet::{self, Lookup, UNKNOWN, WALL},
     kernels::{Kernel, LANES, Window},
@@ -25,6 +25,8 @@ const REPEAT_SIXTEENTHS: u32 = 13;
 pub(super) struct Frames {
     /// Residue codes, with walls between reads, and a window of walls at each end.
     pub text: Vec<u8>,
+    /// In the same places, the codons of the forward strand that they come from.
+    pub sources: Vec<u8>,
     /// Where the middle of each frame of each searchable query is in the text.
     pub middles: Vec<u32>,
     pub queries: Vec<Query>,
@@ -43,6 +45,10 @@ pub(super) struct Query {
     pub frames: usize,
     /// The whole codons of a frame.
     pub residues: usize,
+    /// The score of its likeliest piece by [`coding`], if that is above 0.
+    pub coding: i16,
+    /// Its GC content in twentieths, if it is a read.
+    pub gc: Option<u8>,
     /// The reason, if it gets no hit.
     pub otherwise: Miss,
 }
@@ -52,19 +58,17 @@ impl Frames {
         let forward = GeneticCode::Bacterial
             .amino_acids()
             .map(|letter| if letter == b'*' { WALL } else { alphabet::encode(letter) });
-        let reverse = std::array::from_fn(|codon| {
-            forward[63 - (codon % 4 * 16 + codon / 4 % 4 * 4 + codon / 16)]
-        });
         let numbers = std::array::from_fn(|low| {
             musicc_core::genome::translate::base_number(64 + low as u8).unwrap_or(UNKNOWN_BASE)
         });
         Self {
             text: Vec::new(),
+            sources: Vec::new(),
             middles: Vec::new(),
             queries: Vec::new(),
             bases: Vec::new(),
             codons: Vec::new(),
-            tables: [forward, reverse],
+            tables: [forward, coding::opposite(&forward)],
             numbers,
         }
     }
@@ -73,11 +77,18 @@ impl Frames {
         self.clear();
         for peptide in peptides {
             self.middles.push((self.text.len() + peptide.len() / 2) as u32);
-            self.queries.push(Query { frames: 1, residues: peptide.len(), otherwise: Miss::NoHit });
+            self.queries.push(Query {
+                frames: 1,
+                residues: peptide.len(),
+                coding: 0,
+                gc: None,
+                otherwise: Miss::NoHit,
+            });
             self.text.extend(peptide.iter().map(|&code| code.min(WALL)));
             self.text.push(WALL);
         }
         self.text.extend([WALL; LANES]);
+        self.sources.clone_from(&self.text);
     }
 
     #[inline(always)]
@@ -95,7 +106,8 @@ impl Frames {
         // Frame f of the forward strand starts at LANES + f × length, and the reverse frames mirror
         // them from the other end.
         self.text.resize(LANES + 6 * length + LANES, WALL);
-        let (forward, reverse) = self.text[LANES..][..6 * length].split_at_mut(3 * length);
+        self.sources.resize(self.text.len(), 0);
+        let (forward, reverse) = self.sources[LANES..][..6 * length].split_at_mut(3 * length);
         let (first, rest) = forward.split_at_mut(length);
         let (second, third) = rest.split_at_mut(length);
         for (((codons, first), second), third) in
@@ -103,24 +115,27 @@ impl Frames {
         {
             [*first, *second, *third] = *codons;
         }
-        for (forward, reverse) in forward
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(reverse.as_chunks_mut::<LANES>().0.iter_mut().rev())
-        {
-            let backwards = residues(kernel, &self.tables[1], forward);
+        let (forward, reverse) = (forward.as_chunks::<LANES>().0, reverse.as_chunks_mut().0);
+        for (forward, reverse) in forward.iter().zip(reverse.iter_mut().rev()) {
+            let mut backwards = [0; LANES];
             for lane in 0..LANES {
-                reverse[lane] = backwards[LANES - 1 - lane];
+                backwards[lane] = forward[LANES - 1 - lane];
             }
-            *forward = residues(kernel, &self.tables[0], forward);
+            *reverse = backwards;
+        }
+        let mut windows = self.text[LANES..].as_chunks_mut().0.iter_mut();
+        for (strand, table) in [forward, reverse].into_iter().zip(&self.tables) {
+            for (codons, window) in strand.iter().zip(&mut windows) {
+                *window = residues(kernel, table, codons);
+            }
         }
 
         for (read, &(start, middle)) in reads.iter().zip(&places) {
             let repeat = self.is_repeat(kernel, start, middle, read.len());
             let (frames, otherwise) =
                 if repeat { (0, Miss::LowComplexity) } else { (6, Miss::NoHit) };
-            self.queries.push(Query { frames, residues: read.len() / 3, otherwise });
+            let gc = Some(gc_twentieths(&self.bases[start..2 * middle - start + read.len() % 2]));
+            self.queries.push(Query { frames, residues: read.len() / 3, coding: 0, gc, otherwise });
             if !repeat {
                 // In a read of even length, each strand takes the later of the two middle bases
                 // in its own direction, so a read and its reverse complement give the same result.
@@ -186,6 +201,13 @@ impl Frames {
         }
         16 * most > REPEAT_SIXTEENTHS * compared
     }
+}
+
+/// The share of G and C in at most 255 bases, to the nearest twentieth.
+#[inline(always)]
+fn gc_twentieths(bases: &[u8]) -> u8 {
+    let gc = bases.iter().fold(0u8, |sum, &base| sum.wrapping_add(coding::is_gc(base)));
+    ((20 * u32::from(gc) + bases.len() as u32 / 2) / bases.len().max(1) as u32) as u8
 }
 
 #[inline(always)]

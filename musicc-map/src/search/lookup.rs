@@ -1,32 +1,33 @@
 //! From pieces to candidates: looks seeds up, and keeps the entries with the nearest signatures.
 //!
-//! Nearly every access here misses the cache. So the probes of a whole batch go through one loop, which
-//! fetches a later probe's bucket while it compares an earlier one's.
+//! Nearly every access here misses the cache, and only a few misses can be under way. So probes move in
+//! small groups through three stages, each of which computes while what the others asked for arrives.
+
+use std::ops::Range;
 
 use super::{
+    Ignored,
     pieces::Pieces,
-    schedule::{Round, Schedule},
+    schedule::{Breadth, Round},
 };
 use crate::{
-    index::{Index, SeedTable},
+    index::{BLOCK, Index, SeedTable},
     kernels::{Kernel, LANES, lanes, prefetch},
     seeds::{self, Neighbours, REACH, SPAN},
 };
 
-/// The signatures that are compared at a time: a cache line.
-const BLOCK: u32 = 16;
-/// How many probes ahead a bucket's place is fetched, and then its signatures.
-const AHEAD: usize = 16;
-/// Candidates are chosen once this many blocks are waiting, which bounds the memory that a batch takes.
-const WAITING_BLOCKS: usize = 1 << 12;
+/// Most buckets lie in this many blocks.
+const USUAL_BLOCKS: usize = 3;
+/// The probes that take a stage together.
+const GROUP: usize = 12;
 /// A seed gives at most this many candidates, taken evenly from those that tie for nearest.
-const MAX_TIES: usize = 256;
+const MAX_CANDIDATES: usize = 256;
 
 /// A diagonal of the reference that is worth scoring against a piece.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Candidate {
     /// The seed's entry in the table.
-    pub entry: u32,
+    pub entry: usize,
     pub piece: u16,
     /// The lane of the piece at which the seed starts.
     pub lane: u8,
@@ -35,213 +36,219 @@ pub(super) struct Candidate {
 /// One seed of a piece.
 #[derive(Debug, Clone, Copy, Default)]
 struct Probe {
-    /// The bucket, until it is replaced by where the bucket starts.
-    start: u32,
-    end: u32,
+    bucket: usize,
     signature: u32,
-    /// The signature's positions that lie within the piece.
+    /// The signature's fields that lie within the piece.
     mask: u32,
-    piece: u16,
+    /// The most of them that may differ.
+    limit: u8,
     lane: u8,
-}
-
-impl Probe {
-    /// Finds its bucket's entries, and starts to fetch them. The processor follows up on a long bucket.
-    #[inline(always)]
-    fn locate(&mut self, starts: &[u32], signatures: &[u32]) {
-        let bucket = self.start as usize;
-        (self.start, self.end) = (starts[bucket], starts[bucket + 1]);
-        for block in 0..4 {
-            prefetch(signatures, self.end.min(self.start + block * BLOCK) as usize);
-        }
-    }
+    piece: u16,
 }
 
 /// [`BLOCK`] consecutive entries, of which some are in a probe's bucket.
 #[derive(Debug, Clone, Copy, Default)]
 struct Block {
-    start: u32,
+    start: usize,
     probe: u32,
-    /// The entries with a near signature.
+    /// Those entries; once they are compared, the ones with a near signature.
     entries: u16,
 }
 
-/// Says which proteins give no candidates.
-pub(super) struct Ignored<'a>(pub Box<dyn Fn(u32) -> bool + Send + Sync + 'a>);
-
-impl std::fmt::Debug for Ignored<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.write_str("Ignored")
-    }
+/// A list with spare room, so that it can be written to without a branch.
+#[derive(Debug, Default)]
+struct Blocks {
+    room: Vec<Block>,
+    count: usize,
 }
 
 #[derive(Debug)]
 pub(super) struct Lookup<'a> {
     index: &'a Index,
     table: SeedTable<'a>,
-    pub ignored: Option<Ignored<'a>>,
     /// The signature mask, by how many residues the piece has before and after the seed.
     masks: [[u32; REACH + 1]; REACH + 1],
     neighbours: Neighbours,
+    breadth: Breadth,
     probes: Vec<Probe>,
-    blocks: Vec<Block>,
+    /// How many of them have their blocks listed.
+    located: usize,
+    /// The blocks of the last group that was located, and of the one before.
+    blocks: [Blocks; 2],
     /// One probe's near entries and their distances.
-    near: Vec<(u32, u32)>,
+    near: Vec<(usize, u32)>,
     pub candidates: Vec<Candidate>,
 }
 
 impl<'a> Lookup<'a> {
-    pub fn new(index: &'a Index) -> Self {
+    pub fn new(index: &'a Index, breadth: Breadth) -> Self {
+        let table = index.seed_table();
         Self {
             index,
-            table: index.seed_table(),
-            ignored: None,
+            table,
             masks: std::array::from_fn(|before| {
-                std::array::from_fn(|after| seeds::context_mask(before, after))
+                std::array::from_fn(|after| table.key.context_mask(before, after))
             }),
-            neighbours: Neighbours::new(index.share()),
+            neighbours: Neighbours::new(),
             probes: Vec::new(),
-            blocks: Vec::new(),
+            breadth,
+            located: 0,
+            blocks: Default::default(),
             near: Vec::new(),
             candidates: Vec::new(),
         }
     }
 
-    /// Queues a round's seeds of one piece.
+    /// Queues some `seeds` of one piece, or their neighbours.
     #[inline(always)]
-    pub fn add(&mut self, pieces: &Pieces, number: u16, round: &Round) {
+    pub fn add(&mut self, pieces: &Pieces, number: u16, seeds: u64, neighbours: bool) {
         let piece = &pieces.pieces[usize::from(number)];
         let first = piece.lanes.trailing_zeros() as usize;
         let last = LANES - piece.lanes.leading_zeros() as usize - SPAN;
-        let hashes = &pieces.seeds.hashes[piece.origin as usize..][..LANES];
-        let signatures = &pieces.seeds.signatures[piece.origin as usize..][..LANES];
-        let (buckets, probes) = (self.table.buckets, &mut self.probes);
-        let mut queue = |lane: usize, hash: u32| {
-            let mask = self.masks[(lane - first).min(REACH)][(last - lane).min(REACH)];
-            probes.push(Probe {
-                start: buckets.of(hash) as u32,
-                end: 0,
-                signature: signatures[lane],
-                mask,
-                piece: number,
-                lane: lane as u8,
-            });
-        };
-        let seeds = piece.lanes & piece.lanes >> (SPAN - 1) & round.lanes;
-        if round.neighbours {
-            for lane in lanes(seeds) {
-                self.neighbours
-                    .each(&piece.residues[lane..], hashes[lane], |hash| queue(lane, hash));
-            }
-        } else {
-            for lane in lanes(seeds & piece.indexed) {
-                queue(lane, hashes[lane]);
+        let Self { table, probes, masks, .. } = self;
+        for lane in lanes(seeds) {
+            let seed = pieces.seeds.seed(piece.origin as usize + lane);
+            let mask = masks[(lane - first).min(REACH)][(last - lane).min(REACH)];
+            let mut queue = |hash: u64| {
+                let (bucket, signature) = (table.bucket(hash), seed.signature);
+                table.ends.prefetch(bucket - 1, bucket);
+                probes.push(Probe {
+                    bucket,
+                    signature,
+                    mask,
+                    limit: 0,
+                    lane: lane as u8,
+                    piece: number,
+                });
+            };
+            if neighbours {
+                self.neighbours.each(&pieces.residues(piece)[lane..], table.key.hash(seed), queue);
+            } else {
+                queue(table.key.hash(seed));
             }
         }
     }
 
-    /// Turns the queued seeds into [`candidates`](Self::candidates).
+    /// Turns queued seeds into [`candidates`](Self::candidates): all if `is_last`, else those that have
+    /// waited long enough.
     #[inline(always)]
-    pub fn run(&mut self, kernel: impl Kernel, schedule: &Schedule, round: &Round) {
-        self.candidates.clear();
-        let count = self.probes.len();
-        self.probes.resize(count + 2 * AHEAD, Probe::default());
-        let SeedTable { starts, signatures, .. } = self.table;
-        self.probes[..2 * AHEAD].iter().for_each(|probe| prefetch(starts, probe.start as usize));
-        self.probes[..AHEAD].iter_mut().for_each(|probe| probe.locate(starts, signatures));
-        let mut next = 0;
-        while next < count {
-            let matched = self.compare(kernel, round, &mut next);
-            self.choose(matched, schedule);
-        }
-        self.probes.clear();
-    }
-
-    /// Lists the blocks with a near signature, for the probes from `next` on, and says how many they are.
-    #[inline(always)]
-    fn compare(&mut self, kernel: impl Kernel, round: &Round, next: &mut usize) -> usize {
-        let SeedTable { starts, signatures, .. } = self.table;
-        let (lines, probes) = (signatures.as_chunks().0, &mut self.probes[..]);
-        let (mut count, mut number) = (0, *next);
-        while let Some(ahead) = probes[number..].first_chunk_mut::<{ 2 * AHEAD + 1 }>()
-            && count < WAITING_BLOCKS
+    pub fn advance(
+        &mut self,
+        kernel: impl Kernel,
+        round: &Round,
+        ignored: Option<&Ignored<'_>>,
+        is_last: bool,
+    ) {
+        while self.probes.len() - self.located >= 2 * GROUP
+            || is_last && (self.located < self.probes.len() || self.blocks[0].count > 0)
         {
-            prefetch(starts, ahead[2 * AHEAD].start as usize);
-            ahead[AHEAD].locate(starts, signatures);
-            let Probe { start, end, signature, mask, .. } = ahead[0];
-            let limit = round.max_distances.get(end - start, mask.count_ones()).into();
-            let room = count + ((end - start) / BLOCK) as usize + 2;
-            if self.blocks.len() < room {
-                self.blocks.resize(2 * room, Block::default());
-            }
-            let blocks = &mut self.blocks[..];
-            let (mut first, mut inside) = (start - start % BLOCK, u32::MAX << (start % BLOCK));
-            loop {
-                inside &= !(u32::MAX << (end - first).min(BLOCK));
-                let stored = &lines[(first / BLOCK) as usize];
-                let entries = inside as u16 & kernel.near(stored, signature, mask, limit);
-                blocks[count] = Block { start: first, probe: number as u32, entries };
-                count += usize::from(entries != 0);
-                (first, inside) = (first + BLOCK, u32::MAX);
-                if first >= end {
-                    break;
-                }
-            }
-            number += 1;
+            self.blocks.swap(0, 1);
+            self.locate(round);
+            self.compare(kernel);
+            self.choose(ignored);
         }
-        *next = number;
-        count
+        if is_last {
+            self.probes.clear();
+            self.located = 0;
+        }
     }
 
-    /// Makes candidates of each probe's nearest entries among the first `count` blocks. However many
-    /// relatives a reference holds, only the few closest are worth scoring.
+    /// Lists the blocks of the next group, and starts to fetch them.
     #[inline(always)]
-    fn choose(&mut self, count: usize, schedule: &Schedule) {
-        let SeedTable { signatures, positions, .. } = self.table;
-        for block in &self.blocks[..count] {
-            prefetch(positions, (block.start + block.entries.trailing_zeros()) as usize);
+    fn locate(&mut self, round: &Round) {
+        let (table, Blocks { room, count: listed }) = (self.table, &mut self.blocks[0]);
+        let (group, mut count) = (self.located..self.probes.len().min(self.located + GROUP), 0);
+        self.located = group.end;
+        for (number, probe) in group.clone().zip(&mut self.probes[group]) {
+            let Range { start, end } = table.entries(probe.bucket);
+            probe.limit = round.max_distances.get(end - start, probe.mask.count_ones());
+            let first = start - start % BLOCK;
+            let needed = (end - first).div_ceil(BLOCK) * usize::from(start < end);
+            if room.len() < count + needed + USUAL_BLOCKS {
+                room.resize(2 * (count + needed + USUAL_BLOCKS), Block::default());
+            }
+            // A fixed number is written, since a branch on how many are needed could not be predicted.
+            let blocks = &mut room[count..];
+            let mut write = |at: usize| {
+                let start = first + at * BLOCK;
+                blocks[at] = Block { start, probe: number as u32, entries: u16::MAX };
+                prefetch(table.signatures, start.min(end.wrapping_sub(1)));
+            };
+            (0..USUAL_BLOCKS).for_each(&mut write);
+            (USUAL_BLOCKS..needed).for_each(write);
+            blocks[needed.saturating_sub(1)].entries = u16::MAX >> (end.wrapping_neg() % BLOCK);
+            blocks[0].entries &= u16::MAX << (start % BLOCK);
+            count += needed;
         }
-        for blocks in self.blocks[..count].chunk_by(|a, b| a.probe == b.probe) {
+        *listed = count;
+    }
+
+    /// Of the earlier group's blocks, keeps those with a near signature.
+    #[inline(always)]
+    fn compare(&mut self, kernel: impl Kernel) {
+        let Blocks { room, count } = &mut self.blocks[1];
+        let (lines, blocks) = (self.table.signatures.as_chunks().0, &mut room[..*count]);
+        let mut kept = 0;
+        for number in 0..blocks.len() {
+            let block = blocks[number];
+            let Probe { signature, mask, limit, .. } = self.probes[block.probe as usize];
+            let near = kernel.near(&lines[block.start / BLOCK], signature, mask, limit.into());
+            blocks[kept] = Block { entries: block.entries & near, ..block };
+            kept += usize::from(block.entries & near != 0);
+        }
+        *count = kept;
+    }
+
+    /// Makes candidates of each probe's nearest entries in those blocks. However many relatives a
+    /// reference holds, only the few closest are worth scoring.
+    #[inline(always)]
+    fn choose(&mut self, ignored: Option<&Ignored<'_>>) {
+        let (SeedTable { signatures, positions, .. }, breadth) = (self.table, self.breadth);
+        let Blocks { room, count } = &self.blocks[1];
+        for blocks in room[..*count].chunk_by(|a, b| a.probe == b.probe) {
             let Probe { signature, mask, piece, lane, .. } = self.probes[blocks[0].probe as usize];
+            if let ([Block { start, entries, .. }], None) = (blocks, ignored)
+                && entries.is_power_of_two()
+            {
+                let entry = start + entries.trailing_zeros() as usize;
+                positions.prefetch(entry, entry);
+                self.candidates.push(Candidate { entry, piece, lane });
+                continue;
+            }
             self.near.clear();
             let mut nearest = u32::MAX;
             for block in blocks {
-                for entry in lanes(block.entries.into()).map(|offset| block.start as usize + offset)
-                {
+                for entry in lanes(block.entries.into()).map(|offset| block.start + offset) {
                     let distance = seeds::distance(signatures[entry], signature, mask);
-                    if let Some(Ignored(is_ignored)) = &self.ignored
-                        && (distance.saturating_sub(schedule.slack) > nearest
-                            || is_ignored(self.index.protein_at(positions[entry])))
+                    if let Some(Ignored(is_ignored)) = ignored
+                        && (distance.saturating_sub(breadth.slack) > nearest
+                            || self
+                                .index
+                                .kin_of(self.index.protein_at(positions.get(entry)))
+                                .all(is_ignored))
                     {
                         continue;
                     }
                     nearest = nearest.min(distance);
-                    self.near.push((entry as u32, distance));
+                    self.near.push((entry, distance));
                 }
             }
-            let mut limit = nearest.saturating_add(schedule.slack);
-            if self.near.len() > schedule.candidates {
+            let mut limit = nearest.saturating_add(breadth.slack);
+            if self.near.len() > breadth.candidates {
                 let within = |limit: u32| self.near.iter().filter(|near| near.1 <= limit).count();
-                while limit > nearest && within(limit) > schedule.candidates {
+                while limit > nearest && within(limit) > breadth.candidates {
                     limit -= 1;
                 }
-                if self.near.len() > MAX_TIES {
+                if self.near.len() > MAX_CANDIDATES {
                     self.near.retain(|near| near.1 <= limit);
-                    thin_evenly(&mut self.near);
+                    super::thin_evenly(&mut self.near, MAX_CANDIDATES);
                 }
             }
             let chosen = self.near.iter().filter(|near| near.1 <= limit);
-            self.candidates.extend(chosen.map(|&(entry, _)| Candidate { entry, piece, lane }));
+            self.candidates.extend(chosen.map(|&(entry, _)| {
+                positions.prefetch(entry, entry);
+                Candidate { entry, piece, lane }
+            }));
         }
-    }
-}
-
-/// Keeps [`MAX_TIES`] evenly spaced entries, or all if there are no more.
-#[cold]
-fn thin_evenly(near: &mut Vec<(u32, u32)>) {
-    let ties = near.len();
-    if ties > MAX_TIES {
-        (0..MAX_TIES).for_each(|kept| near[kept] = near[kept * ties / MAX_TIES]);
-        near.truncate(MAX_TIES);
     }
 }

@@ -2,106 +2,83 @@
 
 use super::{
     Miss,
-    frames::{Frames, MIDDLE, Query, open_lanes, window},
+    coding::{self, Coding},
+    frames::{Frames, MIDDLE, open_lanes, window},
 };
 use crate::{
-    alphabet::{BACKGROUND, Lookup, encode},
     kernels::{Kernel, LANES, Window},
-    seeds::{Seeds, Share},
+    seeds::{SPAN, Seeds},
 };
 
 /// The stop-free stretch of one frame through the middle of a read.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Piece {
-    pub residues: Window,
     /// The lanes that it covers.
     pub lanes: u64,
-    /// The lanes whose seeds are of the kind that is indexed.
-    pub indexed: u64,
-    /// Where lane 0 is in [`Pieces::seeds`].
+    /// The lanes at which a seed starts that has not been looked up: itself, and its neighbours.
+    pub untried: [u64; 2],
+    /// Where lane 0 is in the text of the frames.
     pub origin: u32,
     /// The query's number in the batch.
     pub query: u16,
-    /// How much more like a protein than like a wrong frame it is, in eighths of a nat.
-    pub coding: i16,
+    /// How much less likely it is to be the gene than the query's likeliest piece, or than that the
+    /// query has none; in the units of [`coding`].
+    pub doubt: i16,
 }
 
 /// The pieces of a batch, in the order of their queries.
 #[derive(Debug)]
 pub(super) struct Pieces {
+    pub frames: Frames,
     pub pieces: Vec<Piece>,
-    pub queries: Vec<Query>,
-    /// The highest [`Piece::coding`] of each query.
-    pub most_coding: Vec<i16>,
     pub seeds: Seeds,
-    /// Each residue's term of [`Piece::coding`], plus [`CODING_BIAS`].
-    coding: Lookup,
-    share: Share,
+    coding: Coding,
 }
 
-/// Keeps the terms above zero, since the kernels sum unsigned bytes.
-const CODING_BIAS: i16 = 16;
-/// What a stop within the read takes off [`Piece::coding`]: genes rarely end there, wrong frames often.
-const STOP_PENALTY: i16 = 28;
-
 impl Pieces {
-    pub fn new(share: Share) -> Self {
-        // A wrong frame is modelled as random codons.
-        let code = musicc_core::genome::GeneticCode::Bacterial.amino_acids().map(encode);
-        let coding = std::array::from_fn(|residue| {
-            let by_chance =
-                code.iter().filter(|&&other| usize::from(other) == residue).count() as f64 / 61.0;
-            let odds = BACKGROUND.get(residue).map_or(1.0, |in_proteins| in_proteins / by_chance);
-            ((8.0 * libm::log(odds)).round() as i16 + CODING_BIAS) as u8
-        });
-        Self {
-            pieces: Vec::new(),
-            queries: Vec::new(),
-            most_coding: Vec::new(),
-            seeds: Seeds::default(),
-            coding,
-            share,
-        }
+    pub fn new() -> Self {
+        let (frames, coding) = (Frames::new(), Coding::new());
+        Self { frames, pieces: Vec::new(), seeds: Seeds::default(), coding }
     }
 
-    /// Finds the pieces of at least `shortest` residues.
     #[inline(always)]
-    pub fn cut(&mut self, kernel: impl Kernel, frames: &Frames, shortest: usize) {
-        self.seeds.describe(kernel, &frames.text);
-        self.pieces.clear();
-        self.most_coding.clear();
-        self.queries.clone_from(&frames.queries);
-        let mut middles = frames.middles.iter();
-        for (query, number) in self.queries.iter_mut().zip(0..) {
+    pub fn residues(&self, piece: &Piece) -> &Window {
+        window(&self.frames.text, piece.origin as usize)
+    }
+
+    /// Finds the frames' pieces of at least `shortest` residues.
+    #[inline(always)]
+    pub fn cut(&mut self, kernel: impl Kernel, shortest: usize) {
+        let Self { frames, pieces, seeds, coding } = self;
+        seeds.describe(kernel, &frames.text);
+        pieces.resize(frames.middles.len(), Piece::default());
+        let (mut middles, mut count) = (frames.middles.iter(), 0);
+        for (query, number) in frames.queries.iter_mut().zip(0..) {
             if query.residues < shortest {
                 query.otherwise = Miss::TooShort;
             }
-            let mut most_coding = i16::MIN;
-            for &middle in middles.by_ref().take(query.frames) {
+            let terms = query.gc.map_or(&coding.peptides, |gc| coding.of_read(gc.into()));
+            let (first, mut best) = (count, 0);
+            for (frame, &middle) in middles.by_ref().take(query.frames).enumerate() {
                 let origin = middle as usize - MIDDLE;
-                let residues = window(&frames.text, origin);
-                let lanes = open_lanes(kernel, residues);
+                let lanes = open_lanes(kernel, window(&frames.text, origin));
                 let length = lanes.count_ones() as usize;
-                if length < shortest {
-                    continue;
-                }
-                let terms = kernel.look_up(&self.coding, residues);
-                let stopped = length + 2 < query.residues.min(LANES);
-                let coding = kernel.sum(&terms, lanes) as i16
-                    - CODING_BIAS * length as i16
-                    - i16::from(stopped) * STOP_PENALTY;
-                let indexed = self.seeds.indexed(kernel, origin, self.share);
-                self.pieces.push(Piece {
-                    residues: *residues,
-                    lanes,
-                    indexed,
-                    origin: origin as u32,
-                    query: number,
-                    coding,
-                });
-                most_coding = most_coding.max(coding);
+                let table = &terms.codons[usize::from(2 * frame >= query.frames)];
+                let sum =
+                    kernel.sum(&kernel.look_up(table, window(&frames.sources, origin)), lanes);
+                let is_stopped = length + 2 < query.residues.min(LANES);
+                let score = terms.piece + sum as i16
+                    - coding::BIAS * length as i16
+                    - i16::from(is_stopped) * coding::STOP_PENALTY;
+                let (untried, origin) = ([lanes & lanes >> (SPAN - 1); 2], origin as u32);
+                // A branch on the length could not be predicted.
+                pieces[count] = Piece { lanes, untried, origin, query: number, doubt: -score };
+                count += usize::from(length >= shortest);
+                best = best.max(if length >= shortest { score } else { best });
             }
-            self.most_coding.push(most_coding);
+            query.coding = best;
+            pieces[first..count].iter_mut().for_each(|piece| piece.doubt += best);
         }
+        pieces.truncate(count);
     }
 }

@@ -8,117 +8,130 @@ use std::sync::LazyLock;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 use super::{extend::Best, pieces::Piece};
-use crate::seeds::CLASS_MISMATCH;
+use crate::{
+    index::Index,
+    seeds::{CLASS_MISMATCH, Key, Share},
+};
 
 /// The rounds of a search, and how many candidates it scores.
 #[derive(Debug)]
 pub(super) struct Schedule {
     pub rounds: Vec<Round>,
+    pub breadth: Breadth,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Breadth {
     /// How much farther than a bucket's nearest signature a candidate's may be.
     pub slack: u32,
     /// How many candidates a seed may give, unless more tie for nearest.
     pub candidates: usize,
 }
 
-/// What a round looks up, and for which pieces.
+/// What a round looks up, and for which pieces. No seed is looked up twice.
 #[derive(Debug, Clone, Copy)]
-struct Rule {
-    /// The seeds that are used, of every eight along a piece.
-    seeds: &'static [u8],
-    /// About this many unrelated entries of each bucket pass.
-    by_chance: f64,
+pub(super) struct Rule {
+    /// The highest rank of the seeds.
+    pub rank: u8,
+    /// Whether the seeds' neighbours are looked up instead.
+    pub neighbours: bool,
+    /// The highest [`Piece::doubt`].
+    doubt: i16,
     /// Queries with a hit of this percent identity skip the round.
     settled: u32,
-    /// The lowest [`Piece::coding`] that takes part.
-    min_coding: i16,
-    /// How far below its query's best a piece's coding score may be: from, and up to.
-    coding_gap: (i16, i16),
-    /// If given, the seeds' neighbours are looked up instead, for queries of this many residues.
-    neighbours: Option<usize>,
+    /// Whether other frames may still beat one that has a hit.
+    reopens: bool,
+    /// The fewest and the most residues of the queries that take part.
+    residues: (usize, usize),
+    /// About this many unrelated entries of each bucket pass.
+    by_chance: f64,
 }
 
-/// No query has a hit yet, and any frame may be the right one.
-const FIRST: Rule = Rule {
-    seeds: &[3],
-    by_chance: 0.1,
+const SEEDS: Rule = Rule {
+    rank: 0,
+    neighbours: false,
+    doubt: 0,
     settled: u32::MAX,
-    min_coding: i16::MIN,
-    coding_gap: (0, i16::MAX),
-    neighbours: None,
+    reopens: false,
+    residues: (0, usize::MAX),
+    by_chance: 0.6,
 };
+const NEIGHBOURS: Rule = Rule { neighbours: true, ..SEEDS };
 
-#[rustfmt::skip]
-const DEFAULT: [Rule; 7] = [
+const DEFAULT: [Rule; 10] = [
     // The likeliest frames settle most reads of genomes that are in the reference.
-    Rule { coding_gap: (0, 4), ..FIRST },
-    Rule { coding_gap: (5, i16::MAX), settled: 90, ..FIRST },
-    Rule { seeds: &[1, 5],             by_chance: 0.6, settled: 85, min_coding: -32, coding_gap: (0, 40), neighbours: None },
-    Rule { seeds: &[7],                by_chance: 0.6, settled: 70, min_coding: -20, coding_gap: (0, 28), neighbours: None },
-    Rule { seeds: &[0, 2, 4, 6],       by_chance: 0.6, settled: 55, min_coding: -20, coding_gap: (0, 28), neighbours: None },
-    // A long read shows its frame clearly and can prove a more distant homology.
-    Rule { seeds: &[0, 4],             by_chance: 0.4, settled: 45, min_coding: 0,   coding_gap: (0, 8),  neighbours: Some(45) },
-    Rule { seeds: &[1, 2, 3, 5, 6, 7], by_chance: 0.4, settled: 45, min_coding: 0,   coding_gap: (0, 8),  neighbours: Some(60) },
+    Rule { rank: 0, doubt: 8, ..SEEDS },
+    Rule { rank: 0, doubt: 48, settled: 65, reopens: true, by_chance: 0.3, ..SEEDS },
+    Rule { rank: 1, doubt: 16, settled: 80, ..SEEDS },
+    Rule { rank: 3, doubt: 6, settled: 55, ..SEEDS },
+    Rule { rank: 5, doubt: 0, settled: 42, ..SEEDS },
+    // A short read has few seeds, and hardly shows its frame.
+    Rule { rank: 3, doubt: 20, settled: 75, residues: (0, 27), ..SEEDS },
+    Rule { rank: 8, doubt: 8, settled: 60, residues: (0, 27), ..SEEDS },
+    // A long one can prove a more distant homology.
+    Rule { rank: 0, doubt: 0, settled: 35, residues: (45, usize::MAX), ..NEIGHBOURS },
+    Rule { rank: 7, doubt: 4, settled: 35, residues: (60, usize::MAX), ..SEEDS },
+    Rule { rank: 5, doubt: 0, settled: 35, residues: (60, usize::MAX), ..NEIGHBOURS },
 ];
 
-#[rustfmt::skip]
-const SENSITIVE: [Rule; 5] = [
-    Rule { seeds: &[3, 7],       by_chance: 1.0, ..FIRST },
-    Rule { seeds: &[1, 5],       by_chance: 1.0, settled: 95, min_coding: -48, coding_gap: (0, 60), neighbours: None },
-    Rule { seeds: &[0, 2, 4, 6], by_chance: 1.0, settled: 80, min_coding: -48, coding_gap: (0, 60), neighbours: None },
-    Rule { seeds: &[0, 2, 4, 6], by_chance: 0.6, settled: 70, min_coding: -20, coding_gap: (0, 28), neighbours: Some(0) },
-    Rule { seeds: &[1, 3, 5, 7], by_chance: 0.6, settled: 55, min_coding: -12, coding_gap: (0, 20), neighbours: Some(0) },
+/// These make up for a key that fewer homologs match.
+const FOR_WIDE_KEY: [Rule; 1] = [Rule { rank: 7, doubt: 2, settled: 42, ..SEEDS }];
+
+/// These make up for an index with no more than this share of the seeds.
+const FEW_SEEDS: Share = Share(Share::FULL.0 / 4 * 3);
+const FOR_FEW_SEEDS: [Rule; 3] = [
+    Rule { rank: 1, doubt: 48, settled: 65, reopens: true, by_chance: 0.3, ..SEEDS },
+    Rule { rank: 3, doubt: 14, settled: 80, ..SEEDS },
+    Rule { rank: 1, doubt: 4, settled: 55, ..NEIGHBOURS },
+];
+
+const SENSITIVE: [Rule; 7] = [
+    Rule { rank: 0, doubt: 20, by_chance: 1.0, ..SEEDS },
+    Rule { rank: 1, doubt: 60, settled: 90, reopens: true, by_chance: 1.0, ..SEEDS },
+    Rule { rank: 4, doubt: 30, settled: 80, by_chance: 1.0, ..SEEDS },
+    Rule { rank: 8, doubt: 20, settled: 70, by_chance: 1.0, ..SEEDS },
+    Rule { rank: 2, doubt: 12, settled: 60, ..NEIGHBOURS },
+    Rule { rank: 5, doubt: 6, settled: 50, ..NEIGHBOURS },
+    Rule { rank: 8, doubt: 6, settled: 40, residues: (45, usize::MAX), ..NEIGHBOURS },
 ];
 
 impl Schedule {
-    pub fn get(sensitive: bool) -> &'static Self {
-        static BOTH: [LazyLock<Schedule>; 2] = [
-            LazyLock::new(|| Schedule {
-                rounds: DEFAULT.map(Round::new).into(),
-                slack: 1,
-                candidates: 8,
-            }),
-            LazyLock::new(|| Schedule {
-                rounds: SENSITIVE.map(Round::new).into(),
-                slack: 2,
-                candidates: 12,
-            }),
-        ];
-        &BOTH[usize::from(sensitive)]
+    pub fn new(index: &Index, sensitive: bool) -> Self {
+        let only = |is_used: bool, rules: &'static [Rule]| if is_used { rules } else { &[] };
+        let (rules, breadth) = if sensitive {
+            (SENSITIVE.to_vec(), Breadth { slack: 2, candidates: 12 })
+        } else {
+            let wide_key = only(index.seed_table().key != Key::NARROWEST, &FOR_WIDE_KEY);
+            let few_seeds = only(index.share() <= FEW_SEEDS, &FOR_FEW_SEEDS);
+            ([&DEFAULT, wide_key, few_seeds].concat(), Breadth { slack: 1, candidates: 8 })
+        };
+        let round = |rule: Rule| Round { rule, max_distances: MaxDistances::new(rule.by_chance) };
+        Self { rounds: rules.into_iter().map(round).collect(), breadth }
     }
 }
 
 /// One round of seed lookups: its rule, and what follows from that.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Round {
-    rule: Rule,
-    pub lanes: u64,
-    pub neighbours: bool,
+    pub rule: Rule,
     pub max_distances: MaxDistances,
 }
 
 impl Round {
-    fn new(rule: Rule) -> Self {
-        let lanes = u64::from_le_bytes([rule.seeds.iter().map(|seed| 1 << seed).sum(); 8]);
-        let max_distances = MaxDistances::new(rule.by_chance);
-        Self { rule, lanes, neighbours: rule.neighbours.is_some(), max_distances }
-    }
-
     /// Whether a query with this many residues takes part at all.
     #[inline(always)]
     pub fn serves(&self, residues: usize) -> bool {
-        residues >= self.rule.neighbours.unwrap_or(0)
+        (self.rule.residues.0 <= residues) & (residues <= self.rule.residues.1)
     }
 
-    /// Whether the piece of this `number` takes part. Once a query has a hit, only that frame goes on,
-    /// unless the round is the first for the less likely frames.
+    /// Whether the piece of this `number` takes part. Once a query has a hit, only that frame goes on.
     #[inline(always)]
-    pub fn takes(&self, piece: &Piece, number: u16, best: &Best, most_coding: i16) -> bool {
-        let Rule { settled, min_coding, coding_gap: (from, to), .. } = self.rule;
-        let gap = most_coding - piece.coding;
+    pub fn takes(&self, piece: &Piece, number: u16, best: &Best) -> bool {
+        let Rule { doubt, settled, reopens, .. } = self.rule;
         // Branches here could not be predicted.
-        let is_likely = (piece.coding >= min_coding) & (from <= gap) & (gap <= to);
-        let is_open = best.ties.is_empty() | (from > 0);
-        (best.identity < settled) & (is_open & is_likely | !is_open & (best.piece == number))
+        let is_open = best.ties.is_empty() | reopens;
+        (best.identity < settled)
+            & (is_open & (piece.doubt <= doubt) | !is_open & (best.piece == number))
     }
 }
 
@@ -145,7 +158,8 @@ impl MaxDistances {
     }
 
     #[inline(always)]
-    pub fn get(&self, bucket_size: u32, positions: u32) -> u8 {
-        self.0[(u32::BITS - bucket_size.leading_zeros()) as usize][positions.min(16) as usize]
+    pub fn get(&self, bucket_size: usize, positions: u32) -> u8 {
+        self.0[(usize::BITS - bucket_size.leading_zeros()).min(32) as usize]
+            [positions.min(16) as usize]
     }
 }

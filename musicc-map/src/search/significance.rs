@@ -6,6 +6,7 @@
 
 use std::sync::LazyLock;
 
+use super::frames::Query;
 use crate::{
     alphabet::{BACKGROUND, SCORES},
     kernels::{LANES, Window},
@@ -15,6 +16,10 @@ use crate::{
 const HIGHEST: usize = 200;
 /// Of a random read's six frames, about this many have an open piece.
 const OPEN_FRAMES: f64 = 3.0;
+
+/// So much of [`Query::coding`] counts as one point of score, up to this many points.
+const CODING_PER_SCORE: i32 = 4;
+const MAX_RELIEF: i32 = 6;
 
 /// `[n][s]`: an upper bound on the chance that a diagonal of n pairs holds a segment scoring at
 /// least s. It adds up, over the starts, the chance of reaching s before falling to zero.
@@ -46,13 +51,30 @@ static CHANCE: LazyLock<Vec<[f64; HIGHEST + 1]>> = LazyLock::new(|| {
 });
 
 /// The lowest significant score for a query of each length in residues.
-pub(super) fn cutoffs(reference_residues: u64, max_evalue: f64) -> [i32; LANES + 1] {
-    let diagonals = OPEN_FRAMES * reference_residues as f64;
-    std::array::from_fn(|length| {
-        (1..=HIGHEST)
-            .find(|&score| CHANCE[length][score] * diagonals <= max_evalue)
-            .unwrap_or(HIGHEST) as i32
-    })
+#[derive(Debug)]
+pub(super) struct Cutoffs([i32; LANES + 1]);
+
+impl Cutoffs {
+    pub fn new(reference_residues: u64, max_evalue: f64) -> Self {
+        let diagonals = OPEN_FRAMES * reference_residues as f64;
+        Self(std::array::from_fn(|length| {
+            (1..=HIGHEST)
+                .find(|&score| CHANCE[length][score] * diagonals <= max_evalue)
+                .unwrap_or(HIGHEST) as i32
+        }))
+    }
+
+    #[inline(always)]
+    pub fn at_length(&self, residues: usize) -> i32 {
+        self.0[residues.min(LANES)]
+    }
+
+    /// A query that looks like a gene needs less, as few random reads do.
+    #[inline(always)]
+    pub fn of(&self, query: &Query) -> i32 {
+        self.at_length(query.residues)
+            - (i32::from(query.coding) / CODING_PER_SCORE).min(MAX_RELIEF)
+    }
 }
 
 /// The part of an alignment's `score` that its stretches would earn in any order, beyond what

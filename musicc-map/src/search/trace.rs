@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{
     Hit,
-    extend::{Best, Diagonal},
-    frames::{MIDDLE, open_lanes, window},
+    extend::Best,
+    frames::{open_lanes, window},
     pieces::Pieces,
     significance,
 };
@@ -15,11 +15,8 @@ use crate::{
     kernels::{Kernel, LANES, Window},
 };
 
-/// The position of the reference under the read's middle.
-#[inline(always)]
-pub(super) fn middle(diagonal: &Diagonal) -> u32 {
-    diagonal.origin + MIDDLE as u32
-}
+/// A read has at most this many hits, taken evenly from those that tie.
+const MAX_TIES: usize = 256;
 
 /// Fills `hits` with one hit for each protein among the ties, or with none if their score falls
 /// below `cutoff` once the share owed to a biased composition is taken off.
@@ -34,20 +31,21 @@ pub(super) fn trace(
 ) {
     hits.clear();
     best.ties.sort_unstable();
+    if best.ties.len() > MAX_TIES {
+        best.ties.dedup();
+        super::thin_evenly(&mut best.ties, MAX_TIES);
+    }
     for diagonal in &best.ties {
-        let protein = index.protein_at(middle(diagonal));
+        let protein = index.protein_at(diagonal.middle());
         if hits.last().is_some_and(|hit| hit.protein == protein) {
             continue;
         }
-        let piece = &pieces.pieces[usize::from(diagonal.piece)];
-        let subject = window(index.text(), diagonal.origin as usize);
+        let piece = &pieces.pieces[usize::from(diagonal.piece())];
+        let (query, subject) = (pieces.residues(piece), window(index.text(), diagonal.origin()));
         let compared = piece.lanes & open_lanes(kernel, subject);
-        let segment =
-            segment(&piece.residues, subject, compared.trailing_zeros() as usize, best.score);
+        let segment = segment(query, subject, compared.trailing_zeros() as usize, best.score);
         if hits.is_empty()
-            && best.score
-                - significance::bias(&piece.residues, subject, segment.clone(), best.score)
-                < cutoff
+            && best.score - significance::bias(query, subject, segment.clone(), best.score) < cutoff
         {
             return;
         }
@@ -55,7 +53,7 @@ pub(super) fn trace(
         hits.push(Hit {
             protein,
             score: best.score as u16,
-            identities: (kernel.equal(&piece.residues, subject) & aligned).count_ones() as u16,
+            identities: (kernel.equal(query, subject) & aligned).count_ones() as u16,
             aligned: segment.len() as u16,
             compared: compared.count_ones() as u16,
         });

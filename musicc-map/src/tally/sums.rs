@@ -46,6 +46,11 @@ impl Role {
         marker_rows(kos).into_iter().for_each(|ko| roles[ko] = Self::Marker);
         roles.into()
     }
+
+    /// The places of the KOs that have one.
+    pub fn places(roles: &[Self]) -> impl Iterator<Item = usize> {
+        (0..roles.len()).filter(|&ko| roles[ko] != Self::None)
+    }
 }
 
 /// Fragments per kilobase on one genome's genes of each [`Role`].
