@@ -30,7 +30,7 @@ pub use hits::{Hit, Hits, Miss};
 pub const WINDOW_BASES: usize = 3 * LANES;
 
 /// Reads go through each stage together, so that their cache misses overlap.
-const BATCH_READS: usize = 128;
+const BATCH_READS: usize = 64;
 
 /// What a residue typically scores against itself.
 const SELF_SCORE: i32 = 5;

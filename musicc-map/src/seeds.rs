@@ -170,7 +170,7 @@ impl Seeds {
 
     #[inline(always)]
     pub fn seed(&self, at: usize) -> Seed {
-        let symbols = &self.symbols.as_flattened()[LANES + at - REACH..][..REACH + SPAN + REACH];
+        let symbols = &self.symbols.as_flattened()[LANES + at - REACH..LANES + at + SPAN + REACH];
         let word = |at: usize| u64::from_le_bytes(*symbols[at..].first_chunk().expect("it fits"));
         let (before, own, after) = (word(0), word(REACH), word(REACH + SPAN));
         let after = after << 8 | own >> (8 * GAP) & 0xff;
@@ -274,6 +274,63 @@ impl Neighbours {
             for step in &self.steps[usize::from(residues[offset])] {
                 visit(hash.wrapping_add(step << (8 * offset)));
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        alphabet::encode,
+        kernels::{Choice, Job},
+    };
+
+    fn describe(letters: &[u8]) -> Seeds {
+        struct Describe<'a>(&'a mut Seeds, Vec<u8>);
+        impl Job for Describe<'_> {
+            fn run(self, kernel: impl Kernel) {
+                self.0.describe(kernel, &self.1);
+            }
+        }
+        let code = |&letter: &u8| if letter == b'*' { WALL } else { encode(letter) };
+        let mut seeds = Seeds::default();
+        Choice::best().run(Describe(&mut seeds, letters.iter().map(code).collect()));
+        seeds
+    }
+
+    #[test]
+    fn each_residue_counts_once_either_in_the_key_or_in_the_signature() {
+        let plain = describe(&[b'A'; 40]).seed(16);
+        for ((key, _), at) in itertools::iproduct!(Key::ALL, 0..40) {
+            let mut letters = [b'A'; 40];
+            letters[at] = b'D';
+            let seed = describe(&letters).seed(16);
+            for (before, after) in [(REACH, REACH), (2, 3)] {
+                let is_key = key.hash(seed) != key.hash(plain);
+                let fields =
+                    distance(seed.signature, plain.signature, key.context_mask(before, after));
+                let is_seen = (16 - before..16 + SPAN + after.min(REACH - 1)).contains(&at);
+                assert_eq!(u32::from(is_key) + fields, u32::from(is_seen), "{key:?}, {at}");
+            }
+        }
+    }
+
+    #[test]
+    fn ranks_count_the_heavier_rivals_on_this_side_of_a_wall() {
+        let protein =
+            b"MKVLAAGITGHDEWRQSPLYTNCFAGGSLDEARRLLAEGKAPVIHTSWNDPEQLAKFYEGRMVTDPHGSALCIEK";
+        let weight = |at: usize| match protein.get(at..at.saturating_add(SPAN)) {
+            Some(seed) => KEY.iter().map(|&key| WEIGHTS[usize::from(encode(seed[key]))]).sum(),
+            None => USUAL_WEIGHT,
+        };
+        let seeds = describe(&[b"GGWGPGG*", &protein[..], b"*SSSASSS"].concat());
+        for at in 0..=protein.len() - SPAN {
+            let beaten = |step: usize| {
+                u8::from(weight(at.wrapping_sub(step)) >= weight(at))
+                    + u8::from(weight(at + step) > weight(at))
+            };
+            assert_eq!(seeds.level(8 + at) / Share::LEVELS, (1..=RIVALS).map(beaten).sum::<u8>());
         }
     }
 }

@@ -69,18 +69,21 @@ fn an_inconsistent_index_is_refused_whatever_its_checksum() {
         ("residues", edited(&good, RESIDUES, |codes| codes[70] = 200)),
         ("residues", edited(&good, RESIDUES, |codes| codes[70] = 21)),
         ("residues", edited(&good, RESIDUES, |codes| codes[63] = 0)),
-        ("proteins", word(PROTEINS, 4, 0)),
-        ("proteins", word(PROTEINS, 5, 1 << 20)),
-        ("proteins", word(PROTEINS, 6, 9)),
+        ("proteins", word(PROTEINS, 8, 0)),
+        ("proteins", word(PROTEINS, 9, 1)),
+        ("proteins", word(PROTEINS, 12, 1 << 20)),
+        ("proteins", word(PROTEINS, 13, 9)),
+        ("proteins", word(PROTEINS, 7, 1)),
+        ("proteins", word(PROTEINS, 15, 200 << 8)),
         ("proteins", edited(&good, NAMES, |names| names[0] = 0xff)),
         ("landmarks", word(LANDMARKS, 0, 5)),
-        ("sizes", edited(&good, BUCKETS, |starts| starts.push(0))),
-        ("seeds", word(BUCKETS, 9, u32::MAX)),
+        ("sizes", edited(&good, SIGNATURES, |signatures| signatures.push(0))),
+        ("seeds", edited(&good, BUCKETS, |ends| ends.push(0))),
         ("seeds", edited(&good, BUCKETS, Vec::clear)),
         ("seeds", edited(&good, BUCKETS, |starts| drop(starts.drain(4..4000)))),
         ("seeds", edited(&good, SIGNATURES, |signatures| signatures.fill(0))),
-        ("seeds", word(POSITIONS, 1000, 3)),
-        ("seeds", word(POSITIONS, 1000, u32::MAX)),
+        ("seeds", edited(&good, POSITIONS, |positions| positions.fill(0))),
+        ("seeds", edited(&good, POSITIONS, |positions| positions.fill(0xff))),
         ("seeds", edited(&good, POSITIONS, |positions| positions.rotate_left(4))),
         ("labels", json(CATALOG, "/kos/0", json!("K99999"))),
         ("labels", json(CATALOG, "/labels/0", json!([0]))),
@@ -99,6 +102,19 @@ fn an_inconsistent_index_is_refused_whatever_its_checksum() {
         let error = open(bytes).err().unwrap_or_else(|| panic!("fault {number} passed"));
         assert_eq!((error.cause, &error.file), (Cause::Malformed, &Some(dir.path("edited.idx"))));
         assert!(error.message.contains(part), "fault {number}: {error}");
+    }
+    // Single entries of the table are not checked. Those that point nowhere find nothing.
+    dir.ok(&["simulate", "--genomes", "g", "--samples", "1", "--reads", "50000", "-o", "sim"]);
+    let reads = fs::read_dir(dir.path("sim/reads")).unwrap().next().unwrap().unwrap().path();
+    let assigned = |bytes: Vec<u8>| {
+        dir.write("edited.idx", bytes);
+        dir.ok(&["map", "--index", "edited.idx", reads.to_str().unwrap(), "--force", "-o", "out"]);
+        dir.tsv("out/summary.tsv").numbers("assigned")[0]
+    };
+    let whole = assigned(good.clone());
+    for (part, value) in [(BUCKETS, 0), (BUCKETS, 0xff), (POSITIONS, 0), (POSITIONS, 0xff)] {
+        let found = assigned(edited(&good, part, |bytes| bytes[100..300].fill(value)));
+        assert!((found / whole - 1.0).abs() < 0.001, "{part}, {value}: {found}");
     }
     let newer = edited(&good, CALIBRATION, |bytes| bytes[0] = 3);
     assert_eq!(open(newer).unwrap_err().cause, Cause::Version);

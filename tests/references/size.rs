@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use musicc_core::genome::read_proteomes;
 use musicc_map::index::Index;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, shared};
 
 #[test]
 fn an_index_keeps_within_its_size_and_still_gives_copy_numbers_and_taxa() {
@@ -24,12 +25,14 @@ fn an_index_keeps_within_its_size_and_still_gives_copy_numbers_and_taxa() {
     assert_eq!(index.file_bytes(), size("whole.idx"));
     let whole = map("whole");
 
-    for (name, input, bytes_per_residue) in [("a", "g", 6), ("b", "g", 2), ("c", "a.idx", 2)] {
-        let (limit, out) = (bytes_per_residue * index.residue_count(), format!("{name}.idx"));
+    for (name, input, bytes_per_residue) in [("a", "g", 4.0), ("b", "g", 2.0), ("c", "a.idx", 2.0)]
+    {
+        let (limit, out) =
+            ((bytes_per_residue * index.residue_count() as f64) as u64, format!("{name}.idx"));
         let said = dir.ok(&["index", input, "--max-size", &limit.to_string(), "-o", &out]).stderr;
         assert!(size(&out) <= limit && said.contains("unlabelled proteins"), "{said}");
-        assert_eq!(said.contains("of the seeds"), bytes_per_residue == 2, "{said}");
-        assert!(bytes_per_residue > 2 || size(&out) > limit / 10 * 9, "it uses its room");
+        assert_eq!(said.contains("of the seeds"), bytes_per_residue == 2.0, "{said}");
+        assert!(bytes_per_residue > 2.0 || size(&out) > limit / 10 * 9, "it uses its room");
         let small = map(name);
         for column in ["assigned", "average_genome_size", "microbial_fraction"] {
             let ratio = small.numbers(column)[0] / whole.numbers(column)[0];
@@ -66,4 +69,14 @@ fn an_index_keeps_within_its_size_and_still_gives_copy_numbers_and_taxa() {
     assert!(said.contains("no copy numbers") && said.contains("--max-size"), "{said}");
     dir.exits(2, &["index", "g", "--max-size", "lots", "-o", "x.idx"]);
     assert!(!dir.path("x.idx").exists());
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn real_genomes_take_under_five_bytes_a_residue_and_close_relatives_under_two() {
+    for (folder, most) in [("genomes/others", 5), ("genomes/corynebacterium", 2)] {
+        let index =
+            Index::build(&read_proteomes(&[shared(folder).into()], &[]).unwrap().members).unwrap();
+        assert!(index.file_bytes() < most * index.residue_count(), "{folder}");
+    }
 }

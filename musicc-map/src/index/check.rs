@@ -8,7 +8,7 @@ use super::{Catalog, Entry, Index, LANDMARK_SPACING, Section, build, packed, see
 use crate::{
     alphabet::WALL,
     kernels::{Choice, Job, Kernel, LANES},
-    seeds::{SPAN, Seeds, Share},
+    seeds::{Seeds, Share},
 };
 
 /// Looking up every seed would take as long as building the index, so the table is only tried on
@@ -91,24 +91,14 @@ fn seeds(index: &Index) -> bool {
     let (table, text) = (index.seed_table(), index.text());
     let (buckets, entries) = (table.ends.len(), table.signatures.len());
     let bytes = |section| index.section::<u8>(section).len();
-    if buckets == 0
-        || !entries.is_multiple_of(BLOCK)
-        || bytes(Section::Buckets) != packed::bytes(buckets, entries)
-        || bytes(Section::Positions) != packed::bytes(entries, text.len())
-    {
-        return false;
+    let mut are_right = buckets > 0
+        && entries.is_multiple_of(BLOCK)
+        && bytes(Section::Buckets) == packed::bytes(buckets, entries)
+        && bytes(Section::Positions) == packed::bytes(entries, text.len());
+    if are_right {
+        Choice::best().run(Trial { index, are_right: &mut are_right });
     }
-    let (used, possible) =
-        (table.ends.get(buckets - 1), (text.len() - 2 * LANES).saturating_sub(SPAN));
-    let is_sorted = |bucket: usize| table.ends.get(bucket.max(1) - 1) <= table.ends.get(bucket);
-    let mut are_right = true;
-    used < entries
-        && all(buckets, is_sorted)
-        && all(used, |entry| table.positions.get(entry).wrapping_sub(LANES) < possible)
-        && {
-            Choice::best().run(Trial { index, are_right: &mut are_right });
-            are_right
-        }
+    are_right
 }
 
 /// Compares the first entry of some buckets with the protein that it points to.
@@ -123,19 +113,13 @@ impl Job for Trial<'_> {
         let table = index.seed_table();
         for bucket in (1..table.ends.len()).step_by(table.ends.len().div_ceil(TRIED)) {
             let Some(entry) = table.entries(bucket).next() else { continue };
-            let protein = index.protein_at(table.positions.get(entry));
+            let protein = index.protein_at(table.position(entry));
             seeds.describe(kernel, index.residues(protein));
-            let seed = seeds.seed(table.positions.get(entry) - index.start_of(protein));
+            let seed = seeds.seed(table.position(entry) - index.start_of(protein));
             *are_right &= table.bucket(table.key.hash(seed)) == bucket
                 && table.signatures[entry] == seed.signature;
         }
     }
-}
-
-/// Whether something `holds` for all numbers below `end`.
-fn all(end: usize, holds: impl Fn(usize) -> bool + Sync) -> bool {
-    let in_chunk = |start: usize| (start..end.min(start + CHUNK)).all(&holds);
-    (0..end).into_par_iter().step_by(CHUNK).all(in_chunk)
 }
 
 /// Counting has no early exit, so it runs on vectors.

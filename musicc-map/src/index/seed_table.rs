@@ -10,7 +10,10 @@ use super::{
     listed::Proteins,
     packed::{self, ALIGNED, Packed},
 };
-use crate::seeds::{Key, Share};
+use crate::{
+    kernels::LANES,
+    seeds::{Key, Share},
+};
 pub(super) use fill::fill;
 
 /// Signatures are compared this many at a time.
@@ -29,6 +32,8 @@ pub(crate) struct SeedTable<'a> {
     pub ends: Packed<&'a [u8]>,
     pub signatures: &'a [u32],
     pub positions: Packed<&'a [u8]>,
+    /// The last position that a seed can have.
+    last: usize,
 }
 
 impl<'a> SeedTable<'a> {
@@ -40,7 +45,7 @@ impl<'a> SeedTable<'a> {
     ) -> Self {
         let ends = Packed::new(ends, signatures.len());
         let (key, positions) = (Key::of(signatures.len() as u64), Packed::new(places, text.len()));
-        Self { key, buckets: ends.len(), ends, signatures, positions }
+        Self { key, buckets: ends.len(), ends, signatures, positions, last: text.len() - LANES - 1 }
     }
 
     #[inline(always)]
@@ -48,10 +53,18 @@ impl<'a> SeedTable<'a> {
         bucket(hash, self.buckets)
     }
 
-    /// A bucket's entries.
+    /// A bucket's entries. Like [`position`](Self::position), it keeps within bounds whatever the file
+    /// says, as checking all of a table would take longer than mapping a sample.
     #[inline(always)]
     pub fn entries(&self, bucket: usize) -> Range<usize> {
-        self.ends.get(bucket - 1)..self.ends.get(bucket)
+        let end = self.ends.get(bucket).min(self.signatures.len());
+        self.ends.get(bucket - 1).min(end)..end
+    }
+
+    /// Where an entry's seed starts in the text.
+    #[inline(always)]
+    pub fn position(&self, entry: usize) -> usize {
+        self.positions.get(entry).max(LANES).min(self.last)
     }
 }
 

@@ -139,8 +139,7 @@ impl<'a> Extender<'a> {
         self.pending.resize(candidates.len(), Diagonal::NONE);
         let mut count = 0;
         for &Candidate { entry, piece, lane } in candidates {
-            let diagonal =
-                Diagonal::new(self.table.positions.get(entry) - usize::from(lane), piece);
+            let diagonal = Diagonal::new(self.table.position(entry) - usize::from(lane), piece);
             fetch(self.index.text(), diagonal);
             self.pending[count] = diagonal;
             count += usize::from(self.recent.is_new(diagonal));

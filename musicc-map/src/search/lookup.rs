@@ -19,7 +19,7 @@ use crate::{
 /// Most buckets lie in this many blocks.
 const USUAL_BLOCKS: usize = 3;
 /// The probes that take a stage together.
-const GROUP: usize = 12;
+const GROUP: usize = 20;
 /// A seed gives at most this many candidates, taken evenly from those that tie for nearest.
 const MAX_CANDIDATES: usize = 256;
 
@@ -224,7 +224,7 @@ impl<'a> Lookup<'a> {
                         && (distance.saturating_sub(breadth.slack) > nearest
                             || self
                                 .index
-                                .kin_of(self.index.protein_at(positions.get(entry)))
+                                .kin_of(self.index.protein_at(self.table.position(entry)))
                                 .all(is_ignored))
                     {
                         continue;

@@ -166,6 +166,62 @@ fn all_ties_are_found_in_any_order_unless_excluded() {
     }
 }
 
+/// Strains of the proteins, with a few substitutions, a lost start and a deletion.
+fn strains(random: &mut Stream, proteins: &[Vec<u8>], count: usize) -> Vec<Vec<Vec<u8>>> {
+    let mut strain = |protein: &Vec<u8>| {
+        let mut own = protein[random.random_range(0..4) * 10..].to_vec();
+        for _ in 0..4 {
+            let at = random.random_range(0..own.len());
+            own[at] = *AMINO_ACIDS.choose(random).unwrap();
+        }
+        if random.random_bool(0.2) {
+            own.remove(random.random_range(0..own.len()));
+        }
+        own
+    };
+    (0..count).map(|_| proteins.iter().map(&mut strain).collect()).collect()
+}
+
+#[test]
+fn kin_share_their_seeds_and_a_read_still_ties_on_all_that_hold_it() {
+    let (mut random, proteins, _) = reference(100);
+    let strains = strains(&mut random, &proteins, 40);
+    let genomes = strains.iter().enumerate().map(|(at, own)| proteome(&format!("{at:02}"), own));
+    let index = Index::build(&Vec::from_iter(genomes)).unwrap();
+    assert!(index.file_bytes() < index.residue_count() * 9 / 4, "{}", index.file_bytes());
+    let mut searcher = Searcher::new(&index, Settings::default());
+    let (mut whole, mut all) = (0, 0);
+    for left_out in [0, 20, 39] {
+        searcher.exclude(&Vec::from_iter(0..left_out));
+        for (family, protein) in strains[39].iter().enumerate() {
+            let peptide = &protein[random.random_range(0..200)..][..33];
+            let holds = |strain: &u32| {
+                strains[*strain as usize][family].windows(33).any(|own| own == peptide)
+            };
+            let hits =
+                searcher.search_peptides(&[&Vec::from_iter(peptide.iter().copied().map(encode))]);
+            let exact = hits.of(0).iter().filter(|hit| hit.identities == 33);
+            let mut found = Vec::from_iter(exact.map(|hit| index.genome_of(hit.protein)));
+            found.sort_unstable();
+            assert!(found.contains(&39) && found[0] >= left_out, "{family}: {found:?}");
+            whole += usize::from(found == Vec::from_iter((left_out..40).filter(holds)));
+            all += 1;
+        }
+    }
+    assert!(100 * whole >= 98 * all, "{whole} of {all}");
+}
+
+#[test]
+fn an_unrelated_protein_lists_few_seeds_but_keeps_its_reads() {
+    let (mut random, proteins, labelled) = reference(300);
+    let mut genome = proteome("a", &proteins);
+    genome.proteins[1..].iter_mut().for_each(|protein| protein.kos.clear());
+    let index = Index::build(&[genome]).unwrap();
+    assert!(5 * index.seed_table().signatures.len() < labelled.seed_table().signatures.len());
+    let found = search(&index, &diverged_reads(&mut random, &proteins, 0.0, 101));
+    assert!(found.iter().filter(|(_, hits)| !hits.is_empty()).count() >= 290);
+}
+
 #[test]
 fn ties_past_the_cap_fill_it() {
     let (mut random, proteins, _) = reference(1);

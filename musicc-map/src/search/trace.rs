@@ -35,6 +35,7 @@ pub(super) fn trace(
         best.ties.dedup();
         super::thin_evenly(&mut best.ties, MAX_TIES);
     }
+    let mut last = None;
     for diagonal in &best.ties {
         let protein = index.protein_at(diagonal.middle());
         if hits.last().is_some_and(|hit| hit.protein == protein) {
@@ -43,6 +44,15 @@ pub(super) fn trace(
         let piece = &pieces.pieces[usize::from(diagonal.piece())];
         let (query, subject) = (pieces.residues(piece), window(index.text(), diagonal.origin()));
         let compared = piece.lanes & open_lanes(kernel, subject);
+        // Kin are often the same over the whole read.
+        if let (Some((piece, lanes, window)), Some(&hit)) = (last, hits.last())
+            && (piece, lanes) == (diagonal.piece(), compared)
+            && kernel.equal(subject, window) & compared == compared
+        {
+            hits.push(Hit { protein, ..hit });
+            continue;
+        }
+        last = Some((diagonal.piece(), compared, subject));
         let segment = segment(query, subject, compared.trailing_zeros() as usize, best.score);
         if hits.is_empty()
             && best.score - significance::bias(query, subject, segment.clone(), best.score) < cutoff
