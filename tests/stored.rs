@@ -100,16 +100,13 @@ fn a_labs_spec_manifest_and_measures_merge_and_repeat() {
     assert_eq!(scratch.read("lab/results.tsv"), old);
     scratch.ok(&["experiment", "own.toml", "-o", "lab", "--job", "1"]);
     scratch.fails(&["experiment", "own.toml", "-o", "lab", "--merge"], &["job 2", "not finished"]);
-    // A table without a unit now gets a better constant; every other value is as it was.
+    // The search finds nearly the same reads, and a table without a unit now gets a better constant.
     let new = scratch.read("again/results.tsv");
-    for line in old.lines() {
-        match line.split_once("relative\tmedian_rel_error\t") {
-            None => assert!(new.lines().any(|found| found == line), "{line}"),
-            Some((_, was)) => {
-                let now = new.lines().find_map(|l| l.strip_prefix(&line[..line.len() - was.len()]));
-                assert!(now.unwrap().parse::<f64>().unwrap() <= was.parse().unwrap());
-            }
-        }
+    for (measure, was) in old.lines().skip(1).filter_map(|line| line.rsplit_once('\t')) {
+        let now = new.lines().find_map(|line| line.strip_prefix(measure)).unwrap();
+        let change = now.trim().parse::<f64>().unwrap() - was.parse::<f64>().unwrap();
+        let may_fall = measure.ends_with("relative\tmedian_rel_error");
+        assert!(change < 0.01 && (may_fall || change > -0.01), "{measure}: {change}");
     }
     scratch.ok(&["experiment", "lab/spec.toml", "-o", "lab"]);
     scratch.ok(&["experiment", "lab/spec.toml", "-o", "fresh"]);

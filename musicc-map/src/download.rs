@@ -39,6 +39,8 @@ pub const TERMS: &str = "The genomes come from MGnify, under EMBL-EBI's terms of
 const CONNECTIONS: usize = 4;
 /// If so many genomes fail in a row, the fault is not theirs.
 const MAX_FAILURES_IN_A_ROW: usize = 12;
+/// A server may well lack a run of them, and says so at once.
+const MAX_MISSING_IN_A_ROW: usize = 200;
 
 /// What to fetch of a release.
 #[derive(Debug, Clone, Copy, Default)]
@@ -122,11 +124,11 @@ impl<'a> Download<'a> {
         out.create(METADATA)?.fill(|w| w.write_all(self.catalogue.text.as_bytes()))?;
         let (pending, chosen) = (self.pending(), self.chosen().len() as u64);
         let left = pending.len() as u64;
-        let task = watch.start(format!("Fetching {chosen} genomes"), left, chosen - left)?;
+        let name = format!("Fetching {chosen} genome{}", if chosen == 1 { "" } else { "s" });
+        let task = watch.start(name, left, chosen.saturating_sub(left))?;
         let in_a_row = AtomicUsize::new(0);
         let fetch = |(species, kinds): &(&Species, Vec<Kind>)| {
-            let files = kinds.iter().map(|&kind| self.server.file(&self.release, species, kind));
-            let failure = match files.collect::<Result<Vec<_>>>() {
+            let failure = match self.server.files(&self.release, species, kinds) {
                 Ok(files) => {
                     for (name, bytes) in files {
                         out.create(&folder::place(&name))?.fill(|w| w.write_all(&bytes))?;
@@ -134,12 +136,17 @@ impl<'a> Download<'a> {
                     in_a_row.store(0, Relaxed);
                     None
                 }
-                Err(error) if in_a_row.fetch_add(1, Relaxed) + 1 >= MAX_FAILURES_IN_A_ROW => {
-                    return Err(error.after(format_args!(
-                        "{MAX_FAILURES_IN_A_ROW} genomes failed in a row, the last with: "
-                    )));
+                Err(error) => {
+                    let is_missing = error.cause == server::MISSING;
+                    let most =
+                        if is_missing { MAX_MISSING_IN_A_ROW } else { MAX_FAILURES_IN_A_ROW };
+                    let count = in_a_row.fetch_add(1, Relaxed) + 1;
+                    if count >= most {
+                        let text = format_args!("{count} genomes failed in a row, the last with: ");
+                        return Err(error.after(text));
+                    }
+                    Some(error)
                 }
-                Err(error) => Some(error),
             };
             task.advance(1).map(|()| failure)
         };
@@ -152,16 +159,19 @@ impl<'a> Download<'a> {
         Ok(outcomes.into_iter().flatten().sorted_by_key(ToString::to_string).collect())
     }
 
-    /// The chosen species that lack files, with those files. The ones that an earlier download passed
+    /// The species that lack chosen files or have changed ones, with those files. The ones that an earlier download passed
     /// over come last, since so many failures in a row might stop this one.
     fn pending(&self) -> Vec<(&Species, Vec<Kind>)> {
         let kinds = if self.choice.dna { &Kind::ALL[..] } else { &Kind::FOR_INDEX };
-        let lacking = |species| {
-            let kinds = kinds.iter().copied().filter(|&kind| !self.folder.has(species, kind));
-            (species, kinds.collect_vec())
+        let lacking = |(at, species)| {
+            let is_lacking = |kind: &Kind| {
+                let is_chosen = at < self.chosen().len() && kinds.contains(kind);
+                is_chosen && !self.folder.has(species, *kind) || self.folder.changed(species, *kind)
+            };
+            (species, Kind::ALL.into_iter().filter(is_lacking).collect_vec())
         };
-        let mut all = self.chosen().iter().map(lacking).collect_vec();
-        let last_done = all.iter().rposition(|(_, kinds)| kinds.is_empty());
+        let mut all = self.species().iter().enumerate().map(lacking).collect_vec();
+        let last_done = all[..self.chosen().len()].iter().rposition(|(_, kinds)| kinds.is_empty());
         all.rotate_left(last_done.unwrap_or(0));
         all.retain(|(_, kinds)| !kinds.is_empty());
         all

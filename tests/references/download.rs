@@ -29,6 +29,14 @@ fn the_catalogues_and_a_size_are_told_without_fetching_genomes() {
     assert_eq!(mirror.download(&dir, 0, "--list"), "gut\nsoil\n");
     assert!(mirror.download(&dir, 1, "skin -o out").contains("choose from gut, soil"));
     assert!(mirror.download(&dir, 1, "gut/v2 -o out").contains("from gut/v1.10, gut/v1.9"));
+    let mut state = mirror.state.lock().unwrap();
+    let table = state.files.get_mut("/gut/v1.10/genomes-all_metadata.tsv").unwrap();
+    let larger = |row: &str| match row.splitn(3, '\t').collect_tuple() {
+        Some((id, _, rest)) if id != "Genome" => format!("{id}\t3000000\t{rest}\n"),
+        _ => format!("{row}\n"),
+    };
+    *table = String::from_utf8_lossy(table).lines().map(larger).join("").into();
+    drop(state);
     let said = mirror.download(&dir, 0, "gut --best 2 --dry-run -o out");
     assert!(said.contains("gut/v1.10: 2 of its 3 species; about 4 MB to fetch, or 2 MB"), "{said}");
     assert!(said.contains("terms-of-use") && said.contains("Gurbich"));
@@ -93,6 +101,14 @@ fn cut_transfers_and_error_pages_never_pass_for_files() {
 }
 
 #[test]
+fn a_part_of_a_file_is_noticed_even_if_the_server_gives_it_as_the_whole() {
+    let troubles = ["101.faa", "102_eggNOG.tsv", "103.fna"].map(|file| (file, vec![Short]));
+    let (mirror, dir) = (Mirror::start(troubles.into()), Scratch::new());
+    mirror.download(&dir, 0, "gut/v1.9 --dna -o out");
+    assert_holds(&mirror, &dir, &[1, 2, 3]);
+}
+
+#[test]
 fn a_killed_download_is_carried_on_by_any_release_of_musicc() {
     let (mirror, dir) = (Mirror::start(vec![("102.faa", vec![Silence])]), Scratch::new());
     let mut child = mirror.command(&dir, "gut/v1.9 -o out").stderr(Stdio::null()).spawn().unwrap();
@@ -125,17 +141,25 @@ fn changed_and_foreign_files_are_not_taken_for_downloaded_ones() {
     assert!(mirror.download(&dir, 1, "gut -o out").contains("MGYG000102.faa was changed"));
     assert!(mirror.download(&dir, 1, "gut --force -o mine").contains("not from this run"));
     assert_eq!(dir.read("mine/genomes/MGYG000102.faa"), dir.read("out/genomes/MGYG000102.faa"));
-    mirror.download(&dir, 0, "gut --force -o out");
+    mirror.download(&dir, 0, "gut --best 1 --force -o out");
     assert_holds(&mirror, &dir, &[1, 2, 3]);
 }
 
 #[test]
 fn genomes_that_keep_failing_stop_a_download_but_not_the_next() {
-    let (mirror, dir) = (Mirror::start(Vec::new()), Scratch::new());
-    let absent = (10..50).map(|n| format!("G{n}\t9\t100\t0\tG{n}\td__B;p__{n};s__\n")).join("");
-    let table = "/gut/v1.9/genomes-all_metadata.tsv";
-    mirror.state.lock().unwrap().files.get_mut(table).unwrap().extend(absent.bytes());
-    assert!(mirror.download(&dir, 1, "gut/v1.9 -o out").contains("12 genomes failed in a row"));
+    let lacking = |count: usize| {
+        let mirror = Mirror::start(Vec::new());
+        let mut absent =
+            (100..100 + count).map(|n| format!("G{n}\t9\t100\t0\tG{n}\td__B;p__{n};s__\n"));
+        let table = "/gut/v1.9/genomes-all_metadata.tsv";
+        mirror.state.lock().unwrap().files.get_mut(table).unwrap().extend(absent.join("").bytes());
+        (mirror, Scratch::new())
+    };
+    let (mirror, dir) = lacking(40);
+    assert!(mirror.download(&dir, 1, "gut/v1.9 -o out").contains("40 of the 43 genomes"));
+    assert_holds(&mirror, &dir, &[1, 2, 3]);
+    let (mirror, dir) = lacking(250);
+    assert!(mirror.download(&dir, 1, "gut/v1.9 -o out").contains("genomes failed in a row"));
     assert_holds(&mirror, &dir, &[1]);
     // As if a download had got past them, to the second species.
     for (path, content) in &mirror.state.lock().unwrap().files {

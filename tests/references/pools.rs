@@ -52,6 +52,7 @@ fn a_map_places_proteins_and_contigs_however_it_is_saved() {
     dir.write("p.faa", proteins(&["c1", "c2", "c3", "c4"], ""));
     for map in [
         "c1\ta\nc2\ta\nc3\tb\nc2_2\tb\nc4\tNA\n",
+        ",genome,length\n>c1,a,9\n>c2,a,9\n>c3,b,9\n>c2_2,b,9\n>c4,unbinned,9\n",
         "scaffold,cluster\r\nc1 len=9,a\r\nc2,a\r\nc3,b\r\nc2_2,b\r\nc4,\r\n",
         "Bins\n\nGenome;contig;length\na;c1;9\na;c2;9\nb;c3;9\nb;c2_2;9\n",
     ] {

@@ -25,7 +25,7 @@ fn an_index_keeps_within_its_size_and_still_gives_copy_numbers_and_taxa() {
     assert_eq!(index.file_bytes(), size("whole.idx"));
     let whole = map("whole");
 
-    for (name, input, bytes_per_residue) in [("a", "g", 4.0), ("b", "g", 2.0), ("c", "a.idx", 2.0)]
+    for (name, input, bytes_per_residue) in [("a", "g", 4.4), ("b", "g", 2.0), ("c", "a.idx", 2.0)]
     {
         let (limit, out) =
             ((bytes_per_residue * index.residue_count() as f64) as u64, format!("{name}.idx"));

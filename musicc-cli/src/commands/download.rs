@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let failures = download.run(Watch(&watcher))?;
     anyhow::ensure!(
         failures.is_empty(),
-        "{} of the {chosen} genomes could not be fetched. Any others can be used, and the same command tries these again:\n{}",
+        "{} of the {chosen} genomes could not be fetched. `musicc index` can use any others, and the same command tries these again:\n{}",
         failures.len(),
         failures.iter().take(MAX_NAMED).join("\n")
     );

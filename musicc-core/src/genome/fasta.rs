@@ -4,6 +4,7 @@ use std::{
     collections::BTreeSet,
     io::{BufRead, Read},
     path::Path,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use itertools::Itertools;
@@ -11,7 +12,9 @@ use itertools::Itertools;
 use super::{
     Contig, HeaderKos, Protein,
     headers::{Mentions, says_partial},
-    limits::{Intake, MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, check_size, too_large},
+    limits::{
+        Intake, MAX_GENOME_BYTES, MAX_PROTEIN_BYTES, MAX_RECORD_BYTES, check_size, too_large,
+    },
     translate::BASE_NUMBERS,
 };
 use crate::{
@@ -34,7 +37,7 @@ pub(super) struct Record {
 /// Reads the contigs in `source`, which is the file `path` or its end.
 pub(super) fn contigs(source: Source, path: &Path) -> Result<Vec<Record>> {
     let mut records = Vec::new();
-    each_record(source, path, MAX_GENOME_BYTES, usize::MAX, |name, description, letters| {
+    each_record(source, path, [MAX_GENOME_BYTES; 2], usize::MAX, |name, description, letters| {
         if letters.len() >= 30 && !is_dna(&letters[..letters.len().min(1000)]) {
             return Err(malformed(format!(
                 "{name} is not DNA; give the genome's nucleotide sequence"
@@ -56,7 +59,7 @@ pub(super) fn contigs(source: Source, path: &Path) -> Result<Vec<Record>> {
 /// The bases of a file's first `count` sequences.
 pub(super) fn first_sequences(path: &Path, count: usize) -> Result<Vec<Vec<u8>>> {
     let mut sequences = Vec::new();
-    each_record(open_text(path)?, path, MAX_GENOME_BYTES, count, |_, _, letters| {
+    each_record(open_text(path)?, path, [MAX_GENOME_BYTES; 2], count, |_, _, letters| {
         sequences.push(normalize_bases(letters));
         Ok(())
     })?;
@@ -73,7 +76,7 @@ pub(super) fn proteins<R>(
     each_record(
         open_text(path)?,
         path,
-        MAX_PROTEIN_BYTES,
+        [MAX_PROTEIN_BYTES, MAX_RECORD_BYTES],
         usize::MAX,
         |id, description, letters| {
             let residues = normalize_residues(id, letters).map_err(malformed)?;
@@ -124,7 +127,7 @@ pub(super) fn normalize_bases(mut letters: Vec<u8>) -> Vec<u8> {
 fn each_record(
     source: Source,
     path: &Path,
-    max_bytes: u64,
+    [max_bytes, max_record_bytes]: [u64; 2],
     count: usize,
     mut accept: impl FnMut(&str, &str, Vec<u8>) -> Result<()>,
 ) -> Result<()> {
@@ -140,10 +143,18 @@ fn each_record(
             "lines end in a bare carriage return; save the file with Unix or Windows line ends";
         return Err(Error::in_file(path, message));
     }
-    let mut reader = needletail::parse_fastx_reader(first_line.as_slice().chain(&mut source))
-        .map_err(unreadable)?;
+    let left = AtomicU64::new(max_record_bytes);
+    let text = Metered { source: first_line.as_slice().chain(&mut source), left: &left };
+    let mut reader = needletail::parse_fastx_reader(text).map_err(unreadable)?;
     for _ in 0..count {
         let Some(record) = reader.next() else { break };
+        if left.swap(max_record_bytes, Relaxed) == 0 {
+            let message = format!(
+                "a sequence is longer than the limit of {} MiB; check that it is the right file",
+                max_record_bytes >> 20
+            );
+            return Err(Error::in_file(path, message).because(Cause::Limit));
+        }
         let record = record.map_err(unreadable)?;
         let header = String::from_utf8_lossy(record.id());
         let header = header.trim();
@@ -161,6 +172,21 @@ fn each_record(
     match source.limit() {
         0 => Err(too_large(path, max_bytes)),
         _ => Ok(()),
+    }
+}
+
+/// Stops the parser, whose buffer has no limit, from swallowing one endless record.
+struct Metered<'a, R> {
+    source: R,
+    /// The bytes that the present record may still take.
+    left: &'a AtomicU64,
+}
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = self.source.by_ref().take(self.left.load(Relaxed)).read(buffer)?;
+        self.left.fetch_sub(length as u64, Relaxed);
+        Ok(length)
     }
 }
 

@@ -78,7 +78,7 @@ impl GenomeMap {
 
     fn add(&mut self, id: &str, genome: usize) -> Result<(), String> {
         // Binners copy a contig's whole header.
-        let id = id.split_whitespace().next().unwrap_or(id);
+        let id = id.trim_start_matches('>').split_whitespace().next().unwrap_or(id);
         match self.by_id.entry(id.into()) {
             hash_map::Entry::Occupied(known) if known.get().genome != genome => {
                 let (here, before) = (&self.genomes[genome], &self.genomes[known.get().genome]);
@@ -194,13 +194,19 @@ impl Columns {
 /// None if the row lacks either, as for a contig that is in no bin.
 fn id_and_genome(row: &Row, columns: Option<Columns>) -> Result<Option<(&str, &str)>, String> {
     let cell = |at: usize| row.cells.get(at).map_or("", String::as_str);
+    let is_number = |at: usize| cell(at).parse::<f64>().is_ok();
     let mut filled = row.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty());
     let (id, genome) = match columns {
+        // An unnamed first column holds the ids, unless it only counts the rows.
+        Some(Columns { id, genome }) if genome > 0 && is_number(id) && !is_number(0) => {
+            (cell(0), cell(genome))
+        }
         Some(Columns { id, genome }) => (cell(id), cell(genome)),
         None => filled.next_tuple().unwrap_or_default(),
     };
     if columns.is_none() && filled.next().is_some() {
         return Err("this row has more than an id and a genome; keep those two columns, or add a header that calls one of them genome".to_owned());
     }
-    Ok((!id.is_empty() && !is_missing(genome)).then_some((id, genome)))
+    Ok((!id.is_empty() && !is_missing(genome) && plain(genome) != "unbinned")
+        .then_some((id, genome)))
 }

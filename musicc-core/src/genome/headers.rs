@@ -109,7 +109,7 @@ mod tests {
         let (id, description) = header.split_once(' ').unwrap_or((header, ""));
         let mut mentions = Mentions::default();
         (0..copies).for_each(|protein| mentions.add(protein, id, description));
-        let mut proteins = vec![Protein { id: id.into(), residues: vec![], kos: vec![] }; 3];
+        let mut proteins = vec![Protein { id: id.into(), residues: (), kos: vec![] }; 3];
         mentions.label(&mut proteins, HeaderKos::Inferred);
         proteins[0].kos.iter().map(|ko| ko.number()).collect()
     }

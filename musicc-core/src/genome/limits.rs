@@ -15,6 +15,9 @@ pub(super) const MAX_GENOME_BYTES: u64 = 4 << 30;
 /// The most text in one file of proteins.
 pub(super) const MAX_PROTEIN_BYTES: u64 = 256 << 30;
 
+/// The most text for one protein. The longest known has 45,000 residues.
+pub(super) const MAX_RECORD_BYTES: u64 = 64 << 20;
+
 /// Refuses, unread, a file that is past a limit as it is stored.
 pub(super) fn check_size(path: &Path, max_bytes: u64) -> Result<()> {
     match path.metadata() {

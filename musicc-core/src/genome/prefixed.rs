@@ -11,6 +11,8 @@ use crate::{Ko, markers};
 
 /// A fifth of the markers. Archaea, and genomes as Bakta labels them, have about twice as many.
 const MIN_MARKERS: usize = 15;
+/// Most genomes have at most one marker in this many twice.
+const MARKERS_PER_REPEAT: u32 = 4;
 /// The sizes of nearly all prokaryotes' proteomes.
 const MIN_PROTEINS: usize = 400;
 const MAX_PROTEINS: usize = 15_000;
@@ -141,9 +143,17 @@ fn proteins_in_genomes(groups: &Groups<'_>) -> Option<usize> {
     // By size alone, two chromosomes look like two genomes, until they are too much for one.
     let are_several = sets > 1 || placed > MAX_PROTEINS;
 
+    // The samples of a gene catalogue hold markers by chance, and so often twice.
+    let is_clean = |genome: &&&&Group| {
+        MARKERS_PER_REPEAT * genome.repeated.count_ones() <= genome.markers.count_ones()
+    };
+    // One small genome among a few is already more than a tenth.
+    let has_scrap = groups.values().any(Group::is_scrap);
+
     (are_several
         && reaches(sets, MIN_HOLDER_SHARE, marked.len())
-        && reaches(genomes.len(), MIN_GENOME_SHARE, groups.len())
+        && 2 * marked.iter().filter(is_clean).count() >= marked.len()
+        && reaches(genomes.len(), MIN_GENOME_SHARE, groups.len() - usize::from(has_scrap))
         && reaches(placed, MIN_GENOME_SHARE, groups.values().map(|group| group.proteins).sum()))
     .then_some(placed)
 }
@@ -229,6 +239,22 @@ mod tests {
         };
         assert_eq!(of(&[6000, 5000, 4500]), "a=6000 b=5000 c=4500");
         assert_eq!([of(&[3500, 2800, 1000]), of(&[20_000, 20_000]), of(&[300; 26])], [""; 3]);
+    }
+
+    #[test]
+    fn one_small_genome_does_not_cost_the_others_their_names() {
+        let genomes = ["a_", "b_", "c_"].map(|id| labelled(id, ALL, 900));
+        assert_eq!(
+            parts(genomes.into_iter().chain([unlabelled("d_", 200)])),
+            "a=900 all=200 b=900 c=900"
+        );
+    }
+
+    #[test]
+    fn samples_that_hold_many_markers_twice_are_no_genomes() {
+        let sample =
+            |id| [labelled(id, 0..60, 900), labelled(&format!("{id}x"), 0..20, 20)].concat();
+        assert_eq!(parts(["a_", "b_", "c_"].map(sample)), "");
     }
 
     #[test]

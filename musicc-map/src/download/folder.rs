@@ -64,6 +64,10 @@ impl<'a> Folder<'a> {
         places(species, kind).iter().any(|name| self.is_sound(name))
     }
 
+    pub fn changed(&self, species: &Species, kind: Kind) -> bool {
+        places(species, kind).iter().any(|name| self.changed.binary_search(name).is_ok())
+    }
+
     /// Claims the folder and removes the changed files. Files of the same names that no download wrote
     /// are always refused: they might be cut, and the next download would take them for its own.
     pub fn open(&self, release: &Release) -> Result<OutDir> {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use ureq::Agent;
 
 use super::{
-    Catalogue, Kind, METADATA, Species, client,
+    Catalogue, Kind, METADATA, Species, client, file,
     transfer::{Progress, Transfer},
 };
 
@@ -24,7 +24,7 @@ use super::{
 pub const MGNIFY: &str = "https://ftp.ebi.ac.uk/pub/databases/metagenomics/mgnify_genomes";
 /// In newer releases, the name of each genome's file ends so.
 pub(super) const GZIP: &str = ".gz";
-const MISSING: Cause = Cause::Io(ErrorKind::NotFound);
+pub(super) const MISSING: Cause = Cause::Io(ErrorKind::NotFound);
 
 /// One version of a catalogue.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,27 +95,37 @@ impl Server {
         }
     }
 
-    /// The name and the bytes of a genome's file, compressed or not.
-    pub(super) fn file(
+    /// The names and the bytes of some of a genome's files, compressed or not.
+    pub(super) fn files(
         &self,
         release: &Release,
         species: &Species,
-        kind: Kind,
-    ) -> Result<(String, Vec<u8>)> {
-        let fetch = |compressed: bool| {
-            let name = kind.name(species) + if compressed { GZIP } else { "" };
-            let url = format!("{}/{release}/{}/{name}", self.base, species.folder());
-            let transfer = Transfer::new(&self.agent, &url, &|_| Ok(()));
-            let ((), bytes) = transfer.run(|text| kind.check(text))?;
-            self.compresses.store(compressed, Relaxed);
-            Ok::<_, Error>((name, bytes))
+        kinds: &[Kind],
+    ) -> Result<Vec<(String, Vec<u8>)>> {
+        let mut labelled = Vec::new();
+        let file = |&kind: &Kind| {
+            let check = |text: &[u8]| {
+                kind.check(text, species, &labelled)?;
+                Ok(if kind == Kind::Labels { file::labelled(text) } else { Vec::new() })
+            };
+            let fetch = |compressed: bool| {
+                let name = kind.name(species) + if compressed { GZIP } else { "" };
+                let url = format!("{}/{release}/{}/{name}", self.base, species.folder());
+                let (ids, bytes) = Transfer::new(&self.agent, &url, &|_| Ok(())).run(check)?;
+                self.compresses.store(compressed, Relaxed);
+                Ok::<_, Error>((ids, (name, bytes)))
+            };
+            // Some servers answer a name that they lack with a refusal or a page.
+            let likely = self.compresses.load(Relaxed);
+            let (ids, file) = fetch(likely).or_else(|first| {
+                fetch(!likely).map_err(|second| {
+                    if first.cause == MISSING && second.cause != MISSING { second } else { first }
+                })
+            })?;
+            labelled.extend(ids);
+            Ok(file)
         };
-        let likely = self.compresses.load(Relaxed);
-        match fetch(likely) {
-            Err(first) if first.cause == MISSING => fetch(!likely)
-                .map_err(|second| if second.cause == MISSING { first } else { second }),
-            outcome => outcome,
-        }
+        kinds.iter().map(file).collect()
     }
 
     fn newest(&self, catalogue: &str) -> Result<String> {

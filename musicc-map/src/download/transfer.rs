@@ -1,6 +1,7 @@
 //! The transfer of one file over a connection that may fail.
 
 use std::{
+    collections::BTreeSet,
     io::{self, Cursor, ErrorKind, Read},
     mem, thread,
     time::Duration,
@@ -12,7 +13,7 @@ use ureq::{
     http::{HeaderValue, StatusCode, header},
 };
 
-use super::client::PATIENCE;
+use super::{client::PATIENCE, file::ends_with_whole_line};
 
 /// The pause after each attempt that got no further than those before it. Then the file is given up.
 const PAUSES_MS: [u64; 4] = [100, 400, 1600, 6400];
@@ -37,8 +38,8 @@ pub(super) struct Transfer<'a> {
     bytes: Vec<u8>,
     /// What tells the server which version of the file they are from.
     validator: Option<HeaderValue>,
-    /// The bytes of the last answer that did not say how long it was.
-    unconfirmed: Option<usize>,
+    /// The lengths of the answers that did not say how long they were.
+    unconfirmed: BTreeSet<usize>,
     /// How long the last answer asked us to wait.
     asked_pause: Duration,
 }
@@ -132,18 +133,11 @@ impl<'a> Transfer<'a> {
     }
 
     /// An answer that only a closed connection ends is whole if it is as long twice, and ends with a
-    /// whole line. MGnify's tables of labels lack the last line break.
+    /// whole line.
     fn is_confirmed(&mut self) -> bool {
-        let ends_well = |text: Vec<u8>| {
-            let mut tabs = (text.split(|&byte| byte == b'\n'))
-                .map(|line| memchr::memchr_iter(b'\t', line).count());
-            let header = tabs.find(|&tabs| tabs > 0);
-            text.ends_with(b"\n") || header.is_some() && tabs.next_back() == header
-        };
-        let length = Some(self.bytes.len());
-        let is_whole = mem::replace(&mut self.unconfirmed, length) == length
+        let is_whole = !self.unconfirmed.insert(self.bytes.len())
             && (self.bytes.trim_ascii_end().ends_with(b"</html>")
-                || text(&self.bytes).is_ok_and(ends_well));
+                || text(&self.bytes).is_ok_and(|text| ends_with_whole_line(&text)));
         if !is_whole {
             self.bytes.clear();
         }

@@ -54,7 +54,7 @@ impl<B: AsRef<[u8]>> Packed<B> {
     }
 }
 
-impl<'a> Packed<&'a mut [u8]> {
+impl Packed<&mut [u8]> {
     #[inline(always)]
     pub(super) fn set(&mut self, at: usize, value: usize) {
         let bit = at * self.width;

@@ -14,6 +14,9 @@ pub(super) const BIAS: i16 = 32;
 /// What a stop within the read takes off: genes rarely end there, wrong frames often.
 pub(super) const STOP_PENALTY: i16 = 15;
 
+/// What having no gene scores. It is below 0, since an unusual gene is worth more than the search costs.
+pub(super) const NO_GENE: i16 = -16;
+
 const UNITS_PER_NAT: f64 = 8.0;
 /// In nats, by residue code: the term at 50% GC, and what 20 points more add to it.
 #[rustfmt::skip]

@@ -58,7 +58,7 @@ impl Pieces {
                 query.otherwise = Miss::TooShort;
             }
             let terms = query.gc.map_or(&coding.peptides, |gc| coding.of_read(gc.into()));
-            let (first, mut best) = (count, 0);
+            let (first, mut best) = (count, coding::NO_GENE);
             for (frame, &middle) in middles.by_ref().take(query.frames).enumerate() {
                 let origin = middle as usize - MIDDLE;
                 let lanes = open_lanes(kernel, window(&frames.text, origin));
@@ -76,7 +76,7 @@ impl Pieces {
                 count += usize::from(length >= shortest);
                 best = best.max(if length >= shortest { score } else { best });
             }
-            query.coding = best;
+            query.coding = best.max(0);
             pieces[first..count].iter_mut().for_each(|piece| piece.doubt += best);
         }
         pieces.truncate(count);

@@ -58,13 +58,18 @@ const SEEDS: Rule = Rule {
 };
 const NEIGHBOURS: Rule = Rule { neighbours: true, ..SEEDS };
 
-const DEFAULT: [Rule; 10] = [
+/// A gene of the reference gets its reads, however little it looks like one.
+const ODD_GENES: Rule =
+    Rule { rank: 0, doubt: i16::MAX, settled: 30, reopens: true, by_chance: 0.02, ..SEEDS };
+
+const DEFAULT: [Rule; 11] = [
     // The likeliest frames settle most reads of genomes that are in the reference.
     Rule { rank: 0, doubt: 8, ..SEEDS },
-    Rule { rank: 0, doubt: 48, settled: 65, reopens: true, by_chance: 0.3, ..SEEDS },
-    Rule { rank: 1, doubt: 16, settled: 80, ..SEEDS },
-    Rule { rank: 3, doubt: 6, settled: 55, ..SEEDS },
-    Rule { rank: 5, doubt: 0, settled: 42, ..SEEDS },
+    Rule { rank: 0, doubt: 20, settled: 65, reopens: true, by_chance: 0.3, ..SEEDS },
+    Rule { rank: 1, doubt: 14, settled: 75, ..SEEDS },
+    Rule { rank: 3, doubt: 5, settled: 52, ..SEEDS },
+    Rule { rank: 5, doubt: 0, settled: 38, ..SEEDS },
+    ODD_GENES,
     // A short read has few seeds, and hardly shows its frame.
     Rule { rank: 3, doubt: 20, settled: 75, residues: (0, 27), ..SEEDS },
     Rule { rank: 8, doubt: 8, settled: 60, residues: (0, 27), ..SEEDS },
@@ -85,9 +90,10 @@ const FOR_FEW_SEEDS: [Rule; 3] = [
     Rule { rank: 1, doubt: 4, settled: 55, ..NEIGHBOURS },
 ];
 
-const SENSITIVE: [Rule; 7] = [
+const SENSITIVE: [Rule; 8] = [
     Rule { rank: 0, doubt: 20, by_chance: 1.0, ..SEEDS },
     Rule { rank: 1, doubt: 60, settled: 90, reopens: true, by_chance: 1.0, ..SEEDS },
+    ODD_GENES,
     Rule { rank: 4, doubt: 30, settled: 80, by_chance: 1.0, ..SEEDS },
     Rule { rank: 8, doubt: 20, settled: 70, by_chance: 1.0, ..SEEDS },
     Rule { rank: 2, doubt: 12, settled: 60, ..NEIGHBOURS },

@@ -61,7 +61,8 @@ impl Mirror {
         for (number, phylum) in [(1, "A"), (2, "A"), (3, "B")] {
             let (own, id) = (Invented::new(number), format!("MGYG00010{number}"));
             let lineage = format!("d__Bacteria;p__{phylum};c__;o__;f__;g__;s__S{number}");
-            metadata += &format!("{id}\t3000000\t{}\t0\t{id}\t{lineage}\n", 100 - number);
+            let bases: usize = own.fna("c1").lines().skip(1).map(str::len).sum();
+            metadata += &format!("{id}\t{bases}\t{}\t0\t{id}\t{lineage}\n", 100 - number);
             let gff = own.gff("c1", |call| format!("ID={id}_{}", call.number));
             let labels = own.lines(|call| format!("{id}_{}\t{}\t-", call.number, call.ko));
             let contents = [
