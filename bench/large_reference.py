@@ -83,7 +83,11 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         bench.ours(reference, Reads(noise, None))
         false = sum(1 for _ in truth.assignments(work / "per_read.tsv")) / READS
         size = reference.index.stat().st_size
-        built = [str(reference.indexing), f"{size / 1e6:,.0f} MB", f"{size / reference.residues:.2f}"]
+        built = [
+            str(reference.indexing),
+            f"{size / 1e6:,.0f} MB",
+            f"{size / reference.residues:.2f}",
+        ]
         mapped = [duration(ours.cost.cpu_seconds), f"{1e6 * each:.1f} µs", ours.cells()[-1]]
         rows.append([name, f"{reference.residues / 1e6:,.0f}", *built, *mapped, f"{false:.3%}"])
 

@@ -162,7 +162,9 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     bench.compare("Genomes in the reference", own, reads, "", TUNED)
     (tuned,) = bench.compare("Held out", held_out, reads, TUNED)
     plain = bench.ours(held_out, reads, simd="plain")
-    bench.rows.append(["No vector kernel", "`musicc map`", *plain.cells(), ratio(tuned, plain.cost)])
+    bench.rows.append(
+        ["No vector kernel", "`musicc map`", *plain.cells(), ratio(tuned, plain.cost)]
+    )
     bench.compare("Sensitive", held_out, reads, "--sensitive")
     subprocess.run(["gzip", "--keep", reads.path], check=True)
     bench.compare("gzip input", held_out, Reads(work / "reads.fq.gz", reads.truth), TUNED)

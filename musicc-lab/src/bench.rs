@@ -134,13 +134,7 @@ impl<'a> Bench<'a> {
         self.genomes.0.take();
         self.index.0.take();
         self.dna_index.0.take();
-        // glibc would keep gigabytes of freed genomes, in pieces too small for a large table.
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        #[allow(unsafe_code)]
-        // SAFETY: it touches only free memory, and may be called at any time from any thread.
-        unsafe {
-            libc::malloc_trim(0);
-        }
+        musicc_map::release_freed_memory();
     }
 
     /// The reference's genomes. It must not be an index.

@@ -27,6 +27,7 @@ pub mod calibrate;
 pub mod dna;
 pub mod download;
 pub mod folder;
+mod heap;
 pub mod index;
 pub mod input;
 mod kernels;
@@ -38,3 +39,5 @@ pub mod tabular;
 pub mod tally;
 pub mod taxa;
 pub mod taxonomy;
+
+pub use heap::release_freed_memory;

@@ -70,7 +70,7 @@ impl Share {
     /// Two in three. The search seldom tries the others.
     pub const FULL: Self = Self(6 * Self::LEVELS);
     /// The most for an unlabelled protein, which only has to win the reads that are closer to it.
-    pub const UNLABELLED: Self = Self(4 * Self::LEVELS);
+    pub const UNLABELLED: Self = Self(5 * Self::LEVELS);
     /// Only the seeds that beat all their rivals. With fewer, short reads would often hold none.
     pub const LEAST: Self = Self(Self::LEVELS);
 

@@ -52,7 +52,12 @@ fn an_index_keeps_within_its_size_and_still_gives_copy_numbers_and_taxa() {
         size("1") <= 8 << 20
             && fs::read(dir.path("1")).unwrap() == fs::read(dir.path("3")).unwrap()
     );
-    dir.fails(&["index", "g", "--max-size", "1mb", "-o", "x.idx"], &["into 1 MB", "--max-size"]);
+    let refusal =
+        dir.command(&["index", "g", "--max-size", "1mb", "-o", "x.idx"]).output().unwrap();
+    let said = String::from_utf8(refusal.stderr).unwrap();
+    assert!(said.contains("into 1 MB") && said.contains("--max-size"), "{said}");
+    let needed = said.split_once("needs ").unwrap().1.split_once(';').unwrap().0;
+    dir.ok(&["index", "g", "--max-size", needed, "-o", "needed.idx"]);
     dir.ok(&[
         "index",
         "whole.idx",

@@ -36,6 +36,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let to = args.out.destination(None, &inputs, &report);
     let tables = folder::merge(&Index::open(&args.index)?, &args.folders, args.sum, to)?;
     announce(&tables, to.folder);
-    console::notes(tables.note_on_taxa("an older release kept no genomes; map such samples again"));
+    console::notes(tables.note_on_taxa("an older release kept no genomes, and its search gave slightly other counts; map such samples again"));
     Ok(())
 }

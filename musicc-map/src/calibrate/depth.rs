@@ -83,7 +83,7 @@ fn without_changed(genes: &[Gene], expected: &[f64]) -> f64 {
         let is_usual = |gene: &Gene, due: f64| {
             let (reads, due) = (gene.found / gene.per_read, last * due / gene.per_read);
             // The square root of a count has a standard deviation of a half.
-            let deviation = (UNEVEN + CHANGED.1 * CHANGED.1 * due).sqrt() / 2.0;
+            let deviation = (1.0 + CHANGED.1 * CHANGED.1 * due).sqrt() / 2.0;
             (reads.sqrt() - due.sqrt()).abs() <= CHANGED.0 * deviation
         };
         ratio(&is_usual).unwrap_or(last)

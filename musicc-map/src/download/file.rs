@@ -76,9 +76,9 @@ impl Kind {
     }
 }
 
-/// The ids of the proteins that have a KO in a table of labels.
+/// The ids of the proteins in a table of labels.
 pub(super) fn labelled(text: &[u8]) -> Vec<Vec<u8>> {
-    let rows = lines(text).filter(|line| memmem::find(line, b"\tko:K").is_some());
+    let rows = lines(text).skip(1).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
     rows.map(|row| first_word(row).to_vec()).collect()
 }
 

@@ -8,7 +8,7 @@ use super::{Catalog, Entry, Index, LANDMARK_SPACING, Section, build, packed, see
 use crate::{
     alphabet::WALL,
     kernels::{Choice, Job, Kernel, LANES},
-    seeds::{Seeds, Share},
+    seeds::{REACH, Seeds, Share},
 };
 
 /// Looking up every seed would take as long as building the index, so the table is only tried on
@@ -113,9 +113,12 @@ impl Job for Trial<'_> {
         let table = index.seed_table();
         for bucket in (1..table.ends.len()).step_by(table.ends.len().div_ceil(TRIED)) {
             let Some(entry) = table.entries(bucket).next() else { continue };
-            let protein = index.protein_at(table.position(entry));
-            seeds.describe(kernel, index.residues(protein));
-            let seed = seeds.seed(table.position(entry) - index.start_of(protein));
+            let (position, protein) =
+                (table.position(entry), index.protein_at(table.position(entry)));
+            let (residues, at) = (index.residues(protein), position - index.start_of(protein));
+            let from = at.saturating_sub(REACH);
+            seeds.describe(kernel, &residues[from..residues.len().min(from + LANES)]);
+            let seed = seeds.seed(at - from);
             *are_right &= table.bucket(table.key.hash(seed)) == bucket
                 && table.signatures[entry] == seed.signature;
         }

@@ -23,6 +23,12 @@ const SPARE_BYTES: u64 = 100_000;
 const LABEL_BYTES: u64 = 50;
 const GENOME_BYTES: u64 = 1300;
 
+/// The memory that building may take beyond the limit, to find what to give up.
+const WORKING_BYTES: u64 = 1 << 30;
+
+/// The memory that a protein takes while it is read, apart from its residues, and that all may take.
+const HELD_BYTES: (u64, u64) = (190, 3_700_000_000);
+
 impl Index {
     /// Indexes the proteins, labelled or not, on all cores. The index has no calibration.
     pub fn build(proteomes: &[Proteome]) -> Result<Self> {
@@ -38,6 +44,7 @@ impl Index {
     ) -> Result<Self> {
         let (layout, shape, catalog) = fit(proteomes.as_ref(), &lineages, max_bytes)?;
         drop(proteomes);
+        crate::release_freed_memory();
         Ok(layout.into_index(shape, catalog)?.with_lineages(lineages).sealed())
     }
 
@@ -74,39 +81,49 @@ fn fit<R: Residues>(
 ) -> Result<(Layout, Shape, Catalog)> {
     let (mut proteins, mut catalog) = build::choose(proteomes)?;
     let fixed = fixed_bytes(&catalog, lineages);
-    let lay_out = |proteins: &[Chosen<'_, R>]| -> Result<Option<(Layout, Shape)>> {
-        let Some(room) = max_bytes.checked_sub(fixed + Size::of(proteins).without_seeds) else {
-            return Ok(None);
-        };
-        let layout = Layout::new(proteins)?;
-        Ok(Shape::within(layout.proteins(), room).map(|shape| (layout, shape)))
+    // Gives the layout, the best table that fits beside it, and the bytes of the whole.
+    let lay_out = |proteins: &[Chosen<'_, R>], room: u64| {
+        let (layout, taken) = (Layout::new(proteins)?, fixed + bytes_without_seeds(proteins));
+        let shape = Shape::within(layout.proteins(), room.saturating_sub(taken));
+        Ok::<_, Error>((layout, shape, taken + shape.bytes()))
     };
-    let whole = Size::of(&proteins);
-    let too_small = || too_small(max_bytes, fixed + whole.with_fewest_seeds());
+    let working_room = max_bytes.saturating_add(WORKING_BYTES);
+    let can_hold = |proteins: &[Chosen<'_, R>]| match fixed + bytes_without_seeds(proteins) {
+        bytes if bytes <= working_room => Ok(()),
+        bytes => Err(too_small(max_bytes, "over ", bytes)),
+    };
 
+    // The index that tells which are unrelated makes room for what is held of a large input.
+    let excess = (HELD_BYTES.0 * proteins.len() as u64).saturating_sub(HELD_BYTES.1);
     let first_labelled = proteins.partition_point(|one| one.label == 0);
     let (unlabelled, labelled) = proteins.split_at_mut(first_labelled);
+    can_hold(labelled)?;
     kin::gather(labelled, first_labelled as u32)?;
     if !unlabelled.is_empty() && !labelled.is_empty() {
-        let (layout, shape) = lay_out(labelled)?.ok_or_else(too_small)?;
+        let (layout, shape, _) =
+            lay_out(labelled, (max_bytes - excess.min(max_bytes)).max(WORKING_BYTES))?;
         unrelated::mark(unlabelled, &layout.into_index(shape, catalog.clone())?)?;
     }
     kin::gather(unlabelled, 0)?;
 
-    let has_sparse = unlabelled.iter().any(|one| one.is_sparse);
-    let fits = |(_, shape): &(Layout, Shape)| shape.share == Share::FULL || !has_sparse;
-    let (layout, shape) = match lay_out(&proteins)?.filter(fits) {
-        Some(all) => all,
-        None => {
-            catalog.left_out = vec![LeftOut::default(); catalog.genomes.len()];
-            for one in proteins.extract_if(.., |one| one.is_sparse) {
-                let (lost, codons) = (&mut catalog.left_out[one.genome as usize], one.codons());
-                *lost = lost.plus(LeftOut { proteins: 1, codons });
+    if proteins.iter().any(|one| one.is_sparse) {
+        if fixed + bytes_without_seeds(&proteins) < max_bytes {
+            let (layout, shape, _) = lay_out(&proteins, max_bytes)?;
+            if shape.share == Share::FULL {
+                return Ok((layout, shape, catalog));
             }
-            lay_out(&proteins)?.ok_or_else(too_small)?
         }
-    };
-    Ok((layout, shape, catalog))
+        catalog.left_out = vec![LeftOut::default(); catalog.genomes.len()];
+        for one in proteins.extract_if(.., |one| one.is_sparse) {
+            let lost = &mut catalog.left_out[one.genome as usize];
+            *lost = lost.plus(LeftOut { proteins: 1, codons: one.codons() });
+        }
+    }
+    can_hold(&proteins)?;
+    match lay_out(&proteins, max_bytes)? {
+        (layout, shape, bytes) if bytes <= max_bytes => Ok((layout, shape, catalog)),
+        (.., bytes) => Err(too_small(max_bytes, "", bytes)),
+    }
 }
 
 impl<R: Residues> Chosen<'_, R> {
@@ -133,36 +150,19 @@ fn fixed_bytes(catalog: &Catalog, lineages: &Lineages) -> u64 {
     SPARE_BYTES + labels.chain(genomes).sum::<u64>() + lineages
 }
 
-/// The size of an index of some proteins.
-struct Size {
-    text: u64,
-    /// A bound on the bytes of all that grows with them, but the table of seeds.
-    without_seeds: u64,
+/// A bound on the bytes of all that grows with the proteins, but the table of seeds.
+fn bytes_without_seeds<R: Residues>(proteins: &[Chosen<'_, R>]) -> u64 {
+    let text = 2 * LANES as u64 + proteins.iter().map(Chosen::codons).sum::<u64>();
+    // The last is its gene's length, should there be pieces.
+    let rest = |one: &Chosen<'_, R>| size_of::<Entry>() + one.protein.id.len() + size_of::<u32>();
+    let landmarks = text.div_ceil(LANDMARK_SPACING as u64) * size_of::<u32>() as u64;
+    text + landmarks + proteins.iter().map(rest).sum::<usize>() as u64
 }
 
-impl Size {
-    fn of<R: Residues>(proteins: &[Chosen<'_, R>]) -> Self {
-        let (mut text, mut rest) = (2 * LANES as u64, 0);
-        for one in proteins {
-            text += one.codons();
-            // The last is its gene's length, should there be pieces.
-            rest += (size_of::<Entry>() + one.protein.id.len() + size_of::<u32>()) as u64;
-        }
-        let landmarks = text.div_ceil(LANDMARK_SPACING as u64) * size_of::<u32>() as u64;
-        Self { text, without_seeds: text + landmarks + rest }
-    }
-
-    /// The bytes of the whole, should the fewest seeds be a few more than usual.
-    fn with_fewest_seeds(&self) -> u64 {
-        let seeds = self.text as f64 * Share(Share::LEAST.0 + 2).value();
-        self.without_seeds + Shape::new(Share::LEAST, seeds as usize, self.text as usize).bytes()
-    }
-}
-
-fn too_small(max_bytes: u64, needed: u64) -> Error {
+fn too_small(max_bytes: u64, bound: &str, needed: u64) -> Error {
     let (allowed, needed) = (max_bytes as f64 / 1e6, (needed as f64 / 1e5).ceil() / 10.0);
     let message = format!(
-        "the reference does not fit into {allowed} MB, and needs up to {needed} MB; allow that, or \
+        "the reference does not fit into {allowed} MB, and needs {bound}{needed} MB; allow that, or \
          keep one genome per species or genus"
     );
     Error::new(Cause::Limit, message).remedy(Remedy::MaxSize)

@@ -85,14 +85,14 @@ pub(super) struct Shape {
 
 impl Shape {
     /// That of so many `seeds` in a `text` of this length.
-    pub fn new(share: Share, seeds: usize, text: usize) -> Self {
+    fn new(share: Share, seeds: usize, text: usize) -> Self {
         let buckets = (seeds / SEEDS_PER_BUCKET + 1).next_multiple_of(PARTS * ALIGNED);
         let entries = (seeds + PARTS * ALIGNED).next_multiple_of(BLOCK);
         Self { share, buckets, entries, text }
     }
 
-    /// That of the largest share of the seeds that takes at most `room` bytes.
-    pub fn within(proteins: Proteins<'_>, room: u64) -> Option<Self> {
+    /// That of the largest share of the seeds that takes at most `room` bytes, or else of the least.
+    pub fn within(proteins: Proteins<'_>, room: u64) -> Self {
         let none = || [0; Share::FULL.0 as usize];
         let count = |mut counts: [usize; Share::FULL.0 as usize], slice: &Range<usize>| {
             proteins.each_seed(slice, Share::FULL, |seed| counts[usize::from(seed.level)] += 1);
@@ -103,7 +103,8 @@ impl Shape {
         let shape = |share: u8| {
             Self::new(Share(share), counts[..share.into()].iter().sum(), proteins.text.len())
         };
-        (Share::LEAST.0..=Share::FULL.0).rev().map(shape).find(|shape| shape.bytes() <= room)
+        let mut shapes = (Share::LEAST.0..=Share::FULL.0).rev().map(shape);
+        shapes.find(|shape| shape.bytes() <= room).unwrap_or_else(|| shape(Share::LEAST.0))
     }
 
     /// The bytes of the buckets' ends, the signatures and the positions.

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The proteins whose homologs are sought in one search.
-const BATCH: usize = 256;
+const BATCH: usize = 512;
 
 /// The residues that are searched as one read.
 const STRETCH: usize = 44;
@@ -29,13 +29,19 @@ fn mark_batch<R: Residues>(searcher: &mut Searcher<'_>, batch: &mut [Chosen<'_, 
         Ok(one.protein.residues.letters()?.iter().map(|&letter| encode(letter)).collect())
     };
     let codes: Vec<_> = batch.iter().map(codes).try_collect()?;
-    let (owners, stretches): (Vec<usize>, Vec<&[u8]>) = (codes.iter().enumerate())
-        .flat_map(|(at, codes)| codes.chunks(STRETCH).map(move |stretch| (at, stretch)))
-        .unzip();
-    batch.iter_mut().for_each(|one| one.is_sparse = true);
-    let hits = searcher.search_peptides(&stretches);
-    for (stretch, owner) in owners.into_iter().enumerate() {
-        batch[owner].is_sparse &= hits.of(stretch).is_empty();
+    // A protein that has had a hit is searched no further.
+    let mut without_hit = Vec::from_iter(0..batch.len());
+    for start in (0..).step_by(STRETCH) {
+        for ended in without_hit.extract_if(.., |at| codes[*at].len() <= start) {
+            batch[ended].is_sparse = true;
+        }
+        if without_hit.is_empty() {
+            break;
+        }
+        let stretch = |&at: &usize| &codes[at][start..codes[at].len().min(start + STRETCH)];
+        let hits = searcher.search_peptides(&without_hit.iter().map(stretch).collect_vec());
+        let mut stretches = 0..;
+        without_hit.retain(|_| stretches.next().is_some_and(|one| hits.of(one).is_empty()));
     }
     Ok(())
 }

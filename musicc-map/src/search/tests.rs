@@ -98,6 +98,20 @@ fn a_read_belongs_to_the_gene_over_its_middle_on_either_strand() {
 }
 
 #[test]
+fn a_gene_gets_its_reads_however_little_it_looks_like_one() {
+    let (mut random, proteins, _) = reference(90);
+    let enrich = |(protein, &rich): (&Vec<u8>, &u8)| {
+        Vec::from_iter(protein.iter().map(|&own| if random.random_bool(0.2) { rich } else { own }))
+    };
+    let proteins = Vec::from_iter(proteins.iter().zip(b"RPC".iter().cycle()).map(enrich));
+    let index = Index::build(&[proteome("a", &proteins)]).unwrap();
+    for length in [101, 150, 250] {
+        let found = search(&index, &diverged_reads(&mut random, &proteins, 0.0, length));
+        assert!(found.iter().all(|(_, hits)| !hits.is_empty()), "{length}");
+    }
+}
+
+#[test]
 fn a_hit_describes_its_alignment() {
     let (mut random, proteins, index) = reference(1);
     let mut peptide = proteins[0][100..133].to_vec();
