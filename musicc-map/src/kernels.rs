@@ -5,6 +5,8 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod plain;
 #[cfg(test)]
 mod tests;
@@ -47,6 +49,8 @@ pub(crate) enum Choice {
     Avx2(avx2::Avx2),
     #[cfg(target_arch = "x86_64")]
     Avx512(avx512::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
 impl Choice {
@@ -58,6 +62,8 @@ impl Choice {
             avx2::Avx2::detect().map(|kernel| ("avx2", Self::Avx2(kernel))),
             #[cfg(target_arch = "x86_64")]
             avx512::Avx512::detect().map(|kernel| ("avx512", Self::Avx512(kernel))),
+            #[cfg(target_arch = "aarch64")]
+            Some(("neon", Self::Neon)),
         ];
         all.into_iter().flatten().collect()
     }
@@ -80,6 +86,8 @@ impl Choice {
             Self::Avx2(kernel) => kernel.run(job),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(kernel) => kernel.run(job),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon => job.run(neon::Neon),
         }
     }
 }
@@ -87,7 +95,7 @@ impl Choice {
 /// BLOSUM62 in two layouts. The matrix is symmetric and its scores span 16 values, so one triangle
 /// fits 128 bytes, which vectors can look up by shuffling.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), expect(dead_code))]
 pub(crate) struct PairScores {
     square: &'static [[i8; 32]; 32],
     /// Where the row of the larger code starts in the triangle.
