@@ -33,7 +33,7 @@ def main() -> None:
     samples["group"] = (samples["group"] == "case").astype(float)
     fits = [
         ancombc2(
-            counts, samples, " + ".join(samples), pseudocount=added, p_adjust=args.adjust
+            counts, samples, " + ".join(samples.columns), pseudocount=added, p_adjust=args.adjust
         ).result.xs("group", level="Covariate")
         for added in (0, *(PSEUDOCOUNTS if args.sensitivity == "true" else ()))
     ]

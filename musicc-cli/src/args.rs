@@ -7,7 +7,7 @@ use std::{
 };
 
 use musicc_core::{
-    Cause, Result, Table,
+    Cause, Error, Result, Table, host,
     io::{
         Access, AtomicFile, OutDir, Output, Run, check_outputs, checksum, checksum_file,
         strip_compression_suffix,
@@ -114,7 +114,11 @@ fn with_tables(inputs: &[impl AsRef<Path>]) -> Vec<PathBuf> {
 
 /// Writes to standard output. Unlike `println!`, it survives a closed pipe.
 pub fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    OutputFile { output: None }.write(content)
+    let Some(host) = host::current() else { return OutputFile { output: None }.write(content) };
+    let mut text = Vec::new();
+    content(&mut text).map_err(|e| Error::io("standard output", "write", e))?;
+    host.print(&String::from_utf8_lossy(&text));
+    Ok(())
 }
 
 /// Parses a number from 0 to 1.

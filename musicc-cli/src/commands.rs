@@ -23,8 +23,8 @@ mod simulate;
 mod synthesize;
 
 pub use classic::respell;
+pub use input::TableOptions;
 
-use anyhow::Context;
 use clap::{Parser, Subcommand};
 
 /// Functional metagenomics: from reads to gene copy numbers, checked against known truth
@@ -40,7 +40,7 @@ pub struct Cli {
     command: Command,
     /// Threads to use; results do not depend on it [default: all cores]
     #[arg(long, global = true, value_name = "N", display_order = 900, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
 }
 
 // Each command's help is the documentation of its `Args`.
@@ -68,11 +68,6 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<()> {
-        let threads = self.threads.map_or(0, usize::from);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build_global()
-            .context("cannot start the threads")?;
         match self.command {
             Command::Experiment(args) => experiment::run(&args),
             Command::Synthesize(args) => synthesize::run(&args),

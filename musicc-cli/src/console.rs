@@ -9,13 +9,16 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use musicc_core::{Error, Note, Progress};
+use musicc_core::{Error, Note, Progress, host};
 
 use crate::hint;
 
 /// Prints a line. Unlike `eprintln!`, it survives a closed pipe.
 pub fn say(message: impl Display) {
-    _ = writeln!(io::stderr(), "{message}");
+    match host::current() {
+        Some(host) => host.say(&message.to_string()),
+        None => _ = writeln!(io::stderr(), "{message}"),
+    }
 }
 
 /// Prints what a library had to say.
@@ -62,6 +65,6 @@ pub fn watcher() -> impl Fn(Progress<'_>) -> ControlFlow<()> + Sync {
         if done == total {
             bar.finish_and_clear();
         }
-        ControlFlow::Continue(())
+        host::go_on().map_or(ControlFlow::Break(()), ControlFlow::Continue)
     }
 }

@@ -4,20 +4,25 @@ mod args;
 mod commands;
 mod console;
 mod hint;
+pub mod hosted;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
+use anyhow::Context;
 use clap::Parser;
 
-/// Runs the command in the process's arguments. The status is 0 when done, 1 for bad input or a
-/// failure, and 2 for bad usage.
-pub fn run() -> ExitCode {
-    match commands::Cli::parse_from(commands::respell(std::env::args_os())).run() {
-        Ok(()) => ExitCode::SUCCESS,
+/// Runs a command as the job of this process. The first of the `arguments` is the program's name. The
+/// status is 0 when done, 1 for bad input or a failure, and 2 for bad usage.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = commands::Cli::parse_from(commands::respell(arguments));
+    let started = threads(cli.threads).build_global().context(NO_THREADS);
+    let Err(error) = started.and_then(|()| cli.run()) else { return 0 };
+    console::say(format_args!("error: {}", console::explain(&error)));
+    if error.is::<args::Usage>() { 2 } else { 1 }
+}
 
-        Err(error) => {
-            console::say(format_args!("error: {}", console::explain(&error)));
-            ExitCode::from(if error.is::<args::Usage>() { 2 } else { 1 })
-        }
-    }
+const NO_THREADS: &str = "cannot start the threads";
+
+fn threads(count: Option<u16>) -> rayon::ThreadPoolBuilder {
+    rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from))
 }

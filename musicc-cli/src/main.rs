@@ -1,5 +1,5 @@
 //! The `musicc` binary.
 
 fn main() -> std::process::ExitCode {
-    musicc_cli::run()
+    musicc_cli::run(std::env::args_os()).into()
 }

@@ -23,6 +23,7 @@
 
 mod error;
 pub mod genome;
+pub mod host;
 pub mod io;
 mod ko;
 pub mod markers;

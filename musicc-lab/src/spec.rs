@@ -3,6 +3,7 @@
 mod engine;
 mod lab;
 mod mapper;
+mod overlay;
 mod paths;
 mod setting;
 

@@ -39,6 +39,9 @@ pub struct Args {
     /// Methods to score, separated by commas [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     methods: Vec<String>,
+    /// Any key of a spec, as in --set 'community.cases.gained = 30'; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     #[command(flatten)]
     simulation: options::Overrides,
     #[command(flatten)]
@@ -91,6 +94,7 @@ struct Jobs {
 impl Args {
     fn spec(&self) -> musicc_core::Result<Spec> {
         let mut spec = self.spec.as_deref().map_or_else(|| Ok(Spec::default()), Spec::read)?;
+        spec = self.set.iter().try_fold(spec, |spec, text| spec.with(text))?;
         self.simulation.apply(&mut spec.panel, &mut spec.community, &mut spec.sequencing);
         spec.seed = self.seed.unwrap_or(spec.seed);
         if !self.methods.is_empty() {

@@ -11,7 +11,7 @@ use flate2::{Compression, write::GzEncoder};
 use tempfile::TempPath;
 
 use super::behind::Behind;
-use crate::{Error, Result};
+use crate::{Error, Result, host};
 
 /// An output that is written under a hidden name and takes its own on [`commit`](Self::commit).
 ///
@@ -113,6 +113,7 @@ impl AtomicFile {
                     behind.wait(0)?;
                     // A network file system may report a full disk only now.
                     file.sync_data()?;
+                    host::go_on()?;
                     Ok(hidden.persist(target)?)
                 }
                 _ => Ok(()),
@@ -164,6 +165,7 @@ pub(super) fn partial_prefix(path: &Path) -> String {
 
 impl Write for Target {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        host::go_on()?;
         match self {
             Self::Hidden(file, unsynced, behind) => {
                 if *unsynced >= SYNC_BYTES && !behind.is_busy() {

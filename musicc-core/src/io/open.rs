@@ -10,7 +10,7 @@ use std::{
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Cause, Error, Result};
+use crate::{Cause, Error, Result, host};
 
 /// An open input, already decompressed.
 pub type Source = Box<dyn BufRead + Send>;
@@ -46,7 +46,15 @@ pub fn open(path: &Path) -> Result<Source> {
     } else {
         Box::new(File::open(path).map_err(|e| Error::io(path, "open", e))?)
     };
-    decompress(raw).map_err(|e| Error::io(path, "read", e))
+    decompress(Box::new(Stoppable(raw))).map_err(|e| Error::io(path, "read", e))
+}
+
+struct Stoppable<R>(R);
+
+impl<R: Read> Read for Stoppable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        host::go_on().and_then(|()| self.0.read(buffer))
+    }
 }
 
 /// Like [`open`], for text: the result is UTF-8 without a byte order mark.

@@ -59,7 +59,10 @@ impl External {
             .check(&self.command, &[&Call::INPUTS[..], &["factors", "table"]].concat())?;
         let fault = if self.needs().is_empty() {
             "gets no input; put {counts} or {abundance} among its arguments"
-        } else if self.command.uses("factors") == self.command.uses("table") {
+        } else if self.command.uses("factors") == self.command.uses("table")
+// Which of them a function gives shows only when it returns.
+&& self.command.function().is_none()
+        {
             "needs one file to write; put either {factors} or {table} among its arguments"
         } else {
             return Ok(());
@@ -90,12 +93,9 @@ impl External {
     fn fit(&self, evidence: &Evidence<'_>, folder: Option<&Path>) -> Result<Fit> {
         let call = Call::new(&self.command, &self.parameters, evidence)?;
         let input = Need::Counts.of(evidence.counts.or(evidence.abundance))?;
-        if self.command.uses("factors") {
-            let read = |sheet: &_| output::factors(sheet, input).map(Fit::scaling);
-            return call.run("factors", folder, self.timeout, read);
-        }
-        call.run("table", folder, self.timeout, |sheet| {
-            output::table(sheet, input).map(Fit::replacing)
+        call.run(&["factors", "table"], folder, self.timeout, |written, sheet| match written {
+            "factors" => output::factors(sheet, input).map(Fit::scaling),
+            _ => output::table(sheet, input).map(Fit::replacing),
         })
     }
 }

@@ -84,7 +84,7 @@ impl ExternalTest {
             let mut call = Call::new(&self.command, &self.parameters, evidence)?;
             call.give_table("normalized", normalized)?;
             call.give("design", Some(design), |design, out| design.write(table.samples(), out))?;
-            call.run("results", folder, self.timeout, |sheet| read(sheet, table))
+            call.run(&["results"], folder, self.timeout, |_, sheet| read(sheet, table))
         })
     }
 }

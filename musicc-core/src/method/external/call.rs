@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use super::{Command, Parameters};
 use crate::{
@@ -105,23 +105,26 @@ impl<'a> Call<'a> {
         self.give(name, table, |table, out| table.write_tsv(out, "feature"))
     }
 
-    /// Runs the command in `folder`, and parses the file `{output}` that it wrote. Messages call that
-    /// by its placeholder, as its path means nothing.
+    /// Runs the command in `folder`, and parses the first of the `outputs` that it wrote. Messages call
+    /// that by its placeholder, as its path means nothing.
     pub fn run<T>(
         mut self,
-        output: &'a str,
+        outputs: &[&'a str],
         folder: Option<&Path>,
         seconds: u64,
-        parse: impl FnOnce(&Sheet) -> Result<T>,
+        parse: impl FnOnce(&str, &Sheet) -> Result<T>,
     ) -> Result<T> {
-        let (path, placeholder) =
-            (self.scratch.path(&format!("{output}.tsv")), format!("{{{output}}}"));
-        self.values.push((output, path.clone().into()));
+        let outputs = outputs.iter().filter(|output| self.command.uses(output));
+        let paths = outputs.map(|&output| (output, self.scratch.path(&format!("{output}.tsv"))));
+        let paths = Vec::from_iter(paths);
+        self.values.extend(paths.iter().map(|(output, path)| (*output, path.into())));
         self.command.run(&self.values, folder, seconds)?;
-        if !path.is_file() {
-            return Err(Error::invalid(format!("the command ended without writing {placeholder}")));
-        }
-        Sheet::read(&path).and_then(|sheet| parse(&sheet)).map_err(|error| {
+        let Some((output, path)) = paths.iter().find(|(_, path)| path.is_file()) else {
+            let wanted = paths.iter().map(|(output, _)| format!("{{{output}}}")).join(" or ");
+            return Err(Error::invalid(format!("the command ended without writing {wanted}")));
+        };
+        let placeholder = format!("{{{output}}}");
+        Sheet::read(path).and_then(|sheet| parse(output, &sheet)).map_err(|error| {
             let cause = error.to_string().replace(&path.display().to_string(), &placeholder);
             Error::invalid(format!("the command's {placeholder} cannot be used: {cause}"))
         })

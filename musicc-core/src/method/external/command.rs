@@ -16,11 +16,14 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::group::Group;
-use crate::{Cause, Error, Result, io::checksum_file};
+use crate::{Cause, Error, Result, host, io::checksum_file};
 
 /// How much of the end of a failed command's output is shown.
 const TAIL_BYTES: u64 = 2000;
 const TAIL_LINES: usize = 8;
+
+/// A program whose name starts so is a function of the [host](crate::host).
+const FUNCTION: &str = "function:";
 
 /// Other braces, as in inline R or awk, stay as they are.
 static PLACEHOLDER: LazyLock<Regex> =
@@ -70,6 +73,11 @@ impl Command {
                 && [*b"#!", *b"\x7fE"].contains(&start)
     }
 
+    /// The name of the [host](crate::host)'s function that it calls, if it starts no program.
+    pub fn function(&self) -> Option<&str> {
+        self.0[0].strip_prefix(FUNCTION)
+    }
+
     /// Whether `{name}` would be a placeholder.
     pub(super) fn can_name(name: &str) -> bool {
         let text = format!("{{{name}}}");
@@ -103,6 +111,13 @@ impl Command {
         folder: Option<&Path>,
         seconds: u64,
     ) -> Result<()> {
+        if let Some(name) = self.function() {
+            let called = host::current().map(|host| host.call(name, values));
+            let lacking =
+                || Err("is a function of a Python program; run the spec from there".into());
+            let fault = |cause: String| Error::new(Cause::Command, format!("`{name}` {cause}"));
+            return called.unwrap_or_else(lacking).map_err(fault);
+        }
         let program = &self.0[0];
         let failed =
             |action| move |cause| Error::io(program, action, cause).because(Cause::Command);
@@ -157,7 +172,7 @@ fn fill(argument: &str, values: &[(&str, OsString)]) -> OsString {
 /// The child's status, or `None` if it had to be stopped.
 fn wait(mut child: Child, timeout: Duration, group: Group) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
-    while start.elapsed() < timeout {
+    while start.elapsed() < timeout && host::go_on().is_ok() {
         if let Some(status) = child.try_wait()? {
             return group.release().map(|()| Some(status));
         }

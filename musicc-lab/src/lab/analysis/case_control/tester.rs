@@ -130,6 +130,10 @@ impl<'a> Tester<'a> {
     /// such a test can take minutes.
     fn external(&self, test: &ExternalTest, normalized: Option<&Table>) -> Result<Result<Answers>> {
         let (evidence, folder) = (self.evaluation.evidence(), self.spec.working_folder.as_deref());
+        // A function may rest on anything in its program.
+        if test.command.function().is_some() {
+            return Ok(test.run(&evidence, normalized, &self.groups, folder));
+        }
         let tables = [evidence.counts, evidence.abundance, evidence.calibrated, normalized];
         let sums = tables.map(|table| {
             let bytes = table?.values().iter().flat_map(|value| value.to_le_bytes()).collect_vec();

@@ -1,0 +1,126 @@
+import logging
+from pathlib import Path
+
+import musicc
+import numpy as np
+import pandas as pd
+import pytest
+from musicc.core import correct_and_normalize
+from pandas.testing import assert_frame_equal
+
+COUNTS, LENGTHS, SAMPLES = (
+    f"fixtures/study/{name}.tsv" for name in ("counts", "lengths", "samples")
+)
+
+
+def by_pandas(path):
+    return pd.read_csv(path, sep="\t", index_col=0)
+
+
+def assert_same(ours, theirs):
+    assert_frame_equal(ours, theirs, check_exact=True, check_dtype=False, check_names=False)
+
+
+def test_a_table_reads_as_pandas_reads_it_in_any_layout():
+    counts = by_pandas(COUNTS)
+    counts.T.to_csv("turned.csv.gz", sep=";")
+    for path in (COUNTS, Path("turned.csv.gz")):
+        assert_same(musicc.read_table(path), counts)
+
+
+@pytest.mark.parametrize("method", ["musicc", "inter", "tmm", "rarefy"])
+def test_normalize_gives_the_numbers_of_the_command(command, method):
+    lengths = by_pandas(LENGTHS).iloc[:, 0]
+    command(f"normalize {COUNTS} --method {method} --lengths {LENGTHS} --seed 3 -o out.tsv")
+    counts = by_pandas(COUNTS)
+    for table in (COUNTS, counts, counts.reset_index(), counts.astype("Int64")):
+        assert_same(musicc.normalize(table, method, lengths=lengths, seed=3), by_pandas("out.tsv"))
+    assert_same(counts, by_pandas(COUNTS))
+
+
+def test_log_ratios_keep_their_signs(command):
+    command(f"normalize {COUNTS} --method clr -o out.tsv")
+    assert_same(musicc.normalize(by_pandas(COUNTS), "clr"), by_pandas("out.tsv"))
+
+
+def test_the_lengths_in_a_file_stay_with_its_frame(command):
+    pd.concat([by_pandas(LENGTHS), by_pandas(COUNTS)], axis=1).to_csv("both.tsv", sep="\t")
+    command("normalize both.tsv --method inter -o out.tsv")
+    some = ["K02406", *musicc.read_table("both.tsv").index[::-1].drop("K02406")]
+    frame = musicc.read_table("both.tsv").loc[some].iloc[:, :5]
+    assert_same(musicc.normalize(frame, "inter"), by_pandas("out.tsv").loc[some].iloc[:, :5])
+
+
+def test_labels_come_back_as_they_were():
+    columns = pd.Index([3, "=A1", "a\tb", 'say "x"', "007"], name="run")
+    frame = pd.DataFrame(np.arange(1.0, 16).reshape(3, 5), ["#g", "-x y", "é"], columns)
+    assert_frame_equal(musicc.normalize(frame, "relative"), frame / frame.sum())
+    plain = pd.DataFrame(frame.to_numpy())
+    assert_frame_equal(musicc.normalize(plain, "relative"), plain / plain.sum())
+
+
+def test_diff_gives_the_findings_of_the_command(command):
+    options = f"--lengths {LENGTHS} --group status --covariates age,sex --min-prevalence 0.5"
+    command(f"diff {COUNTS} --metadata {SAMPLES} {options} -o out.tsv")
+    metadata = by_pandas(SAMPLES)
+    for given in (SAMPLES, metadata, metadata.reset_index()):
+        found = musicc.diff(
+            by_pandas(COUNTS),
+            given,
+            "status",
+            covariates=["age", "sex"],
+            lengths=LENGTHS,
+            min_prevalence=0.5,
+        )
+        assert_same(found.select_dtypes("number"), by_pandas("out.tsv").select_dtypes("number"))
+
+
+def test_modules_and_scores_are_those_of_the_commands(command):
+    first, second, third = by_pandas(COUNTS).index[100:103]
+    Path("own.tsv").write_text(f"M1\t{first} {second}\nM2\t({first},{third})\n")
+    command(f"modules {COUNTS} --lengths {LENGTHS} --definitions own.tsv -o modules.tsv")
+    found = musicc.modules(by_pandas(COUNTS), definitions="own.tsv", lengths=LENGTHS)
+    assert_same(found, by_pandas("modules.tsv"))
+    assert (found > 0).any(axis="columns").all()
+    for method in ("inter", "musicc"):
+        command(f"normalize {COUNTS} --lengths {LENGTHS} --method {method} -o {method}.tsv")
+    command("score musicc.tsv --truth inter.tsv -o scores.tsv")
+    scores = musicc.score({"musicc": by_pandas("musicc.tsv")}, by_pandas("inter.tsv"))
+    assert_same(scores, by_pandas("scores.tsv"))
+
+
+def test_faults_are_exceptions_that_speak_of_keywords(caplog):
+    with pytest.raises(FileNotFoundError, match="absent.tsv"):
+        musicc.read_table("absent.tsv")
+    Path("bad.tsv").write_text("ko\ta\tb\nK00001\t1\t2\nK00002\t3\t4\nK00003\t5\t1x\n")
+    with pytest.raises(musicc.InputError, match="1x") as fault:
+        musicc.read_table("bad.tsv")
+    assert (fault.value.file, fault.value.line) == (Path("bad.tsv"), 4)
+    with pytest.raises(ValueError, match="`method`"):
+        musicc.normalize(pd.DataFrame({"a": [1, 2]}, ["x", "y"]))
+    with pytest.raises(musicc.UsageError, match="`lenghts`.*`lengths`"):
+        musicc.normalize(COUNTS, lenghts="none")
+    with caplog.at_level(logging.WARNING, "musicc"):
+        musicc.modules(by_pandas(COUNTS), lengths=LENGTHS)
+    assert "`method` chooses it" in caplog.text
+
+
+def test_the_interfaces_of_the_original_give_its_results(command, capsys):
+    table = "fixtures/markers/kos.tsv"
+    command(f"{table} -n -c use_generic -of tab -o script.tab", program="run_musicc.py")
+    correct_and_normalize(
+        {
+            "input_file": table,
+            "output_file": "function.tab",
+            "input_format": "tab",
+            "output_format": "tab",
+            "musicc_inter": True,
+            "musicc_intra": "use_generic",
+            "compute_scores": True,
+            "verbose": False,
+        }
+    )
+    assert Path("function.tab").read_bytes() == Path("script.tab").read_bytes()
+    original = by_pandas("fixtures/markers/generic.tsv")
+    assert np.allclose(by_pandas("function.tab").loc[original.index], original, equal_nan=True)
+    assert "Median R^2 across samples for all USCG:" in capsys.readouterr().out
