@@ -17,7 +17,7 @@ import pandas as pd
 SPEC = {
     "engine": "counts",
     "panel": {"synthetic": {"genomes": 8, "min_mb": 0.6, "max_mb": 1.2}},
-    "community": {"samples": 30, "richness": 6, "cases": {"gained": 150, "fold": 2}},
+    "community": {"samples": 30, "richness": 6, "cases": {"gained": 150, "lost": 0, "fold": 2}},
     "sequencing": {"reads": 100_000},
     "lab": {"seeds": 3},
 }

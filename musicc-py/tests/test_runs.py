@@ -14,7 +14,7 @@ PANEL = {"panel_size": 3, "min_mb": 0.3, "max_mb": 0.5}
 SPEC = {
     "engine": "counts",
     "panel.synthetic": {"genomes": 4, "min_mb": 0.3, "max_mb": 0.4},
-    "community": {"samples": 12, "richness": 3, "cases": {"gained": 10, "fold": 4}},
+    "community": {"samples": 12, "richness": 3, "cases": {"gained": 10, "lost": 0, "fold": 4}},
     "sequencing": {"reads": 100_000},
     "lab": {"seeds": 2},
 }

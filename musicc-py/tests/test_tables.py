@@ -55,6 +55,8 @@ def test_labels_come_back_as_they_were():
     columns = pd.Index([3, "=A1", "a\tb", 'say "x"', "007"], name="run")
     frame = pd.DataFrame(np.arange(1.0, 16).reshape(3, 5), ["#g", "-x y", "é"], columns)
     assert_frame_equal(musicc.normalize(frame, "relative"), frame / frame.sum())
+    logs = np.log(frame)
+    assert_frame_equal(musicc.normalize(frame, "clr"), logs - logs.mean())
     plain = pd.DataFrame(frame.to_numpy())
     assert_frame_equal(musicc.normalize(plain, "relative"), plain / plain.sum())
 

@@ -1,6 +1,7 @@
 """Data frames to files and back."""
 
 import json
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +19,9 @@ LENGTHS = "gene_lengths"
 # A file that musicc wrote needs no guess.
 AS_WRITTEN = "--read-as=samples-in-columns,linear,empty-missing,decimal-point,all-rows,literal-ids"
 # Columns of musicc's results that hold names, even if those look like numbers.
-NAMES = ["feature", "sample", "method", "genome", "taxon", "contrast"]
+NAMES = ["id", "feature", "sample", "method", "genome", "taxon", "contrast"]
+# musicc keeps spreadsheets from running a name by putting an apostrophe before it.
+GUARD = re.compile(r"^'(?=['\s]*[-+=@].)")
 
 
 def write(frame: pd.DataFrame, path: Path, job: "Job") -> None:
@@ -58,6 +61,10 @@ def read(arguments: list[str], job: "Job") -> pd.DataFrame:
 
 def read_matrix(path: Path, job: "Job") -> pd.DataFrame:
     """Reads features by samples, just as musicc wrote them."""
+    # The fast reader is for abundances, and refuses the negative values of log ratios.
+    if path.is_file() and b"\t-" in path.read_bytes():
+        records = read_records(path)
+        return records.set_index(records.columns[0]).astype(float)
     return read([AS_WRITTEN, "--", str(path)], job)
 
 
@@ -73,8 +80,7 @@ def read_records(path: Path) -> pd.DataFrame:
         na_values=["NA"],
         **({"float_precision": "round_trip"} if is_old else dict[str, Any]()),
     )
-    # musicc keeps spreadsheets from running a name by putting an apostrophe before it.
-    return frame.replace(r"^'(?=['\s]*[-+=@].)", "", regex=True)
+    return frame.replace(GUARD, "", regex=True).rename(columns=lambda name: GUARD.sub("", name))
 
 
 def labelled_as(result: pd.DataFrame, table: object) -> pd.DataFrame:
