@@ -2,8 +2,8 @@
 """Regenerates docs/benchmarks.md, or only the named parts of it, on an otherwise idle machine.
 
 Needs the real data, and these on PATH: diamond, kraken2, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
-metagenomeSeq, MicrobiomeStat and data.table), python3 with scikit-bio, run_musicc.py and GNU
-time.
+metagenomeSeq, MicrobiomeStat and data.table), python3 with scikit-bio, the run_musicc.py of MUSiCC 1.0.4
+and GNU time. The Python that runs this needs the package musicc-rs.
 """
 
 import argparse
@@ -23,6 +23,7 @@ import mapping
 import modules
 import pathways
 import resample
+import rescoring
 import scaling
 import simulate
 import study
@@ -40,6 +41,7 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
         large_reference,
         simulate,
         engines,
+        rescoring,
         fair_panel,
         tables,
         differential,

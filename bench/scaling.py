@@ -1,6 +1,7 @@
-"""Times every command, and the main library calls, at a small, the usual and ten times the size."""
+"""Times every command, Python call and main library call at a small, the usual and ten times the size."""
 
 import subprocess
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -110,15 +111,21 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         output = subprocess.check_output(library, text=True, env={"RAYON_NUM_THREADS": THREADS})
         for call, grows, seconds in (line.split("\t") for line in output.splitlines()):
             cells[call, grows][label] = duration(float(seconds))
+        script = Path(__file__).with_name("python_calls.py")
+        sizes = map(str, (size.reads, size.simulated_samples))
+        output = subprocess.check_output([sys.executable, script, here, usual, *sizes], text=True)
+        for call, grows, seconds in (line.split("\t") for line in output.splitlines()):
+            cells[f"`musicc.{call}()`", grows][label] = duration(float(seconds))
 
     kinds = [(kind.replace("_", " "), kind) for kind in vars(SIZES["Usual"])]
-    sizes = [[words, *(f"{getattr(s, kind):,}" for s in SIZES.values())] for words, kind in kinds]
+    inputs = [[words, *(f"{getattr(s, kind):,}" for s in SIZES.values())] for words, kind in kinds]
     rows = [[*key, *(by_size[label] for label in SIZES)] for key, by_size in cells.items()]
     return f"""## Every command at three sizes
 
 Time and peak memory of single runs, on synthetic genomes of seed 7 and generated tables of
 {tables.KOS:,} KOs. Reads are gzip-compressed, `experiment` runs one setting, `classic` learns its
-models, and `resample` runs one scenario. The library calls are those of `bench/library.rs`.
+models, and `resample` runs one scenario. Python calls are timed within their
+process, from frame to frame, and library calls by `bench/library.rs`.
 
-{table(["Input", *SIZES], sizes)}
+{table(["Input", *SIZES], inputs)}
 {table(["Command or call", "Grows in", *SIZES], rows)}"""

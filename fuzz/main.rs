@@ -1,7 +1,11 @@
-//! Fuzz targets for the parsers. `fuzz/run.sh` builds this and names the target in `FUZZ_TARGET`.
+//! Fuzz targets for the parsers, the index and the tally. `fuzz/run.sh` builds this and names the target in `FUZZ_TARGET`.
 //!
 //! Any error is a fine outcome; a panic, a hang or a runaway allocation is not.
 #![no_main]
+
+#[path = "../tests/references/index_file.rs"]
+mod index_file;
+mod stored;
 
 use std::{
     fs,
@@ -28,6 +32,7 @@ use musicc_map::{
     input::{self, Reader, Run, Sample},
     mapper::Mapper,
     search, tabular,
+    taxonomy::Classification,
 };
 
 static TARGET: LazyLock<String> =
@@ -40,12 +45,23 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     calibrate::index(&proteomes.members).unwrap()
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let file = |name: &str| {
-        let path = FOLDER.path().join(name);
-        fs::write(&path, bytes).unwrap();
-        path
-    };
+libfuzzer_sys::fuzz_target!(init: prepare(), |bytes: &[u8]| run(bytes));
+
+/// Does what would take too long for one input.
+fn prepare() {
+    if ["index", "tally"].contains(&TARGET.as_str()) {
+        LazyLock::force(&stored::GOOD);
+    }
+}
+
+fn write(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = FOLDER.path().join(name);
+    fs::write(&path, bytes).unwrap();
+    path
+}
+
+fn run(bytes: &[u8]) {
+    let file = |name: &str| write(name, bytes);
     let sample = |reads: PathBuf| Sample {
         name: "sample".to_owned(),
         runs: vec![Run { reads, mates: None }],
@@ -72,9 +88,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 .count(&sample(file("hits")), None);
         }
         "spec" => _ = Spec::read(&file("spec.toml")).map(|spec| spec.to_toml()),
+        "index" => _ = stored::GOOD.use_index(bytes),
+        "tally" => _ = stored::GOOD.use_tally(bytes),
         other => panic!("there is no target {other}"),
     }
-});
+}
 
 /// What is read must keep the reader's promise about values, and must be writable.
 fn read_table(path: &Path) {
@@ -94,6 +112,7 @@ fn read_table(path: &Path) {
 fn read_sheets(path: &Path) {
     _ = Metadata::read(path, TABLE.samples());
     _ = genome::GenomeMap::read(path);
+    _ = Classification::read(&[path.to_owned()], &["a", "GCF_000005845.2"]);
     _ = GeneSets::read(path, &TABLE);
     _ = Names::read(&[path]);
     _ = Modules::read(path).and_then(|modules| modules.evaluate(&TABLE));

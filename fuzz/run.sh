@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the parsers with libFuzzer on stable Rust: fuzz/run.sh [SECONDS_EACH [TARGET...]]
+# Fuzzes the readers with libFuzzer on stable Rust: fuzz/run.sh [SECONDS_EACH [TARGET...]]
 # Needs a C++ compiler. Corpora and any failing inputs are kept in target/fuzz/.
 set -euo pipefail
 
@@ -19,6 +19,8 @@ declare -A seeds=(
     [reads]='references/ncbi/*.fna'
     [hits]='count/*.m8 count/*.tsv count/*.txt'
     [spec]='experiment/*.toml ../specs/*.toml'
+    [index]=''
+    [tally]=''
 )
 seconds=${1:-60}
 targets=("${@:2}")
@@ -29,7 +31,9 @@ for target in "${targets[@]}"; do
     corpus=target/fuzz/$target
     mkdir -p "$corpus"
     # shellcheck disable=SC2086 # the seeds are patterns
-    (cd fixtures && cp ${seeds[$target]} "../$corpus")
+    [[ -z ${seeds[$target]} ]] || (cd fixtures && cp ${seeds[$target]} "../$corpus")
     FUZZ_TARGET=$target RAYON_NUM_THREADS=1 target/debug/examples/fuzz "$corpus" \
-        -max_total_time="$seconds" -timeout=20 -artifact_prefix="$corpus-" -print_final_stats=1 -verbosity=0
+        -max_total_time="$seconds" -timeout=20 -artifact_prefix="$corpus-" -print_final_stats=1 -verbosity=0 ||
+        failed=1
 done
+exit "${failed:-0}"

@@ -6,6 +6,7 @@ mod formats;
 mod genes;
 mod index;
 mod index_faults;
+mod index_file;
 mod invented;
 mod markers;
 mod pools;

@@ -8,7 +8,7 @@ use musicc_core::{
     Cause, Error,
     host::{self, Host},
     method::Input,
-    table::{self, Loaded},
+    table::{self, Loaded, Options},
 };
 
 use crate::{
@@ -36,16 +36,23 @@ struct Read {
     tables: Vec<PathBuf>,
     #[command(flatten)]
     options: TableOptions,
+    /// That musicc wrote the table, so that nothing needs a guess.
+    #[arg(long, hide = true)]
+    as_written: bool,
 }
 
 /// Reads the tables in `arguments`, with the options that every command has for that. Their values
 /// may be on any scale.
 pub fn read(arguments: Vec<OsString>, host: Arc<dyn Host>) -> Result<Loaded, Error> {
-    let Read { tables, options } = Read::try_parse_from(named(arguments)).map_err(|e| usage(&e))?;
+    let read = Read::try_parse_from(named(arguments)).map_err(|e| usage(&e))?;
+    let Read { tables, options, as_written } = read;
     within(host, None, || {
+        if as_written {
+            return Ok(table::read_all(&tables, &Options::as_written())?);
+        }
         let options = options.read_for(&tables, &Input::default())?;
-        let loaded =
-            table::read_all(&tables, &table::Options { needs_abundances: false, ..options })?;
+        let options = Options { needs_abundances: false, allows_negatives: true, ..options };
+        let loaded = table::read_all(&tables, &options)?;
         console::notes(&loaded.notes);
         Ok(loaded)
     })

@@ -5,6 +5,8 @@
 
 use std::{cell::OnceCell, ffi::OsString, io, sync::Arc};
 
+use crate::{Cause, Error, Table};
+
 /// What a program offers to the jobs that it runs.
 pub trait Host: Send + Sync {
     /// Whether the job should end as soon as it can.
@@ -13,8 +15,14 @@ pub trait Host: Send + Sync {
     fn say(&self, line: &str);
     /// Shows what a command would write to standard output.
     fn print(&self, text: &str);
-    /// Calls the function of this `name` with the value of each placeholder, or says why that failed.
-    fn call(&self, name: &str, values: &[(&str, OsString)]) -> Result<(), String>;
+    /// Calls the function of this `name` with the value or the table of each placeholder, or says why
+    /// that failed.
+    fn call(
+        &self,
+        name: &str,
+        values: &[(&str, OsString)],
+        tables: Vec<(&str, Table)>,
+    ) -> Result<(), String>;
 }
 
 thread_local! {
@@ -29,6 +37,18 @@ pub fn enter(host: Arc<dyn Host>) {
 /// This thread's host, if it has one.
 pub fn current() -> Option<Arc<dyn Host>> {
     HOST.with(|own| own.get().cloned())
+}
+
+/// Has this thread's host [call](Host::call) a function.
+pub(crate) fn call(
+    name: &str,
+    values: &[(&str, OsString)],
+    tables: Vec<(&str, Table)>,
+) -> crate::Result<()> {
+    let called = current().map(|host| host.call(name, values, tables));
+    let lacking = || Err("is a function of a Python program; run the spec from there".into());
+    let fault = |cause: String| Error::new(Cause::Command, format!("`{name}` {cause}"));
+    called.unwrap_or_else(lacking).map_err(fault)
 }
 
 /// Fails if this thread's host has stopped its job.

@@ -8,6 +8,7 @@ mod lock;
 mod manifest;
 mod open;
 mod outdir;
+mod record_limit;
 mod scratch;
 mod store;
 
@@ -22,5 +23,6 @@ pub use open::{
     strip_compression_suffix,
 };
 pub use outdir::{Access, OutDir, Run};
+pub use record_limit::RecordLimit;
 pub use scratch::Scratch;
 pub use store::{Key, Store};

@@ -19,11 +19,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use loaded::Loaded;
 pub use map_folder::{MapFolder, MappedSample, cell_lengths};
 pub use options::{Options, Reading};
-pub use read::{feature_id, read, read_all};
+pub use read::{feature_id, read, read_all, read_written};
 pub use sheet::{Ragged, Row, Sheet};
 pub use strata::Strata;
 pub(crate) use text::split_cells_with;
-pub use text::{is_missing, plain, separator_of, split_cells};
+pub use text::{is_missing, plain, separator_of, split_cells, unguarded};
 pub use unit::Unit;
 pub use write::{Cell, Columns, Format, Records, number};
 

@@ -12,7 +12,13 @@ use musicc_map::{calibrate::Calibration, dna, index::Index};
 use musicc_sim::{Panel, PanelDesign, Simulation, Synthetic, SyntheticDesign};
 use rayon::prelude::*;
 
-use crate::{Runner, Spec, inputs::Inputs, lab::SavedRun, runner::Stage, spec::Setting};
+use crate::{
+    Runner, Spec,
+    inputs::Inputs,
+    lab::{Part, SavedRun},
+    runner::Stage,
+    spec::Setting,
+};
 
 /// The folder of stored work in an output folder.
 pub(crate) const STORE: &str = "samples";
@@ -73,7 +79,10 @@ impl<'a> Bench<'a> {
     pub fn finish(&self, out: &OutDir) -> Result<()> {
         let is_run = |name: &str| SavedRun::numbers(name).is_some();
         out.sweep(RUNS, is_run)?;
-        out.sweep(MEASURES, |name| name.strip_suffix(".json").is_some_and(is_run))?;
+        let suffixes = [Part::BuiltIn, Part::Own].map(Part::suffix);
+        out.sweep(MEASURES, |name| {
+            suffixes.iter().filter_map(|end| name.strip_suffix(end)).any(is_run)
+        })?;
         self.store.finish(out)
     }
 

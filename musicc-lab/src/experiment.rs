@@ -4,8 +4,10 @@
 //! only what is stored. So one process, a resumed one and many separate jobs give the same bytes, and
 //! an edited spec computes only what is new. The count engine stores a profile of each genome instead.
 
+mod addition;
 mod counts;
 mod evaluation;
+mod fits;
 mod plan;
 mod profiles;
 mod reference;
@@ -17,10 +19,16 @@ mod work;
 
 use std::path::Path;
 
-use musicc_core::{Cause, Note, Result, Topic};
+use musicc_core::{
+    Cause, Note, Result, Table, Topic,
+    method::{Evidence, Method},
+    score::Scorer,
+};
 
-pub(crate) use evaluation::status;
+pub(crate) use addition::Addition;
 pub use evaluation::{Evaluation, GenomeSizes};
+pub use fits::Fits;
+pub(crate) use fits::status;
 pub use plan::Samples;
 pub use saved::Saved;
 
@@ -41,6 +49,22 @@ pub struct Experiment {
     pub evaluations: Vec<Evaluation>,
     /// What the user should know about the inputs.
     pub notes: Vec<Note>,
+}
+
+/// What a lab measures: some methods' results, what they came from, and the truth.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome<'a> {
+    pub samples: &'a Samples,
+    pub scorer: &'a Scorer,
+    pub counts: &'a Table,
+    pub abundance: &'a Table,
+    /// Each KO's length in bases.
+    pub lengths: &'a [f64],
+    /// What external commands may see.
+    pub evidence: Evidence<'a>,
+    pub fits: &'a Fits,
+    /// If these are an [`Addition`], the tables of the methods that were measured before them.
+    pub earlier: Option<&'a [(String, Table)]>,
 }
 
 /// Does all of the experiment that is not yet done.
@@ -69,7 +93,7 @@ pub fn merge(spec: &Spec, runner: &Runner<'_>) -> Result<Unfinished<Experiment>>
 fn stage(spec: &Spec, runner: &Runner<'_>, stage: Stage) -> Result<Unfinished<Experiment>> {
     let spec = spec.resolve()?;
     let bench = Bench::new(&spec, runner, stage)?;
-    let mut done = run_on(&bench, &spec, runner.folder, stage)?;
+    let mut done = run_on(&bench, &spec, runner.methods, runner.folder, stage)?;
     if !spec.external_test.is_empty() {
         let text = "external tests are scored only in a lab; add a `[lab]` table to the spec";
         done.results.notes.push(Note::new(Topic::LeftOut, text));
@@ -80,10 +104,12 @@ fn stage(spec: &Spec, runner: &Runner<'_>, stage: Stage) -> Result<Unfinished<Ex
     Ok(done)
 }
 
-/// Does a stage of a resolved spec in the folder `dir`. A job gives no evaluations.
+/// Does a stage of a resolved spec in the folder `dir`, with the user's `own` methods beside the spec's.
+/// A job gives no evaluations.
 pub(crate) fn run_on(
     bench: &Bench<'_>,
     spec: &Spec,
+    own: &[Method],
     dir: &Path,
     stage: Stage,
 ) -> Result<Unfinished<Experiment>> {
@@ -97,11 +123,10 @@ pub(crate) fn run_on(
         )?;
         each_setting(&plan, |plan, reference| Work::new(plan, reference)?.check())?;
     }
-    let own = bench.runner.methods.iter().map(|method| method.name().to_owned());
-    let tables = tables::entries(spec.method_names().chain(own));
+    let (tables, runner) = (tables::entries(spec, own), Runner { methods: own, ..*bench.runner });
     let stores: &[&str] = if dir == bench.runner.folder { &[STORE] } else { &[] };
     let results = &Vec::from_iter(tables.iter().map(String::as_str));
-    let out = bench.runner.claim(spec, &bench.inputs, &Claim { dir, results, stores, stage })?;
+    let out = runner.claim(spec, &bench.inputs, &Claim { dir, results, stores, stage })?;
 
     let (mut evaluations, mut doubts) = (Vec::new(), Vec::new());
     let mut notes = each_setting(&plan, |plan, reference| {
@@ -109,7 +134,7 @@ pub(crate) fn run_on(
         let work = Work::new(plan, reference)?;
         work.map(wanted.clone())?;
         if !stage.is_job() {
-            let mut evaluation = Evaluation::new(plan, reference, &work)?;
+            let mut evaluation = Evaluation::new(plan, own, reference, &work)?;
             for note in work.notes(&evaluation.profile_errors) {
                 match note.topic {
                     Topic::Doubt if evaluations.is_empty() => doubts.push(note),

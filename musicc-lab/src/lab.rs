@@ -3,6 +3,9 @@
 //! Each sweep point and seed is a *run*: an ordinary experiment in a folder of its own, which is
 //! then reduced to a few measures. Merging reads only those, so one process and separate jobs give
 //! the same bytes. All runs share one store.
+//!
+//! The user's own methods and tests are added to the finished run, and measured apart from it. What
+//! they do may have changed at any time, so they are done anew, while the rest is done once.
 
 pub mod analysis;
 mod findings;
@@ -10,12 +13,15 @@ mod results;
 mod saved;
 mod sweep;
 
+use std::fs;
+
 use itertools::Itertools;
 use musicc_core::{Cause, Error, Remedy, Result, io::OutDir};
 
 use crate::bench::{MEASURES, RUNS};
 
 pub use findings::Findings;
+pub(crate) use findings::Part;
 pub use results::{Results, Summary};
 pub use saved::SavedRun;
 pub use sweep::{Point, Series, Sweep};
@@ -23,7 +29,7 @@ pub use sweep::{Point, Series, Sweep};
 use crate::{
     Runner, Spec, Unfinished,
     bench::{Bench, STORE},
-    experiment,
+    experiment::{self, Addition},
     runner::{Claim, Stage},
     spec::{Design, Setting},
 };
@@ -122,42 +128,78 @@ impl Lab {
             bench.index_key(&self.spec(&jobs[at]), Setting::requested(&self.spec(&jobs[at])))
         };
         for at in wanted.into_group_map_by(reference).into_values().sorted().flatten() {
-            let (job, spec) = (&jobs[at], self.spec(&jobs[at]));
-            let (folder, file) = (dir.join(job.folder()), dir.join(job.measures()));
-            let fingerprint = findings::fingerprint(&spec, &self.design_of(job), bench)?;
-            // What the user's own code does may have changed, or it may no longer fail.
-            let is_final = spec.commands().next().is_none() && runner.methods.is_empty();
-            let is_done = is_final
-                && Findings::load(&file, &fingerprint).is_some()
-                && runner.has_finished(&spec, &bench.inputs, &folder)?;
+            let job = &jobs[at];
             let settings =
                 self.sweep.settings(job.point).chain([format!("seed {}", job.seed)]).join(", ");
-            let name = format!("Run {} of {}: {settings}", at + 1, jobs.len());
-            runner.watch.start(name, u64::from(!is_done), u64::from(is_done))?;
-            if !is_done {
-                out.reopen()?;
-                bench.store.take_used();
-                // If this run is cut short, the old measures must not vouch for its folder.
-                _ = std::fs::remove_file(file);
-                let run = experiment::run_on(bench, &spec, &folder, Stage::All)?.finish()?;
-                let findings = Findings::new(&run, &self.design_of(job), fingerprint, bench)?;
-                out.create(&job.measures())?.fill(|w| Ok(serde_json::to_writer(w, &findings)?))?;
-            }
+            self.run_one(
+                bench,
+                job,
+                format!("Run {} of {}: {settings}", at + 1, jobs.len()),
+                &out,
+            )?;
         }
         Ok(out)
+    }
+
+    fn run_one(&self, bench: &Bench<'_>, job: &Job, name: String, out: &OutDir) -> Result<()> {
+        let (runner, spec, design) = (bench.runner, self.spec(job), self.design_of(job));
+        let folder = runner.folder.join(job.folder());
+        // A mapper of the user's may have changed, or may no longer fail.
+        let is_done = spec.external_mapper.is_empty()
+            && self.saved(bench, job, Part::BuiltIn)?.is_some()
+            && runner.has_finished(&spec, &bench.inputs, &folder)?;
+        let is_due = |part: &Part| !is_done || *part == Part::Own;
+        let parts = self.parts(runner).iter().copied().filter(is_due).collect_vec();
+        runner.watch.start(name, u64::from(!parts.is_empty()), u64::from(parts.is_empty()))?;
+        if !parts.is_empty() {
+            out.reopen()?;
+        }
+        // If this run is cut short, the old measures must not vouch for its folder.
+        parts.iter().for_each(|&part| _ = fs::remove_file(runner.folder.join(job.measures(part))));
+        for part in parts {
+            bench.store.take_used();
+            let fingerprint = findings::fingerprint(part, &spec, &design, bench)?;
+            let findings = match part {
+                Part::BuiltIn => {
+                    let run =
+                        experiment::run_on(bench, &spec.without_own(), &[], &folder, Stage::All);
+                    Findings::of_run(&run?.finish()?, &design, fingerprint, bench)?
+                }
+                Part::Own => {
+                    let addition = Addition::new(bench, &spec, &folder)?;
+                    let findings =
+                        Findings::new(addition.outcome(), &spec, &design, fingerprint, bench)?;
+                    addition.write().map(|()| findings)?
+                }
+            };
+            out.create(&job.measures(part))?.fill(|w| Ok(serde_json::to_writer(w, &findings)?))?;
+        }
+        Ok(())
+    }
+
+    fn parts(&self, runner: &Runner<'_>) -> &'static [Part] {
+        if runner.has_own(&self.base) { &[Part::BuiltIn, Part::Own] } else { &[Part::BuiltIn] }
+    }
+
+    /// The findings of one part of a run, if they are saved.
+    fn saved(&self, bench: &Bench<'_>, job: &Job, part: Part) -> Result<Option<Findings>> {
+        let fingerprint =
+            findings::fingerprint(part, &self.spec(job), &self.design_of(job), bench)?;
+        Ok(Findings::load(&bench.runner.folder.join(job.measures(part)), &fingerprint))
     }
 
     fn findings(&self, bench: &Bench<'_>) -> Result<Vec<Findings>> {
         let dir = bench.runner.folder;
         let jobs = self.jobs();
         let own = jobs.iter().map(|job| {
-            let fingerprint = findings::fingerprint(&self.spec(job), &self.design_of(job), bench)?;
-            Ok(Findings::load(&dir.join(job.measures()), &fingerprint))
+            let parts = self.parts(bench.runner).iter().map(|&part| self.saved(bench, job, part));
+            let parts = parts.collect::<Result<Option<Vec<_>>>>()?;
+            Ok(parts.and_then(|parts| parts.into_iter().reduce(Findings::with)))
         });
         let own: Vec<_> = own.collect::<Result<_>>()?;
         let has_new = own.iter().any(Option::is_some);
         let load = |(job, found, number): (&Job, Option<Findings>, usize)| {
-            let (spec, file) = (self.spec(job), dir.join(job.measures()));
+            let (spec, file) = (self.spec(job), dir.join(job.measures(Part::BuiltIn)));
             // Release 0.1.0 made other synthetic genomes of a seed, so its runs cannot stand beside new ones.
             let fits = !has_new || spec.panel.genomes.is_some();
             let old =
@@ -178,7 +220,10 @@ impl Lab {
         out: OutDir,
     ) -> Result<Unfinished<Results<'_>>> {
         for (job, findings) in self.jobs().iter().zip(&findings) {
-            out.claim(&job.measures())?;
+            let files = self.parts(bench.runner).iter().map(|&part| job.measures(part));
+            for file in files.filter(|file| out.path().join(file).is_file()) {
+                out.claim(&file)?;
+            }
             out.include(&job.folder())?;
             bench.store.keep(findings.stored.iter().cloned());
         }
@@ -207,7 +252,7 @@ impl Job {
         format!("{RUNS}/{}", self.name)
     }
 
-    fn measures(&self) -> String {
-        format!("{MEASURES}/{}.json", self.name)
+    fn measures(&self, part: Part) -> String {
+        format!("{MEASURES}/{}{}", self.name, part.suffix())
     }
 }

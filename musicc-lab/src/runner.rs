@@ -154,13 +154,18 @@ impl<'a> Runner<'a> {
         Ok(out)
     }
 
-    /// Whether the folder `dir` holds this very experiment, finished and untouched.
+    /// Whether the user has methods or tests of their own, here or in the `spec`.
+    pub(crate) fn has_own(&self, spec: &Spec) -> bool {
+        !(self.methods.is_empty() && spec.external.is_empty() && spec.external_test.is_empty())
+    }
+
+    /// Whether the folder `dir` holds this very experiment, finished and untouched. If the user has
+    /// methods or tests of their own, it may hold any of those.
     pub(crate) fn has_finished(&self, spec: &Spec, inputs: &Inputs, dir: &Path) -> Result<bool> {
+        const OWN: [&str; 4] = ["external", "external_test", "own_methods", "working_folder"];
         let parameters = &self.parameters(spec, inputs, dir)?;
-        Ok(Manifest::vouches_for(
-            dir,
-            &Run { command: COMMAND, parameters, entries: &[], inputs: &[] },
-        ))
+        let run = Run { command: COMMAND, parameters, entries: &[], inputs: &[] };
+        Ok(Manifest::vouches_for(dir, &run, if self.has_own(spec) { &OWN } else { &[] }))
     }
 
     fn parameters<'b>(

@@ -215,6 +215,13 @@ impl Spec {
         Ok(spec)
     }
 
+    /// The same, without the user's own methods and tests.
+    pub(crate) fn without_own(&self) -> Self {
+        let working_folder =
+            self.working_folder.clone().filter(|_| !self.external_mapper.is_empty());
+        Self { external: Vec::new(), external_test: Vec::new(), working_folder, ..self.clone() }
+    }
+
     /// The name of each method that a resolved spec scores.
     pub(crate) fn method_names(&self) -> impl Iterator<Item = String> {
         let of_mappers = self.external_mapper.iter().flat_map(|mapper| {

@@ -16,7 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use musicc_core::{Cause, Error, host::Host};
+use musicc_core::{Cause, Error, Table, host::Host};
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
 /// How soon Ctrl-C is noticed.
@@ -27,8 +27,8 @@ const GRACE: Duration = Duration::from_secs(2);
 enum Event<T> {
     Say(String),
     Print(String),
-    /// A function's name and values, and where to tell that it has returned.
-    Call(String, BTreeMap<String, OsString>, Sender<()>),
+    /// A function's name, values and tables, and where to tell that it has returned.
+    Call(String, BTreeMap<String, OsString>, Vec<(String, Table)>, Sender<()>),
     Done(Result<T, Error>),
 }
 
@@ -50,10 +50,16 @@ impl<T: Send> Host for Caller<T> {
         _ = self.events.send(Event::Print(text.to_owned()));
     }
 
-    fn call(&self, name: &str, values: &[(&str, OsString)]) -> Result<(), String> {
+    fn call(
+        &self,
+        name: &str,
+        values: &[(&str, OsString)],
+        tables: Vec<(&str, Table)>,
+    ) -> Result<(), String> {
+        let tables = tables.into_iter().map(|(name, table)| (name.to_owned(), table)).collect();
         let values = values.iter().map(|(name, value)| (name.to_string(), value.clone()));
         let (answer, returned) = mpsc::channel();
-        _ = self.events.send(Event::Call(name.to_owned(), values.collect(), answer));
+        _ = self.events.send(Event::Call(name.to_owned(), values.collect(), tables, answer));
         returned.recv().map_err(|_| "was stopped".to_owned())
     }
 }
@@ -89,8 +95,10 @@ fn serve<T: Send>(
         match next(listener.py(), received, POLL) {
             Ok(Event::Say(line)) => drop(listener.call_method1("say", (line,))?),
             Ok(Event::Print(text)) => drop(listener.call_method1("print", (text,))?),
-            Ok(Event::Call(name, values, answer)) => {
-                listener.call_method1("call", (name, values))?;
+            Ok(Event::Call(name, values, tables, answer)) => {
+                let parts = |(name, table)| (name, crate::parts(listener.py(), &table));
+                let tables = BTreeMap::from_iter(tables.into_iter().map(parts));
+                listener.call_method1("call", (name, values, tables))?;
                 _ = answer.send(());
             }
             Ok(Event::Done(outcome)) => return Ok(outcome),

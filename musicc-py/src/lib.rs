@@ -2,22 +2,37 @@
 
 mod job;
 
-use pyo3::pymodule;
+use musicc_core::Table;
+use ndarray::ArrayView2;
+use pyo3::{prelude::*, types::PyByteArray};
+
+type Bytes<'py> = Bound<'py, PyByteArray>;
+/// A table's features, its samples, and its values by rows.
+type Parts<'py> = (Vec<String>, Vec<String>, Bytes<'py>);
+
+fn parts<'py>(py: Python<'py>, table: &Table) -> Parts<'py> {
+    (table.features().to_vec(), table.samples().to_vec(), bytes(py, table.values()))
+}
+
+fn bytes<'py>(py: Python<'py>, values: ArrayView2<'_, f64>) -> Bytes<'py> {
+    let values = values.as_standard_layout();
+    let values = values.as_slice().expect("it is in the standard layout");
+    PyByteArray::new(py, bytemuck::cast_slice(values))
+}
 
 #[pymodule]
 mod _native {
     use std::{ffi::OsString, fs::File, io::Write, path::PathBuf};
 
     use musicc_cli::hosted;
-    use musicc_core::{Error, Table, Unit, table::Loaded};
-    use ndarray::{Array2, ArrayView2};
-    use pyo3::{prelude::*, types::PyByteArray};
+    use musicc_core::{
+        Error, Table, Unit,
+        table::{self, Loaded},
+    };
+    use ndarray::Array2;
+    use pyo3::prelude::*;
 
-    use crate::job;
-
-    /// The name of the features, the features, the samples, the values by rows, and the genes' lengths.
-    type Parts<'py> = (String, Vec<String>, Vec<String>, Bytes<'py>, Option<Bytes<'py>>);
-    type Bytes<'py> = Bound<'py, PyByteArray>;
+    use crate::{Bytes, Parts, bytes, job, parts};
 
     #[pyfunction]
     fn version() -> &'static str {
@@ -34,17 +49,21 @@ mod _native {
         job::run(listener, |host| hosted::run(arguments, host))
     }
 
+    /// The name of a table's features, the table, and its genes' lengths.
     #[pyfunction]
-    fn read<'py>(arguments: Vec<OsString>, listener: &Bound<'py, PyAny>) -> PyResult<Parts<'py>> {
+    fn read<'py>(
+        arguments: Vec<OsString>,
+        listener: &Bound<'py, PyAny>,
+    ) -> PyResult<(String, Parts<'py>, Option<Bytes<'py>>)> {
         let Loaded { table, corner, lengths, .. } =
             job::run(listener, |host| hosted::read(arguments, host))?;
-        let bytes = |values: ArrayView2<'_, f64>| {
-            let values = values.as_standard_layout();
-            let values = values.as_slice().expect("it is in the standard layout");
-            PyByteArray::new(listener.py(), bytemuck::cast_slice(values))
-        };
-        let (values, lengths) = (bytes(table.values()), lengths.map(|all| bytes(all.view())));
-        Ok((corner, table.features().to_vec(), table.samples().to_vec(), values, lengths))
+        let py = listener.py();
+        Ok((corner, parts(py, &table), lengths.map(|all| bytes(py, all.view()))))
+    }
+
+    #[pyfunction]
+    fn unguarded(cell: &str) -> &str {
+        table::unguarded(cell)
     }
 
     #[pyfunction]

@@ -5,8 +5,8 @@ use std::{fs, io::Write, process::Stdio};
 use musicc_core::Cause;
 use musicc_map::{index::Index, tally::Catalog};
 use serde_json::{Value, json};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::index_file::edited;
 use crate::support::{Scratch, fixture};
 
 const RESIDUES: usize = 0;
@@ -18,29 +18,6 @@ const SIGNATURES: usize = 5;
 const POSITIONS: usize = 6;
 const CATALOG: usize = 7;
 const CALIBRATION: usize = 10;
-
-/// The file with one part edited, and with the lengths and the checksum that go with that.
-fn edited(file: &[u8], part: usize, edit: impl Fn(&mut Vec<u8>)) -> Vec<u8> {
-    let (mut directory, mut hashes, mut body, mut start) = (vec![], vec![], vec![], 192);
-    let listed = usize::from(file[24]);
-    for entry in &file[32..].as_chunks::<16>().0[..listed] {
-        let number = usize::from(entry[0]);
-        let length = u64::from_le_bytes(*entry.last_chunk().unwrap());
-        let mut bytes = file[start..][..length as usize].to_vec();
-        start += bytes.len().next_multiple_of(64);
-        if number == part {
-            edit(&mut bytes);
-        }
-        directory.extend([number, bytes.len()].map(|word| (word as u64).to_le_bytes()).concat());
-        for block in bytes.chunks(4 << 20) {
-            hashes.extend(xxh3_64_with_seed(block, number as u64).to_le_bytes());
-        }
-        bytes.resize(bytes.len().next_multiple_of(64), 0);
-        body.extend(bytes);
-    }
-    directory.resize(192 - 32, 0);
-    [&file[..16], &xxh3_64(&hashes).to_le_bytes(), &file[24..32], &directory, &body].concat()
-}
 
 #[test]
 fn an_inconsistent_index_is_refused_whatever_its_checksum() {

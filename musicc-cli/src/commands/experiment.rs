@@ -140,7 +140,7 @@ fn present(run: Unfinished<Experiment>) -> anyhow::Result<()> {
     let (Experiment { evaluations, notes, .. }, report) = publish(run, report::experiment::page)?;
     console::notes(notes);
     console::notes(
-        evaluations[0].unscored().map(|(method, why)| Note::from(why.clone()).of(method)),
+        evaluations[0].fits.unscored().map(|(method, why)| Note::from(why.clone()).of(method)),
     );
     let table =
         evaluations.iter().map(|e| report::experiment::score_grid(e).plain_text()).join("\n");
@@ -148,7 +148,7 @@ fn present(run: Unfinished<Experiment>) -> anyhow::Result<()> {
         writeln!(out, "{table}* no unit; scaled by the best constant for each error")
     })?;
     console::say(format_args!("Report: {}", report.display()));
-    fail_if_any(evaluations.iter().flat_map(|evaluation| evaluation.failed()))
+    fail_if_any(evaluations.iter().flat_map(|evaluation| evaluation.fits.failed()))
 }
 
 fn run_lab(lab: &Lab, runner: &Runner<'_>, jobs: &Jobs) -> anyhow::Result<()> {

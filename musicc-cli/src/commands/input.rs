@@ -78,6 +78,7 @@ impl TableOptions {
             worksheet: self.worksheet.clone(),
             readings: self.read_as.clone(),
             needs_abundances: true,
+            allows_negatives: false,
         })
     }
 

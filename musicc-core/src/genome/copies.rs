@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Residues,
     labels::add_kos,
     member::{Loaded, Member},
+    residues,
 };
 use crate::{Ko, Note, Remedy, Topic, table::name_some};
 
@@ -81,7 +81,7 @@ pub(super) fn merge<T: Member, S: Hash + Eq>(
 
 /// The sorted, distinct hashes of the proteins that are not empty.
 fn protein_set(member: &impl Member) -> Vec<u64> {
-    let empty = Vec::new().digest();
+    let empty = residues::digest(&[]);
     member
         .protein_hashes()
         .into_iter()

@@ -4,7 +4,6 @@ use std::{
     collections::BTreeSet,
     io::{BufRead, Read},
     path::Path,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use itertools::Itertools;
@@ -19,7 +18,7 @@ use super::{
 };
 use crate::{
     Cause, Error, Ko, Result,
-    io::{Source, open_text},
+    io::{RecordLimit, Source, open_text},
 };
 
 /// How much of the first line is looked at, to learn how lines end.
@@ -143,12 +142,13 @@ fn each_record(
             "lines end in a bare carriage return; save the file with Unix or Windows line ends";
         return Err(Error::in_file(path, message));
     }
-    let left = AtomicU64::new(max_record_bytes);
-    let text = Metered { source: first_line.as_slice().chain(&mut source), left: &left };
+    let limit = RecordLimit::new(max_record_bytes);
+    let text = limit.on(first_line.as_slice().chain(&mut source));
     let mut reader = needletail::parse_fastx_reader(text).map_err(unreadable)?;
     for _ in 0..count {
+        limit.start_record();
         let Some(record) = reader.next() else { break };
-        if left.swap(max_record_bytes, Relaxed) == 0 {
+        if limit.is_exceeded() {
             let message = format!(
                 "a sequence is longer than the limit of {} MiB; check that it is the right file",
                 max_record_bytes >> 20
@@ -172,21 +172,6 @@ fn each_record(
     match source.limit() {
         0 => Err(too_large(path, max_bytes)),
         _ => Ok(()),
-    }
-}
-
-/// Stops the parser, whose buffer has no limit, from swallowing one endless record.
-struct Metered<'a, R> {
-    source: R,
-    /// The bytes that the present record may still take.
-    left: &'a AtomicU64,
-}
-
-impl<R: Read> Read for Metered<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let length = self.source.by_ref().take(self.left.load(Relaxed)).read(buffer)?;
-        self.left.fetch_sub(length as u64, Relaxed);
-        Ok(length)
     }
 }
 

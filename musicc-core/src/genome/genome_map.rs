@@ -50,13 +50,16 @@ impl GenomeMap {
     pub fn read(path: &Path) -> Result<Self> {
         let (mut map, mut places) =
             (Self { path: path.to_owned(), ..Self::default() }, FxHashMap::default());
-        let (mut is_first, mut columns) = (true, None);
+        let (mut rows, mut columns) = (0, None);
         let notes = Sheet::stream(path, |row| {
-            if std::mem::take(&mut is_first) {
+            rows += 1;
+            if rows == 1 {
                 columns = Columns::of(&row);
                 if columns.is_some() {
                     return Ok(());
                 }
+            } else if rows == 2 {
+                columns = columns.map(|named| named.settled_by(&row));
             }
             let fault = |message| Error::at_line(path, row.line, message);
             let Some((id, genome)) = id_and_genome(&row, columns).map_err(fault)? else {
@@ -189,18 +192,22 @@ impl Columns {
         // R and pandas leave the heading of row names empty.
         Some(Self { id: id.unwrap_or(usize::from(genome == 0)), genome })
     }
+
+    /// If the column that was taken for the ids holds numbers, and an unnamed first one does not, the ids
+    /// are in that.
+    fn settled_by(self, row: &Row) -> Self {
+        let is_number =
+            |at: usize| row.cells.get(at).is_some_and(|cell| cell.parse::<f64>().is_ok());
+        let is_first = self.genome > 0 && is_number(self.id) && !is_number(0);
+        Self { id: if is_first { 0 } else { self.id }, ..self }
+    }
 }
 
 /// None if the row lacks either, as for a contig that is in no bin.
 fn id_and_genome(row: &Row, columns: Option<Columns>) -> Result<Option<(&str, &str)>, String> {
     let cell = |at: usize| row.cells.get(at).map_or("", String::as_str);
-    let is_number = |at: usize| cell(at).parse::<f64>().is_ok();
     let mut filled = row.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty());
     let (id, genome) = match columns {
-        // An unnamed first column holds the ids, unless it only counts the rows.
-        Some(Columns { id, genome }) if genome > 0 && is_number(id) && !is_number(0) => {
-            (cell(0), cell(genome))
-        }
         Some(Columns { id, genome }) => (cell(id), cell(genome)),
         None => filled.next_tuple().unwrap_or_default(),
     };

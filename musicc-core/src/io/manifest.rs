@@ -7,6 +7,7 @@ use std::{
     path::Path,
 };
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -100,16 +101,18 @@ impl Manifest {
         is_listed || self.checksums.keys().any(|name| name == entry || entry_of(name) == entry)
     }
 
-    /// Whether the run in `dir` finished with these parameters in this release, and its results are
-    /// as it wrote them.
-    pub fn vouches_for<P: Serialize>(dir: &Path, run: &Run<'_, P>) -> bool {
+    /// Whether the run in `dir` finished in this release with these parameters, apart from those that
+    /// are `ignored`, and its results are as it wrote them.
+    pub fn vouches_for<P: Serialize>(dir: &Path, run: &Run<'_, P>, ignored: &[&str]) -> bool {
         let is_intact =
             |(name, sum): (&String, &String)| checksum_file(&dir.join(name)).as_ref() == Ok(sum);
-        Self::read(dir).is_ok_and(|held| {
-            held.complete
-                && Self::new(run).is_ok_and(|run| held.is_same_run(&run))
-                && held.checksums.iter().all(is_intact)
-        })
+        let (Ok(mut held), Ok(mut run)) = (Self::read(dir), Self::new(run)) else { return false };
+        for parameters in
+            [&mut held, &mut run].into_iter().flat_map(|m| m.parameters.as_object_mut())
+        {
+            parameters.retain(|key, _| !ignored.contains(&key.as_str()));
+        }
+        held.complete && held.is_same_run(&run) && held.checksums.par_iter().all(is_intact)
     }
 
     /// The files that an unfinished run may have written, besides those that have a checksum.

@@ -186,6 +186,14 @@ impl OutDir {
         self.claim(&format!("{name}/{}", Manifest::FILE_NAME)).map(drop)
     }
 
+    /// Counts those of the earlier run's results that are `wanted` among this one's, as they are.
+    pub fn keep(&self, wanted: impl Fn(&str) -> bool) {
+        let mut files = self.files();
+        for (name, sum) in self.manifest.checksums.iter().filter(|(name, _)| wanted(name)) {
+            files.entry(name.clone()).or_insert_with(|| Some(sum.clone()));
+        }
+    }
+
     /// Starts the result `name`.
     pub fn create(&self, name: &str) -> Result<AtomicFile> {
         AtomicFile::create(&self.claim(name)?)

@@ -37,6 +37,13 @@ pub struct Sequencing {
     pub min_overlap: f64,
 }
 
+impl Sequencing {
+    /// Of reads that count for the gene over their middle base.
+    pub fn new(reads: f64, read_length: f64) -> Self {
+        Self { reads: reads.round() as u64, read_length, min_overlap: read_length / 2.0 }
+    }
+}
+
 /// Abundance by the identity of the hits that make it up.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Identities {

@@ -22,7 +22,9 @@ pub struct MappedSample {
     pub sample: String,
     /// Unpaired reads and pairs.
     pub reads: f64,
-    /// Those that got a KO.
+    /// The mean length of a single read, in bases.
+    pub read_length: f64,
+    /// The reads that got a KO.
     pub assigned: f64,
     /// The depth of a single-copy gene.
     pub genome_equivalents: f64,
@@ -145,6 +147,7 @@ impl MapFolder {
             Ok(MappedSample {
                 sample: text("sample")?,
                 reads: number("reads")?,
+                read_length: number("read_length")?,
                 assigned: number("assigned")?,
                 genome_equivalents: number("genome_equivalents")?,
                 average_genome_size: number("average_genome_size")?,

@@ -19,6 +19,8 @@ pub struct Options {
     pub readings: Vec<Reading>,
     /// Whether the values must be abundances, so that what looks like logarithms is refused.
     pub needs_abundances: bool,
+    /// Whether values may be negative, as log ratios are.
+    pub allows_negatives: bool,
 }
 
 /// A fact about a table's file that would otherwise be guessed.
@@ -59,6 +61,13 @@ pub enum Reading {
 }
 
 impl Options {
+    /// For a table that musicc wrote, in which nothing needs a guess.
+    pub fn as_written() -> Self {
+        use Reading::*;
+        let readings = [SamplesInColumns, Linear, EmptyMissing, DecimalPoint, AllRows, LiteralIds];
+        Self { readings: readings.into(), allows_negatives: true, ..Self::default() }
+    }
+
     /// Whether the caller stated `reading`.
     pub fn has(&self, reading: Reading) -> bool {
         self.readings.contains(&reading)

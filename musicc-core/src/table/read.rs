@@ -29,7 +29,7 @@ use grid::Grid;
 pub use id::feature_id;
 
 use super::{
-    Loaded, MapFolder, Options, Reading,
+    Loaded, MapFolder, Options, Reading, Table, Unit,
     text::{Content, Text},
 };
 use crate::{Error, Result};
@@ -46,6 +46,11 @@ pub fn read(path: &Path) -> Result<Loaded> {
     let mut loaded = read.map_err(|error| Error { remedy: None, ..error })?;
     loaded.notes.iter_mut().for_each(|note| note.remedy = None);
     Ok(loaded)
+}
+
+/// Reads a table that musicc wrote in this `unit`, just as it was.
+pub fn read_written(path: &Path, unit: Unit) -> Result<Table> {
+    Ok(read_all(&[path], &Options::as_written())?.table.with_unit(unit))
 }
 
 /// Reads tables as [`read`] does, and joins them by feature.

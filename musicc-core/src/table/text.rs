@@ -18,7 +18,7 @@ use crate::Note;
 
 pub(super) use cells::Cells;
 pub(crate) use cells::split_cells_with;
-pub use cells::{separator_of, split_cells};
+pub use cells::{separator_of, split_cells, unguarded};
 pub(super) use layout::CORNERS;
 pub(super) use lines::{Block, Line, Lines};
 pub use value::is_missing;

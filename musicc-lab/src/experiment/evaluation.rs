@@ -1,25 +1,22 @@
 //! Merges one setting's samples, then applies and scores every method.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use itertools::Itertools;
 use musicc_core::{
-    Cause, Error, Note, Result, Table, Unit,
-    method::{
-        Estimate, Evidence, Identities, Method, Need, Sequencing, genome_size::ESTIMATORS, registry,
-    },
-    score::{Score, Scored, Scorer},
+    Error, Note, Result, Table,
+    method::{Evidence, Method, genome_size::ESTIMATORS, registry},
+    score::{Score, Scorer},
 };
 use musicc_map::tally::{Summary, Tables};
-use rayon::prelude::*;
 
 use super::{
-    Plan, Reference, Samples,
+    Fits, Outcome, Plan, Reference, Samples,
+    fits::OfSamples,
     plan::Sheets,
-    sample::aligned_genome_sizes,
     work::{Merged, Work},
 };
-use crate::spec::{Engine, Setting};
+use crate::spec::Setting;
 
 /// Tables that take more than this in all get the memory of the genomes and the index. Making those
 /// again for a lab's next run then takes little time beside scoring.
@@ -40,45 +37,16 @@ pub struct Evaluation {
     pub scorer: Scorer,
     /// The mapper's tables.
     pub tables: Tables,
-    /// The table of each method that gave one.
-    pub estimates: Vec<(String, Table)>,
-    /// Each method's score, or why it has none. Methods of log ratios are not listed.
-    pub scores: Vec<Scored>,
+    /// The methods' tables and scores.
+    pub fits: Fits,
     /// Each estimate of the samples' average genome sizes.
     pub genome_sizes: Vec<GenomeSizes>,
     /// With the count engine, the error of each sample's profiles in units of its counting noise.
     pub profile_errors: Vec<f64>,
     /// What the mapper and the methods had to say.
     pub notes: Vec<Note>,
-    /// The divisors of each method that has them.
-    pub(crate) factors: BTreeMap<String, Vec<f64>>,
     pub(super) sheets: Sheets,
     of_samples: OfSamples,
-}
-
-/// The evidence that is not in the mapper's tables.
-#[derive(Debug)]
-struct OfSamples {
-    sequencing: Vec<Sequencing>,
-    aligned_genome_sizes: Option<Vec<f64>>,
-    identities: Option<Identities>,
-    seed: u64,
-}
-
-impl OfSamples {
-    /// All that may be seen by a method that is not told the truth.
-    fn with<'a>(&'a self, tables: &'a Tables) -> Evidence<'a> {
-        Evidence {
-            counts: Some(&tables.counts),
-            abundance: Some(&tables.abundance),
-            calibrated: Some(&tables.copy_number),
-            sequencing: Some(&self.sequencing),
-            aligned_genome_sizes: self.aligned_genome_sizes.as_deref(),
-            identities: self.identities.as_ref(),
-            seed: self.seed,
-            ..Evidence::default()
-        }
-    }
 }
 
 /// One way's estimates of average genome size.
@@ -93,14 +61,16 @@ pub struct GenomeSizes {
 }
 
 impl Evaluation {
-    /// Evaluates the stored samples.
-    pub(super) fn new(plan: &Plan<'_>, reference: &Reference, work: &Work<'_>) -> Result<Self> {
+    /// Evaluates the stored samples, by the spec's methods and the user's `own`.
+    pub(super) fn new(
+        plan: &Plan<'_>,
+        own: &[Method],
+        reference: &Reference,
+        work: &Work<'_>,
+    ) -> Result<Self> {
         let Plan { spec, bench, setting, .. } = *plan;
-        let external = spec.external.iter().map(|m| m.clone().method(spec.working_folder.clone()));
-        let own = external.chain(bench.runner.methods.iter().cloned()).collect_vec();
-        let mut methods =
-            registry::choose(&spec.methods, &own)?.into_iter().map(|m| (m, None)).collect_vec();
-
+        let methods = registry::choose(&spec.methods, &plan.own_methods(own))?;
+        let mut methods = methods.into_iter().map(|method| (method, None)).collect_vec();
         for (place, mapper) in spec.external_mapper.iter().enumerate() {
             for mut method in registry::choose(&mapper.methods, &[])? {
                 method.name = format!("{}@{}", method.name, mapper.name).into();
@@ -108,76 +78,49 @@ impl Evaluation {
             }
         }
 
-        let aligns = spec.engine == Engine::Reads
-            && setting.index_file(spec).is_none()
-            && methods.iter().any(|(method, _)| method.needs.contains(&Need::AlignedGenomeSize));
-        let aligned = aligns.then(|| aligned_genome_sizes(plan)).transpose()?;
+        let aligned_genome_sizes = plan.aligned_sizes(methods.iter().map(|(method, _)| method))?;
         let (truth, sheets) = plan.truth()?;
         let cells = reference.catalog.kos().len() * plan.samples.communities.len();
         if cells * (methods.len() + Tables::FILES.len()) * size_of::<f64>() > LARGE_TABLES_BYTES {
             bench.clear();
         }
         let Merged { tables, of_mappers, profile_errors } = work.merge()?;
-        let has_identities = spec.commands().any(|command| command.uses("identities"));
         let of_samples = OfSamples {
             sequencing: tables.summaries.iter().map(Summary::sequencing).collect(),
-            aligned_genome_sizes: aligned,
-            identities: has_identities.then(|| work.identities()).transpose()?,
+            aligned_genome_sizes,
+            identities: plan.needs_identities().then(|| work.identities()).transpose()?,
             seed: spec.seed,
         };
-        let true_genome_sizes = Some(&plan.samples.genome_sizes[..]);
-        let evidence = |tables| Evidence { true_genome_sizes, ..of_samples.with(tables) };
         let held = tables.counts.rows();
         let scorer = Scorer::new(truth, |ko| held.contains_key(ko))?;
-        let attempt = |(method, mapper): &(Method, Option<usize>)| {
-            if !spec.engine.serves(method) {
-                let message = "needs each sample's reads, which the count engine does not make";
-                return Err(Error::new(Cause::Lacks(Need::AlignedGenomeSize), message));
-            }
-            let tables = mapper
-                .map_or(Ok(&tables), |place| of_mappers[place].as_ref().map_err(Error::clone))?;
-            let estimate = method.estimate(&evidence(tables))?;
-            let score = (method.unit != Unit::LogRatio).then(|| scorer.score(&estimate.table));
-            Ok((estimate, score))
-        };
-        let attempts: Vec<Result<_>> = methods.par_iter().map(attempt).collect();
-
-        let (mut estimates, mut scores, mut notes) = (Vec::new(), Vec::new(), tables.notes());
-        let mut factors = BTreeMap::new();
-        for ((method, _), attempt) in methods.iter().zip(attempts) {
-            let method = method.name().to_owned();
-            let score = attempt.map_or_else(
-                |error| Some(Err(error)),
-                |(Estimate { table, notes: own, factors: divisors }, score)| {
-                    factors.extend(divisors.map(|divisors| (method.clone(), divisors)));
-                    notes.extend(own.iter().map(|note| note.of(&method)));
-                    estimates.push((method.clone(), table));
-                    score
-                },
-            );
-            scores.extend(score.map(|score| Scored { method, score: score.map_err(status) }));
-        }
+        let with_evidence = methods.iter().map(|(method, mapper)| {
+            let tables = mapper.map_or(Ok(&tables), |at| of_mappers[at].as_ref());
+            (method, tables.map(|own| of_samples.with(main_tables(own))).map_err(Error::clone))
+        });
+        let fits = Fits::new(&with_evidence.collect_vec(), plan, &scorer);
+        let true_genome_sizes = Some(&plan.samples.genome_sizes[..]);
+        let evidence = Evidence { true_genome_sizes, ..of_samples.with(main_tables(&tables)) };
         Ok(Self {
             setting,
             reference: reference.description.clone(),
             genomes_held: reference.genomes_held,
             samples: plan.samples.clone(),
-            genome_sizes: genome_sizes(&evidence(&tables), &tables),
+            genome_sizes: genome_sizes(&evidence, &tables),
+            notes: [tables.notes(), fits.notes.clone()].concat(),
             scorer,
             tables,
-            estimates,
-            scores,
+            fits,
             profile_errors,
-            notes,
-            factors,
             sheets,
             of_samples,
         })
     }
 
-    /// What external commands may see.
-    pub(crate) fn evidence(&self) -> Evidence<'_> {
-        self.of_samples.with(&self.tables)
+    pub(crate) fn outcome(&self) -> Outcome<'_> {
+        let Self { samples, scorer, tables, fits, .. } = self;
+        let Tables { counts, abundance, lengths, .. } = tables;
+        let evidence = self.of_samples.with(main_tables(tables));
+        Outcome { samples, scorer, counts, abundance, lengths, evidence, fits, earlier: None }
     }
 
     /// Whether the reference holds every genome that samples are drawn from.
@@ -187,34 +130,12 @@ impl Evaluation {
 
     /// A method's score, if it has one.
     pub fn score(&self, method: &str) -> Option<&Score> {
-        self.scores.iter().find(|scored| scored.method == method)?.score.as_ref().ok()
-    }
-
-    /// A method's table, if it gave one.
-    pub fn estimate(&self, method: &str) -> Option<&Table> {
-        self.estimates.iter().find(|(name, _)| name == method).map(|(_, table)| table)
-    }
-
-    /// Each method without a score, and why.
-    pub fn unscored(&self) -> impl Iterator<Item = (&String, &Error)> {
-        self.scores.iter().filter_map(|scored| Some((&scored.method, scored.score.as_ref().err()?)))
-    }
-
-    /// The methods whose external command failed.
-    pub fn failed(&self) -> impl Iterator<Item = &String> {
-        self.unscored().filter(|(_, error)| error.is_of_command()).map(|(method, _)| method)
+        self.fits.score(method)
     }
 }
 
-/// Words a method's failure as `scores.tsv` has it: in one line, after its kind.
-pub(crate) fn status(error: Error) -> Error {
-    let kind = match error.cause {
-        Cause::Lacks(_) => "unavailable",
-        _ if error.is_of_command() => "failed",
-        _ => "undefined",
-    };
-    let error = error.after(format_args!("{kind}: "));
-    Error { message: error.message.split_whitespace().join(" "), ..error }
+fn main_tables(tables: &Tables) -> [&Table; 3] {
+    [&tables.counts, &tables.abundance, &tables.copy_number]
 }
 
 fn genome_sizes(evidence: &Evidence<'_>, tables: &Tables) -> Vec<GenomeSizes> {

@@ -2,12 +2,19 @@
 
 use std::io::{self, Write};
 
-use itertools::chain;
-use musicc_core::{Result, io::OutDir, score::write_scores, table::Columns};
+use itertools::{Itertools, chain, iproduct};
+use musicc_core::{
+    Result,
+    io::{OutDir, read_text},
+    method::Method,
+    score::{Scored, score_columns},
+    table::Columns,
+};
 use musicc_map::tally::Tables;
 use rayon::prelude::*;
 
-use super::Evaluation;
+use super::{Evaluation, Fits};
+use crate::Spec;
 
 pub(super) const TRUTH: &str = "truth.tsv";
 /// It has a row for every KO of the reference.
@@ -32,8 +39,12 @@ const COMPARISON: &str = "comparison";
 const OF_BOTH: [&str; 8] =
     [TRUTH, COMMUNITY, GROUPS, PLANTED, SCORES, SAMPLE_SCORES, GENOME_SIZES, PROFILE_ERROR];
 
-/// Every table that an experiment with these methods may write.
-pub(super) fn entries(methods: impl Iterator<Item = String>) -> Vec<String> {
+/// More than the scores of any number of methods take.
+const MAX_SCORES_BYTES: u64 = 1 << 30;
+
+/// Every table that an experiment may write, with these methods beside the spec's.
+pub(super) fn entries(spec: &Spec, methods: &[Method]) -> Vec<String> {
+    let methods = spec.method_names().chain(methods.iter().map(|own| own.name().to_owned()));
     let first = [EFFECTS, SHIFTS, GENOME_KOS, GENE_BIAS, ESTIMATES, COMPARISON];
     let own = chain!(OF_BOTH, first, Tables::FILES).map(String::from);
     let compared =
@@ -47,7 +58,7 @@ pub(super) fn estimate_file(method: &str) -> String {
 
 /// Writes all tables of the requested setting, or the main ones of the other.
 pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -> Result<()> {
-    let Evaluation { samples, scorer, tables, sheets, .. } = evaluation;
+    let Evaluation { samples, scorer, tables, fits, sheets, .. } = evaluation;
     let write = |name: &str, content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
         out.write(
             &if is_requested { name.to_owned() } else { format!("{COMPARISON}/{name}") },
@@ -60,17 +71,9 @@ pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -
     if !samples.changes.is_empty() {
         write(PLANTED, &|w| w.write_all(sheets.planted.as_bytes()))?;
     }
-    write(SCORES, &|w| write_scores(w, &evaluation.scores))?;
-    let scores = evaluation.scores.iter().filter_map(|s| Some((&s.method, s.score.as_ref().ok()?)));
     let names = scorer.truth().samples();
-    write(SAMPLE_SCORES, &|w| {
-        Columns::of(itertools::iproduct!(scores.clone(), 0..names.len()))
-            .with("method", |((method, _), _)| method)
-            .with("sample", |(_, sample)| &names[sample])
-            .with("slope", |((_, score), sample)| score.slopes[sample])
-            .with("pathway_ratio", |((_, score), sample)| score.pathway_ratios[sample])
-            .write(w)
-    })?;
+    write(SCORES, &|w| score_rows(fits).write(w))?;
+    write(SAMPLE_SCORES, &|w| sample_rows(fits, names).write(w))?;
     write(GENOME_SIZES, &|w| {
         let estimates = evaluation.genome_sizes.iter().map(|way| (way.method, &way.sizes));
         Columns::of(0..names.len())
@@ -101,7 +104,41 @@ pub(super) fn write(evaluation: &Evaluation, out: &OutDir, is_requested: bool) -
         write(GENE_BIAS, &|w| w.write_all(biases.as_bytes()))?;
     }
     tables.write(out)?;
-    (evaluation.estimates.par_iter()).try_for_each(|(method, table)| {
+    write_estimates(fits, out)
+}
+
+/// Adds `fits` to a finished folder. Of its methods, only the `others` stay.
+pub(super) fn add(fits: &Fits, samples: &[String], others: &[String], out: &OutDir) -> Result<()> {
+    let extend = |name: &str, append: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+        let text = read_text(&out.path().join(name), MAX_SCORES_BYTES)?;
+        let is_other = |row: &str| others.iter().any(|own| row.split('\t').next() == Some(own));
+        let mut kept = text.lines().enumerate().filter(|&(at, row)| at == 0 || is_other(row));
+        out.write(name, |w| {
+            kept.try_for_each(|(_, row)| writeln!(w, "{row}")).and_then(|()| append(w))
+        })
+    };
+    extend(SCORES, &|w| score_rows(fits).append(w))?;
+    extend(SAMPLE_SCORES, &|w| sample_rows(fits, samples).append(w))?;
+    let estimates = others.iter().map(|method| estimate_file(method)).collect_vec();
+    out.keep(|name| !name.starts_with(ESTIMATES) || estimates.iter().any(|own| own == name));
+    write_estimates(fits, out)
+}
+
+fn write_estimates(fits: &Fits, out: &OutDir) -> Result<()> {
+    (fits.estimates.par_iter()).try_for_each(|(method, table)| {
         out.write(&estimate_file(method), |w| table.write_tsv(w, "ko"))
     })
+}
+
+fn score_rows(fits: &Fits) -> Columns<'_, impl Iterator<Item = (&Scored, ())>> {
+    score_columns(fits.scores.iter().map(|scored| (scored, ())))
+}
+
+fn sample_rows<'a>(fits: &'a Fits, names: &'a [String]) -> Columns<'a, impl Iterator<Item: Copy>> {
+    let scores = fits.scores.iter().filter_map(|s| Some((&s.method, s.score.as_ref().ok()?)));
+    Columns::of(iproduct!(scores, 0..names.len()))
+        .with("method", |((method, _), _)| method)
+        .with("sample", move |(_, sample)| &names[sample])
+        .with("slope", |((_, score), sample)| score.slopes[sample])
+        .with("pathway_ratio", |((_, score), sample)| score.pathway_ratios[sample])
 }

@@ -8,7 +8,7 @@ pub mod specific_genes;
 use musicc_core::{Table, score::Scored};
 use serde::{Deserialize, Serialize};
 
-use crate::experiment::Evaluation;
+use crate::experiment::{Fits, Outcome};
 
 /// The name under which the true copy numbers are analysed beside the methods.
 pub const TRUTH: &str = "(truth)";
@@ -102,9 +102,9 @@ fn of_method<const N: usize>(method: &str, values: [(Measure, f64); N]) -> [Meas
 }
 
 /// The experiment's own scores.
-pub(super) fn scores(evaluation: &Evaluation) -> Vec<Measurement> {
+pub(super) fn scores(fits: &Fits) -> Vec<Measurement> {
     let mut measurements = Vec::new();
-    for Scored { method, score } in &evaluation.scores {
+    for Scored { method, score } in &fits.scores {
         let Ok(score) = score else { continue };
         let values = [
             (Measure::SlopeMean, if score.unitless { f64::NAN } else { score.slope_mean }),
@@ -121,8 +121,14 @@ pub(super) fn scores(evaluation: &Evaluation) -> Vec<Measurement> {
 }
 
 /// The tables of the methods that have scores, which leaves out log ratios.
-fn scored_tables(evaluation: &Evaluation) -> Vec<(&str, &Table)> {
-    let estimates =
-        evaluation.estimates.iter().filter(|(method, _)| evaluation.score(method).is_some());
+fn scored_tables(fits: &Fits) -> Vec<(&str, &Table)> {
+    let estimates = fits.estimates.iter().filter(|(method, _)| fits.score(method).is_some());
     estimates.map(|(method, table)| (method.as_str(), table)).collect()
+}
+
+impl<'a> Outcome<'a> {
+    /// The true copy numbers, unless they were measured with the earlier methods.
+    fn new_truth(self) -> Option<&'a Table> {
+        self.earlier.is_none().then(|| self.scorer.truth())
+    }
 }

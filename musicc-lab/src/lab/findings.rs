@@ -13,17 +13,36 @@ use musicc_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::analysis::{self, Measurement, marker_bias::SampleProperties};
+use super::analysis::{self, Measurement, TRUTH, marker_bias::SampleProperties};
 use crate::{
     Spec,
     bench::Bench,
-    experiment::Experiment,
+    experiment::{Experiment, Outcome},
     spec::{Analysis, Design},
 };
 
 const FORMAT_VERSION: u32 = 1;
 /// Raised whenever a measure is added or defined anew, so that finished runs are measured again.
 const MEASURES_VERSION: u32 = 3;
+
+/// The parts of a run that are measured, and saved, apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// The built-in methods and tests, and the truth.
+    BuiltIn,
+    /// The user's own methods and tests.
+    Own,
+}
+
+impl Part {
+    /// What follows the run's name in that of its file.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::BuiltIn => ".json",
+            Self::Own => ".own.json",
+        }
+    }
+}
 
 /// One run's measures.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -48,41 +67,74 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(super) fn new(
+    pub(super) fn of_run(
         run: &Experiment,
         design: &Design,
         fingerprint: String,
         bench: &Bench<'_>,
     ) -> Result<Self> {
         let evaluation = &run.evaluations[0];
-        let mut samples = Vec::new();
-        let mut measurements = analysis::scores(evaluation);
-        let tested = analysis::case_control::measure(&run.spec, evaluation, design, bench)?;
-        measurements.extend(tested.measurements);
-        for wanted in &design.analyses {
-            measurements.extend(match wanted {
-                Analysis::MarkerBias => {
-                    samples = analysis::marker_bias::properties(&run.spec, evaluation)?;
-                    analysis::marker_bias::measure(&samples)
-                }
-                Analysis::SpecificGenes => analysis::specific_genes::measure(evaluation),
-                Analysis::GeneCorrelation => analysis::gene_correlation::measure(evaluation),
-            });
+        let mut findings = Self::new(evaluation.outcome(), &run.spec, design, fingerprint, bench)?;
+        findings.reference.clone_from(&evaluation.reference);
+        findings.notes.splice(..0, run.notes.iter().map(ToString::to_string));
+        if design.analyses.contains(&Analysis::MarkerBias) {
+            findings.samples = analysis::marker_bias::properties(&run.spec, evaluation)?;
+            findings.add(analysis::marker_bias::measure(&findings.samples));
         }
-        measurements.retain(|measurement| measurement.value.is_finite());
-        let unscored = || evaluation.unscored().chain(tested.unscored.iter().map(|(a, b)| (a, b)));
+        findings.stored.append(&mut bench.store.take_used());
+        Ok(findings)
+    }
+
+    /// Measures the methods of an `outcome`.
+    pub(super) fn new(
+        outcome: Outcome<'_>,
+        spec: &Spec,
+        design: &Design,
+        fingerprint: String,
+        bench: &Bench<'_>,
+    ) -> Result<Self> {
+        let tested = analysis::case_control::measure(spec, outcome, design, bench)?;
+        let unscored =
+            || outcome.fits.unscored().chain(tested.unscored.iter().map(|(a, b)| (a, b)));
         let failed = unscored().filter(|(_, why)| why.is_of_command());
-        Ok(Self {
+        let mut findings = Self {
             format_version: FORMAT_VERSION,
             fingerprint,
-            reference: evaluation.reference.clone(),
-            measurements,
+            reference: String::new(),
+            measurements: Vec::new(),
             unscored: unscored().map(|(name, why)| (name.clone(), why.to_string())).collect(),
             failed: failed.map(|(name, _)| name.clone()).collect(),
-            notes: run.notes.iter().chain(&tested.notes).map(ToString::to_string).collect(),
-            samples,
+            notes: tested.notes.iter().map(ToString::to_string).collect(),
+            samples: Vec::new(),
             stored: bench.store.take_used(),
-        })
+        };
+        findings.add(analysis::scores(outcome.fits));
+        findings.add(tested.measurements);
+        for wanted in &design.analyses {
+            match wanted {
+                Analysis::SpecificGenes => findings.add(analysis::specific_genes::measure(outcome)),
+                Analysis::GeneCorrelation => {
+                    findings.add(analysis::gene_correlation::measure(outcome))
+                }
+                Analysis::MarkerBias => {}
+            }
+        }
+        Ok(findings)
+    }
+
+    fn add(&mut self, measurements: Vec<Measurement>) {
+        self.measurements.extend(measurements.into_iter().filter(|one| one.value.is_finite()));
+    }
+
+    /// Those of both parts of a run. The truth comes last, as in reports.
+    pub(super) fn with(mut self, own: Self) -> Self {
+        self.measurements.extend(own.measurements);
+        self.measurements.sort_by_key(|measurement| measurement.method == TRUTH);
+        self.unscored.extend(own.unscored);
+        self.failed.extend(own.failed);
+        self.notes.extend(own.notes);
+        self.stored.extend(own.stored);
+        self
     }
 
     /// The saved findings, unless they are missing, damaged or of another run.
@@ -99,14 +151,24 @@ impl Findings {
     }
 }
 
-/// Identifies all that decides the findings of the run `spec`.
-pub(super) fn fingerprint(spec: &Spec, design: &Design, bench: &Bench<'_>) -> Result<String> {
+/// Identifies all that decides the findings of a `part` of the run `spec`.
+pub(super) fn fingerprint(
+    part: Part,
+    spec: &Spec,
+    design: &Design,
+    bench: &Bench<'_>,
+) -> Result<String> {
+    let (spec, own) = match part {
+        Part::BuiltIn => (&spec.without_own(), &[][..]),
+        Part::Own => (spec, bench.runner.methods),
+    };
     let by_content =
         spec.with_paths(|path| Ok(bench.inputs.key(path).map_or("", Key::as_str).into()))?;
-    let own = Vec::from_iter(bench.runner.methods.iter().map(|method| method.name()));
-    let folder = spec.working_folder.clone().unwrap_or_default();
-    let scripts =
-        bench.inputs.scripts.iter().filter(|(name, _)| Command::is_script(&folder.join(name)));
+    let own = Vec::from_iter(own.iter().map(|method| method.name()));
+    // A spec without commands has no folder for them.
+    let scripts = spec.working_folder.iter().flat_map(|folder| {
+        bench.inputs.scripts.iter().filter(|(name, _)| Command::is_script(&folder.join(name)))
+    });
     let testing = (design.fdr, &design.tests, design.min_prevalence, design.shuffles);
     let parts = (by_content, testing, &design.analyses, Vec::from_iter(scripts), own);
     Ok(Key::new(&(MEASURES_VERSION, parts), "measures").as_str().to_owned())

@@ -113,8 +113,8 @@ impl Job for Trial<'_> {
         let table = index.seed_table();
         for bucket in (1..table.ends.len()).step_by(table.ends.len().div_ceil(TRIED)) {
             let Some(entry) = table.entries(bucket).next() else { continue };
-            let (position, protein) =
-                (table.position(entry), index.protein_at(table.position(entry)));
+            let position = table.position(entry);
+            let protein = index.protein_at(position);
             let (residues, at) = (index.residues(protein), position - index.start_of(protein));
             let from = at.saturating_sub(REACH);
             seeds.describe(kernel, &residues[from..residues.len().min(from + LANES)]);

@@ -3,8 +3,8 @@
 //! A header, a directory, and then the [parts](super::parts) that it lists. The directory and each
 //! part are padded with zeros to a multiple of 64 bytes. Numbers are little-endian.
 //!
-//! The file is read and not mapped: a mapped file that someone overwrites changes under the search,
-//! or ends the process with a signal.
+//! A mapped file that someone overwrites changes under the search, or ends the process with a signal. So
+//! it is mapped only under a lease, which tells of that in time, and is otherwise copied.
 
 use std::{
     fs::File,

@@ -3,13 +3,12 @@
 use std::{
     io::{self, BufRead, Read},
     path::{Path, PathBuf},
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
 };
 
-use musicc_core::{Cause, Error, Result, io::Source};
+use musicc_core::{
+    Cause, Error, Result,
+    io::{RecordLimit, Source},
+};
 use needletail::{
     FastxReader,
     errors::{ParseError, ParseErrorKind},
@@ -20,13 +19,13 @@ use needletail::{
 pub const MAX_READ_BASES: usize = 10_000_000;
 const MAX_HEADER_BYTES: usize = 1 << 16;
 /// Room for the longest read, its qualities, and what the parser reads ahead.
-const MAX_RECORD_BYTES: usize = 4 * MAX_READ_BASES;
+const MAX_RECORD_BYTES: u64 = 4 * MAX_READ_BASES as u64;
 const BUFFER_BYTES: usize = 1 << 18;
 
 pub(super) struct Fastx {
     path: PathBuf,
     parser: Box<dyn FastxReader>,
-    bytes_in_record: Arc<AtomicUsize>,
+    limit: RecordLimit,
     /// Empty lines above the first record, which the parser never saw.
     skipped_lines: u64,
     records: u64,
@@ -44,9 +43,8 @@ impl Fastx {
             let message = "lines end in a bare carriage return; save the file with Unix line ends";
             return Err(Error::in_file(path, message));
         }
-        let bytes_in_record = Arc::default();
-        let source = Box::new(io::Cursor::new(start).chain(source));
-        let source = Bounded { source, bytes_in_record: Arc::clone(&bytes_in_record) };
+        let limit = RecordLimit::new(MAX_RECORD_BYTES);
+        let source = limit.on(Trimmed(Box::new(io::Cursor::new(start).chain(source))));
         let parser: Box<dyn FastxReader> = match first {
             Some(b'>') => Box::new(FastaReader::with_capacity(source, BUFFER_BYTES)),
             Some(b'@') => Box::new(FastqReader::with_capacity(source, BUFFER_BYTES)),
@@ -62,14 +60,17 @@ impl Fastx {
                 return Err(Error::in_file(path, "holds no reads; check the step that wrote it"));
             }
         };
-        Ok(Self { path: path.to_owned(), parser, bytes_in_record, skipped_lines, records: 0 })
+        Ok(Self { path: path.to_owned(), parser, limit, skipped_lines, records: 0 })
     }
 
     /// Hands the next record's header and bases to `take`; `None` at the end of the file.
     pub fn next<T>(&mut self, take: impl FnOnce(&[u8], &[u8]) -> T) -> Result<Option<T>> {
-        self.bytes_in_record.store(0, Relaxed);
+        self.limit.start_record();
         let record = match self.parser.next() {
             Some(Ok(record)) => record,
+            Some(Err(_)) if self.limit.is_exceeded() => {
+                return Err(Error::in_file(&self.path, too_long()).because(Cause::Limit));
+            }
             Some(Err(error)) => return Err(explain(&self.path, self.skipped_lines, &error)),
             None => return Ok(None),
         };
@@ -133,9 +134,6 @@ fn too_long() -> String {
 
 fn explain(path: &Path, skipped_lines: u64, error: &ParseError) -> Error {
     let cause = match error.kind {
-        ParseErrorKind::Io if error.msg.contains(&too_long()) => {
-            return Error::in_file(path, too_long()).because(Cause::Limit);
-        }
         ParseErrorKind::Io => return Error::io(path, "read", io::Error::other(error.msg.clone())),
         ParseErrorKind::UnexpectedEnd => {
             "the file ends inside a read, so it is truncated; copy or download it again".to_owned()
@@ -148,22 +146,15 @@ fn explain(path: &Path, skipped_lines: u64, error: &ParseError) -> Error {
     Error::at_line(path, skipped_lines + error.position.line, cause)
 }
 
-/// Stops the parser, whose buffer has no limit, from swallowing a file that is one endless record,
-/// and hides the blank lines at a file's end, which it would take for the start of a read.
-struct Bounded {
-    source: Source,
-    bytes_in_record: Arc<AtomicUsize>,
-}
+/// Hides the blank lines at a file's end, which the parser would take for the start of a read.
+struct Trimmed(Source);
 
-impl Read for Bounded {
+impl Read for Trimmed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let length = self.source.read(buffer)?;
-            if self.bytes_in_record.fetch_add(length, Relaxed) > MAX_RECORD_BYTES {
-                return Err(io::Error::other(too_long()));
-            }
+            let length = self.0.read(buffer)?;
             let text = buffer[..length].trim_ascii_end().len();
-            if text == length || !self.source.fill_buf()?.trim_ascii_start().is_empty() {
+            if text == length || !self.0.fill_buf()?.trim_ascii_start().is_empty() {
                 return Ok(length);
             }
             // A read without bases ends in two line breaks.

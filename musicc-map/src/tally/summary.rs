@@ -39,12 +39,7 @@ impl Summary {
 
     /// How much was sequenced, for the genome-size methods.
     pub fn sequencing(&self) -> Sequencing {
-        let read_length = self.read_length();
-        Sequencing {
-            reads: self.fragments.round() as u64,
-            read_length,
-            min_overlap: read_length / 2.0,
-        }
+        Sequencing::new(self.fragments, self.read_length())
     }
 }
 

@@ -1,10 +1,10 @@
 """Data frames to files and back."""
 
 import json
-import re
+from base64 import b64decode, b64encode
 from collections.abc import Hashable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,20 @@ from . import _native
 if TYPE_CHECKING:
     from ._job import Job
 
-# The key in a frame's `attrs` of its genes' lengths. They are JSON, which is cheap to copy and can be saved.
+# A table's features, its samples, and its values by rows.
+Parts: TypeAlias = tuple[list[str], list[str], bytearray]
+
+# The key in a frame's `attrs` of its genes' lengths. They are text, which is cheap to copy and can be saved.
 LENGTHS = "gene_lengths"
-# A file that musicc wrote needs no guess.
-AS_WRITTEN = "--read-as=samples-in-columns,linear,empty-missing,decimal-point,all-rows,literal-ids"
 # Columns of musicc's results that hold names, even if those look like numbers.
 NAMES = ["id", "feature", "sample", "method", "genome", "taxon", "contrast"]
-# musicc keeps spreadsheets from running a name by putting an apostrophe before it.
-GUARD = re.compile(r"^'(?=['\s]*[-+=@].)")
+
+
+def of_parts(parts: Parts, corner: str) -> pd.DataFrame:
+    """A frame of features by samples."""
+    features, samples, values = parts
+    cells = np.frombuffer(values).reshape(len(features), len(samples))
+    return pd.DataFrame(cells, pd.Index(features, name=corner or None), samples, copy=False)
 
 
 def write(frame: pd.DataFrame, path: Path, job: "Job") -> None:
@@ -38,34 +44,33 @@ def write(frame: pd.DataFrame, path: Path, job: "Job") -> None:
 
 
 def with_lengths(frame: pd.DataFrame) -> pd.DataFrame:
-    """A table, with the column of lengths that its file had."""
+    """A table, with the lengths that its file had: one column, or one beside each sample."""
     if LENGTHS not in frame.attrs:
         return frame
-    lengths = pd.Series(json.loads(frame.attrs[LENGTHS]), name="length", dtype=float)
-    return pd.concat([lengths.reindex(frame.index), frame], axis="columns")
+    names, bases = frame.attrs[LENGTHS]
+    features, samples = json.loads(names)
+    bases = np.frombuffer(b64decode(bases)).reshape(len(features), -1)
+    lengths = pd.DataFrame(bases, features).reindex(frame.index)
+    if bases.shape[1] == 1 or not frame.columns.isin(samples).all():
+        return pd.concat([lengths.mean(axis="columns").rename("length"), frame], axis="columns")
+    lengths = lengths.set_axis(samples, axis="columns")[frame.columns]
+    # These names for the two measures cannot join with the end of a sample's name to give another.
+    both = [frame.add_suffix(" NumReads"), lengths.add_suffix(" EffLength")]
+    return pd.concat(both, axis="columns")
 
 
 def read(arguments: list[str], job: "Job") -> pd.DataFrame:
     """Reads features by samples."""
-    corner, features, samples, values, lengths = _native.read(arguments, job)
-    cells = np.frombuffer(values).reshape(len(features), len(samples))
-    frame = pd.DataFrame(cells, pd.Index(features, name=corner or None), samples, copy=False)
+    corner, parts, lengths = _native.read(arguments, job)
+    frame = of_parts(parts, corner)
     if lengths is not None:
-        each = np.frombuffer(lengths).reshape(len(features), -1)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            pooled = np.nansum(cells, axis=1) / np.nansum(cells / each, axis=1)
-        pooled = np.where((each.shape[1] > 1) & np.isfinite(pooled), pooled, each[:, 0])
-        frame.attrs[LENGTHS] = json.dumps(dict(zip(features, pooled.tolist(), strict=True)))
+        frame.attrs[LENGTHS] = [json.dumps(parts[:2]), b64encode(lengths).decode()]
     return frame
 
 
 def read_matrix(path: Path, job: "Job") -> pd.DataFrame:
     """Reads features by samples, just as musicc wrote them."""
-    # The fast reader is for abundances, and refuses the negative values of log ratios.
-    if path.is_file() and b"\t-" in path.read_bytes():
-        records = read_records(path)
-        return records.set_index(records.columns[0]).astype(float)
-    return read([AS_WRITTEN, "--", str(path)], job)
+    return read(["--as-written", "--", str(path)], job)
 
 
 def read_records(path: Path) -> pd.DataFrame:
@@ -80,7 +85,9 @@ def read_records(path: Path) -> pd.DataFrame:
         na_values=["NA"],
         **({"float_precision": "round_trip"} if is_old else dict[str, Any]()),
     )
-    return frame.replace(GUARD, "", regex=True).rename(columns=lambda name: GUARD.sub("", name))
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[name] = frame[name].map(_native.unguarded, na_action="ignore")
+    return frame.rename(columns=_native.unguarded)
 
 
 def labelled_as(result: pd.DataFrame, table: object) -> pd.DataFrame:
@@ -92,6 +99,8 @@ def labelled_as(result: pd.DataFrame, table: object) -> pd.DataFrame:
         return {str(label): label for label in labels if not isinstance(label, str)}
 
     result = result.rename(index=original(table.index), columns=original(table.columns))
+    if LENGTHS in table.attrs and result.shape[1] == table.shape[1]:
+        result.columns = table.columns
     result.index.name = table.index.name if result.index.name == "id" else result.index.name
     result.columns.name = table.columns.name
     return result

@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import _frames
 from ._errors import UsageError
-from ._job import Job
+from ._job import Job, Tables
 
 MATRICES = ["counts", "abundance", "copy_number", "normalized"]
 RECORDS = ["lengths", "markers", "properties", "totals", "identities", "design"]
@@ -61,8 +61,14 @@ def _call(
     function: Callable[..., object],
     inputs: list[str],
     values: Mapping[str, str],
+    tables: Tables,
 ) -> None:
-    given = {word: _input(job, word, values[word]) for word in inputs}
+    given = {
+        word: _frames.of_parts(tables[word], "feature")
+        if word in MATRICES
+        else _input(word, values[word])
+        for word in inputs
+    }
     first = next(value for word, value in given.items() if word in MATRICES + ["identities"])
     assert isinstance(first, pd.DataFrame)
     result = function(**given)
@@ -89,11 +95,9 @@ def _labelled(values: np.ndarray[Any, Any], table: pd.DataFrame) -> "pd.DataFram
     return pd.DataFrame(values, table.index, table.columns)
 
 
-def _input(job: Job, word: str, value: str) -> object:
+def _input(word: str, value: str) -> object:
     if word == "seed":
         return int(value)
-    if word in MATRICES:
-        return _frames.read_matrix(Path(value), job)
     records = _frames.read_records(Path(value))
     records = records.set_index(list(records.columns[: 2 if word == "identities" else 1]))
     return (

@@ -18,6 +18,7 @@ from ._errors import BY_KIND, Error
 PathLike: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = pd.DataFrame | PathLike
 Option: TypeAlias = "Table | pd.Series[Any] | bool | float | Iterable[Table] | None"
+Tables: TypeAlias = Mapping[str, _frames.Parts]
 
 LOGGER = logging.getLogger("musicc")
 FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)")
@@ -29,7 +30,7 @@ class Job:
     """Hands frames to a command as files, which last as long as the `with` block."""
 
     def __init__(self) -> None:
-        self.functions: dict[str, Callable[[Mapping[str, str]], None]] = {}
+        self.functions: dict[str, Callable[[Mapping[str, str], Tables], None]] = {}
         self._scratch = TemporaryDirectory(prefix="musicc-", ignore_cleanup_errors=True)
         self._folder = Path(self._scratch.name)
 
@@ -86,11 +87,11 @@ class Job:
         """Takes some of its standard output."""
         sys.stdout.write(text)
 
-    def call(self, name: str, values: Mapping[str, str]) -> None:
+    def call(self, name: str, values: Mapping[str, str], tables: Tables) -> None:
         """Calls one of the user's functions for it."""
         if name not in self.functions:
             raise BY_KIND["usage"](f"the spec names the function {name!r}; give it as well")
-        self.functions[name](values)
+        self.functions[name](values, tables)
 
     def error(self, kind: str, message: str, file: PathLike | None, line: int | None) -> Error:
         """The exception for its fault."""

@@ -78,7 +78,7 @@ fn facts(evaluations: &[Evaluation]) -> Grid {
         ("Reads with a KO", &fate(|s| s.assigned)),
         ("Reads on proteins without a KO", &fate(|s| s.unlabelled)),
         ("Truth on KOs that the reference lacks", &|e| {
-            let score = e.scores.iter().find_map(|scored| scored.score.as_ref().ok());
+            let score = e.fits.scores.iter().find_map(|scored| scored.score.as_ref().ok());
             percent(score.map_or(f64::NAN, |score| score.lacking_share), 1)
         }),
         ("Estimate on truly absent KOs (inter)", &|e| {

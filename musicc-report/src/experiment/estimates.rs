@@ -50,7 +50,7 @@ pub fn add_all(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
         ),
         ("external", "External methods and mappers."),
     ] {
-        let scored = evaluation.scores.iter().filter(|scored| scored.score.is_ok());
+        let scored = evaluation.fits.scores.iter().filter(|scored| scored.score.is_ok());
         let panels = scored
             .filter(|scored| group(&scored.method) == name)
             .map(|scored| panel(run, evaluation, &scored.method, ""))
@@ -71,7 +71,8 @@ fn panel(run: &Experiment, evaluation: &Evaluation, method: &str, prefix: &str) 
         Axis::linear(x).range(0.0, end),
         Axis::linear("Estimated copies").range(0.0, 1.3 * end),
     );
-    let (Some(table), Some(score)) = (evaluation.estimate(method), evaluation.score(method)) else {
+    let (Some(table), Some(score)) = (evaluation.fits.estimate(method), evaluation.score(method))
+    else {
         return panel.title(format!("{prefix}{method}")).note("no estimates");
     };
     let sizes = &evaluation.samples.genome_sizes;

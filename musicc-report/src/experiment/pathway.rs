@@ -9,7 +9,7 @@ use crate::{Axis, Colour, Figure, Layer, Page, Panel};
 
 pub fn add(page: &mut Page, run: &Experiment, evaluations: &[Evaluation]) {
     let samples = run.evaluations[0].samples.communities.len();
-    let scored = evaluations.iter().flat_map(|evaluation| &evaluation.scores);
+    let scored = evaluations.iter().flat_map(|evaluation| &evaluation.fits.scores);
     let methods = scored
         .filter(|scored| scored.score.as_ref().is_ok_and(|score| score.pathway_cov.is_finite()))
         .map(|scored| scored.method.as_str())

@@ -26,7 +26,7 @@ pub fn add(page: &mut Page, evaluations: &[Evaluation]) {
         page.table(grid(evaluation).caption(if is_last { &caption } else { "" }));
     }
     page.list(evaluations.iter().flat_map(|evaluation| {
-        evaluation.scores.iter().filter_map(|scored| {
+        evaluation.fits.scores.iter().filter_map(|scored| {
             let reason = scored.score.as_ref().err()?;
             Some(format!("{}: {} is without scores ({reason}).", label(evaluation), scored.method))
         })
@@ -42,8 +42,8 @@ pub fn grid(evaluation: &Evaluation) -> Grid {
     };
     Grid::new(["Method"].into_iter().chain(COLUMNS))
         .groups([("", 1), (label(evaluation), COLUMNS.len())])
-        .rows(evaluation.scores.iter().map(row))
-        .highlight(evaluation.scores.iter().position(|scored| scored.method == INTER))
+        .rows(evaluation.fits.scores.iter().map(row))
+        .highlight(evaluation.fits.scores.iter().position(|scored| scored.method == INTER))
 }
 
 fn cells(score: Option<&Score>) -> [String; COLUMNS.len()] {

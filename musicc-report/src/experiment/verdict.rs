@@ -40,7 +40,7 @@ fn headline(evaluation: &Evaluation) -> String {
         Some(inter) => {
             format!("MUSiCC recovers the true copy numbers (slope {}).", fixed(inter.slope_mean, 2))
         }
-        None if evaluation.scores.iter().any(|scored| scored.score.is_ok()) => {
+        None if evaluation.fits.scores.iter().any(|scored| scored.score.is_ok()) => {
             "the scores are below. They are of one seed; ranking methods takes a lab.".to_owned()
         }
         None => "no method could be scored; see the notes.".to_owned(),
@@ -70,7 +70,7 @@ fn spread(evaluation: &Evaluation) -> Option<String> {
 }
 
 fn calibration(evaluation: &Evaluation) -> Option<String> {
-    let scored = evaluation.scores.iter().find(|scored| scored.method == CALIBRATED)?;
+    let scored = evaluation.fits.scores.iter().find(|scored| scored.method == CALIBRATED)?;
     if evaluation.is_in_reference() {
         return None;
     }
@@ -108,7 +108,7 @@ fn baselines(evaluation: &Evaluation) -> Option<String> {
 
 /// The method with the lowest slope CoV among those `wanted`.
 fn steadiest(evaluation: &Evaluation, wanted: impl Fn(&str) -> bool) -> Option<(&str, &Score)> {
-    let scores = evaluation.scores.iter().filter(|scored| wanted(&scored.method));
+    let scores = evaluation.fits.scores.iter().filter(|scored| wanted(&scored.method));
     scores
         .filter_map(|scored| Some((scored.method.as_str(), scored.score.as_ref().ok()?)))
         .filter(|(_, score)| score.slope_cov.is_finite())

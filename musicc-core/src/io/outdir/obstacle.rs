@@ -2,6 +2,8 @@
 
 use std::{fs, path::Path};
 
+use rayon::prelude::*;
+
 use super::Access;
 use crate::{
     Cause, Error, Remedy, Result,
@@ -81,10 +83,10 @@ impl Holdings {
 
 /// A result that is not as it was written. What is stored to resume from is simply made again.
 fn edited<'a>(dir: &Path, earlier: &'a Manifest, access: &Access<'_>) -> Option<&'a String> {
-    let results = earlier.checksums.iter().filter(|(name, _)| !access.keeps(name));
-    let mut changed =
-        results.filter(|(name, sum)| checksum_file(&dir.join(name)).is_ok_and(|s| s != **sum));
-    changed.next().map(|(name, _)| name)
+    let results = Vec::from_iter(earlier.checksums.iter().filter(|(name, _)| !access.keeps(name)));
+    let is_changed =
+        |(name, sum): &(&String, &String)| checksum_file(&dir.join(name)).is_ok_and(|s| s != **sum);
+    results.into_par_iter().find_first(is_changed).map(|(name, _)| name)
 }
 
 /// Names the first parameter in which two runs of one command differ.

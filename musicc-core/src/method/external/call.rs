@@ -10,7 +10,7 @@ use itertools::{Itertools, iproduct};
 
 use super::{Command, Parameters};
 use crate::{
-    Error, Result, Table,
+    Error, Result, Table, host,
     io::Scratch,
     markers::{Features, Located},
     method::{Evidence, Identities, Need, Sequencing, marker},
@@ -22,6 +22,8 @@ use crate::{
 pub struct Call<'a> {
     command: &'a Command,
     values: Vec<(&'a str, OsString)>,
+    /// What a function gets without a file.
+    tables: Vec<(&'a str, Table)>,
     scratch: Scratch,
 }
 
@@ -48,7 +50,7 @@ impl<'a> Call<'a> {
         // R takes no larger seed.
         let seed = ("seed", (evidence.seed % (1 << 31)).to_string().into());
         let values = parameters.values().chain([seed]).collect();
-        let mut call = Self { command, values, scratch: Scratch::new()? };
+        let mut call = Self { command, values, tables: Vec::new(), scratch: Scratch::new()? };
         let table = Need::Counts.of(evidence.counts.or(evidence.abundance))?;
         let settings = evidence.marker_settings.unwrap_or(&marker::PUBLISHED);
         call.give_table("counts", evidence.counts)?;
@@ -102,7 +104,11 @@ impl<'a> Call<'a> {
 
     /// [`give`](Self::give) for a table of features by samples.
     pub fn give_table(&mut self, name: &'a str, table: Option<&Table>) -> Result<()> {
-        self.give(name, table, |table, out| table.write_tsv(out, "feature"))
+        match table.filter(|_| self.command.function().is_some() && self.command.uses(name)) {
+            Some(table) => self.tables.push((name, table.clone())),
+            None => self.give(name, table, |table, out| table.write_tsv(out, "feature"))?,
+        }
+        Ok(())
     }
 
     /// Runs the command in `folder`, and parses the first of the `outputs` that it wrote. Messages call
@@ -118,7 +124,10 @@ impl<'a> Call<'a> {
         let paths = outputs.map(|&output| (output, self.scratch.path(&format!("{output}.tsv"))));
         let paths = Vec::from_iter(paths);
         self.values.extend(paths.iter().map(|(output, path)| (*output, path.into())));
-        self.command.run(&self.values, folder, seconds)?;
+        match self.command.function() {
+            Some(name) => host::call(name, &self.values, self.tables)?,
+            None => self.command.run(&self.values, folder, seconds)?,
+        }
         let Some((output, path)) = paths.iter().find(|(_, path)| path.is_file()) else {
             let wanted = paths.iter().map(|(output, _)| format!("{{{output}}}")).join(" or ");
             return Err(Error::invalid(format!("the command ended without writing {wanted}")));

@@ -102,7 +102,7 @@ impl Command {
         }
     }
 
-    /// Runs the command in `folder`, or else the current one, with each placeholder's value.
+    /// Runs the program in `folder`, or else the current one, with each placeholder's value.
     ///
     /// It gets no standard input. What it prints is kept only to explain a failure.
     pub fn run(
@@ -111,13 +111,6 @@ impl Command {
         folder: Option<&Path>,
         seconds: u64,
     ) -> Result<()> {
-        if let Some(name) = self.function() {
-            let called = host::current().map(|host| host.call(name, values));
-            let lacking =
-                || Err("is a function of a Python program; run the spec from there".into());
-            let fault = |cause: String| Error::new(Cause::Command, format!("`{name}` {cause}"));
-            return called.unwrap_or_else(lacking).map_err(fault);
-        }
         let program = &self.0[0];
         let failed =
             |action| move |cause| Error::io(program, action, cause).because(Cause::Command);

@@ -1,6 +1,7 @@
 //! Tells the gaps that an outer join leaves from missing values.
 //!
 //! Tools list only what they found, so tables joined from their files have gaps and not one zero.
+//! Log ratios have no zero either, but their gaps are missing values.
 
 use super::Grid;
 use crate::{
@@ -27,7 +28,7 @@ pub(super) fn settle(grid: &mut Grid, missing: usize, empty: usize, options: &Op
             .for_each(|value| *value = 0.0);
     } else if !options.has(Reading::EmptyMissing)
         && options.log_base().is_none()
-        && !grid.values.contains(&0.0)
+        && !grid.values.iter().any(|&value| value <= 0.0)
     {
         // No join leaves a whole row or sample blank.
         let is_known = |value: &f64| !value.is_nan();

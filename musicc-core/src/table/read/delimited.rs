@@ -45,7 +45,8 @@ pub(super) fn read(text: Text<'_>, name: &str, options: &Options) -> Result<Grid
     let at = |line: u64| move |error: Error| Error { line: Some(line), ..error.about(path) };
     let (mut columns, decimal) = header::probe(&header, &block, options).map_err(at(first_line))?;
     notes.append(&mut columns.notes);
-    let parser = RowParser::new(&columns, decimal, options.log_base().is_some());
+    let is_signed = options.allows_negatives || options.log_base().is_some();
+    let parser = RowParser::new(&columns, decimal, is_signed);
 
     let mut rows = Rows::new(&columns, notes);
     let width = rows.grid.samples.len();

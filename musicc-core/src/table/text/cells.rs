@@ -143,16 +143,16 @@ impl<'a> Iterator for Cells<'a> {
         self.saw_stray_quote |= !is_quoted && bytes.contains(&b'"');
         Some(match String::from_utf8_lossy(bytes) {
             text if is_quoted && text.contains('"') => {
-                tidy(&text.replace("\"\"", "\"")).to_owned().into()
+                unguarded(&text.replace("\"\"", "\"")).to_owned().into()
             }
-            Cow::Borrowed(text) => tidy(text).into(),
-            Cow::Owned(text) => tidy(&text).to_owned().into(),
+            Cow::Borrowed(text) => unguarded(text).into(),
+            Cow::Owned(text) => unguarded(&text).to_owned().into(),
         })
     }
 }
 
 /// Takes off spaces, and the apostrophe that keeps a spreadsheet from running the cell.
-fn tidy(cell: &str) -> &str {
+pub fn unguarded(cell: &str) -> &str {
     let cell = cell.trim();
     cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
 }

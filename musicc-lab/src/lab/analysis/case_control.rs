@@ -5,7 +5,7 @@ mod tester;
 use std::collections::HashMap;
 
 use itertools::{Itertools, izip};
-use musicc_analysis::diff::scored::{Answers, Procedure, Tests, effect_error};
+use musicc_analysis::diff::scored::{Answers, Procedure, Test, Tests, effect_error};
 use musicc_core::{Cause, Error, Note, Result, Table, Topic};
 use musicc_sim::Effect;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use super::{Measure, Measurement, TRUTH, of_method};
 use crate::{
     Spec,
     bench::Bench,
-    experiment::{Evaluation, status},
+    experiment::{Outcome, status},
     spec::Design,
 };
 
@@ -33,33 +33,38 @@ pub(in crate::lab) struct Tested {
 /// Scores each method under each test, and the truth under the first; nothing if there are no cases.
 pub(in crate::lab) fn measure(
     spec: &Spec,
-    evaluation: &Evaluation,
+    outcome: Outcome<'_>,
     design: &Design,
     bench: &Bench<'_>,
 ) -> Result<Tested> {
     let mut tested = Tested::default();
-    let Some(tester) = Tester::new(spec, evaluation, design, bench) else { return Ok(tested) };
-    let methods = evaluation.estimates.iter().map(|(method, _)| method.as_str()).collect_vec();
+    let Some(tester) = Tester::new(spec, outcome, design, bench) else { return Ok(tested) };
+    let earlier = outcome.earlier.unwrap_or_default();
+    let estimates = earlier.iter().chain(&outcome.fits.estimates).collect_vec();
+    let methods = estimates.iter().map(|(method, _)| method.as_str()).collect_vec();
     let tests = Tests { built_in: &design.tests, external: &spec.external_test };
-    let procedures = tests.procedures(&methods);
+    let mut procedures = tests.procedures(&methods);
+    procedures
+        .retain(|own| matches!(own.test, Test::External(_)) || own.method >= Some(earlier.len()));
     let task =
         bench.runner.watch.start("Testing cases against controls", procedures.len() as u64, 0)?;
     let shuffled = (design.shuffles == Some(1)).then(|| tester.shuffled());
     let answer = |procedure: &Procedure<'_>| {
-        let answers = tester.answers(procedure)?;
+        let estimate = procedure.method.map(|at| estimates[at]);
+        let answers = tester.answers(procedure.test, estimate)?;
         let again = shuffled.as_ref().filter(|_| answers.is_ok());
-        let by_chance = again.map(|tester| tester.answers(procedure)).transpose()?;
+        let by_chance = again.map(|tester| tester.answers(procedure.test, estimate)).transpose()?;
         task.advance(1).map(|()| (answers, by_chance))
     };
     let answers: Vec<_> =
         procedures.par_iter().with_max_len(1).map(answer).collect::<Result<_>>()?;
-    let (counts, truth) = (&evaluation.tables.counts, evaluation.scorer.truth());
-    let table = |own: &Procedure<'_>| own.method.map_or(counts, |at| &evaluation.estimates[at].1);
+    let table = |own: &Procedure<'_>| own.method.map_or(outcome.counts, |at| &estimates[at].1);
     let all =
         procedures.iter().zip(answers).map(|(own, answers)| (&*own.name, table(own), answers));
     let of_truth = |tester: &Tester<'_>| tester.of_truth(design.tests[0]);
-    let of_truth = (of_truth(&tester), shuffled.as_ref().map(of_truth));
-    for (name, table, (answers, by_chance)) in all.chain([(TRUTH, truth, of_truth)]) {
+    let truth = (outcome.new_truth())
+        .map(|truth| (TRUTH, truth, (of_truth(&tester), shuffled.as_ref().map(of_truth))));
+    for (name, table, (answers, by_chance)) in all.chain(truth) {
         // A test must not escape this check by failing in it.
         let is_failed =
             by_chance.as_ref().and_then(|own| own.as_ref().err()).filter(|e| e.is_of_command());
@@ -79,8 +84,7 @@ pub(in crate::lab) fn measure(
                 Answers::none(table.features().len())
             }
         };
-        let score =
-            |answers: &Answers| score(answers, table, &evaluation.samples.effects, design.fdr);
+        let score = |answers: &Answers| score(answers, table, &outcome.samples.effects, design.fdr);
         let mut measures = score(&answers);
         tested.notes.extend(is_reversed(&answers, &measures, score).then(|| {
             let text = "nearly all its discoveries point the wrong way; give its effects as cases ÷ controls";

@@ -18,7 +18,7 @@ use musicc_core::{
 use rayon::prelude::*;
 
 use super::{Measure, Measurement, TRUTH, of_method, scored_tables};
-use crate::experiment::Evaluation;
+use crate::experiment::Outcome;
 
 /// More genes are thinned evenly to this many, since the work grows with their square.
 const MAX_GENES: usize = 1000;
@@ -26,10 +26,10 @@ const MAX_GENES: usize = 1000;
 /// A value for each pair of genes.
 type Matrix = Vec<Vec<f64>>;
 
-pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
-    let (genes, truth) = (genes(evaluation), evaluation.scorer.truth());
+pub(in crate::lab) fn measure(outcome: Outcome<'_>) -> Vec<Measurement> {
+    let (genes, truth) = (genes(outcome), outcome.scorer.truth());
     let (similarities, true_correlations) =
-        (jaccard(&genes, &evaluation.samples.genomes), correlations(&genes, truth));
+        (jaccard(&genes, &outcome.samples.genomes), correlations(&genes, truth));
     let error =
         |x: &[f64], y: &[f64]| mean(&x.iter().zip(y).map(|(x, y)| (x - y).abs()).collect_vec());
     let measure = |(method, table)| {
@@ -40,12 +40,13 @@ pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
         ];
         of_method(method, values)
     };
-    scored_tables(evaluation).into_iter().chain([(TRUTH, truth)]).flat_map(measure).collect()
+    let truth = outcome.new_truth().map(|truth| (TRUTH, truth));
+    scored_tables(outcome.fits).into_iter().chain(truth).flat_map(measure).collect()
 }
 
 /// The KOs that have reads in at least half of the samples, and whose true copy number varies.
-fn genes(evaluation: &Evaluation) -> Vec<&str> {
-    let (truth, counts) = (evaluation.scorer.truth(), &evaluation.tables.counts);
+fn genes(outcome: Outcome<'_>) -> Vec<&str> {
+    let (truth, counts) = (outcome.scorer.truth(), outcome.counts);
     let rows = counts.rows();
     let is_seen = |ko: &str| {
         rows.get(ko).is_some_and(|&row| {

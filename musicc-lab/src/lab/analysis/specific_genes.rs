@@ -15,22 +15,22 @@ use musicc_core::{
 };
 
 use super::{Measure, Measurement, of_method, scored_tables};
-use crate::experiment::Evaluation;
+use crate::experiment::Outcome;
 
 const MIN_SAMPLES: usize = 5;
 
 /// A KO, and the (sample, cell share) of its one genome by rising share.
 type Track = (String, Vec<(usize, f64)>);
 
-pub(in crate::lab) fn measure(evaluation: &Evaluation) -> Vec<Measurement> {
-    let tracks = tracks(evaluation);
-    let tables = scored_tables(evaluation).into_iter();
+pub(in crate::lab) fn measure(outcome: Outcome<'_>) -> Vec<Measurement> {
+    let tracks = tracks(outcome);
+    let tables = scored_tables(outcome.fits).into_iter();
     tables.flat_map(|(method, table)| of_method(method, follow(&tracks, table))).collect()
 }
 
-fn tracks(evaluation: &Evaluation) -> Vec<Track> {
-    let Evaluation { samples, tables, .. } = evaluation;
-    let (copies, rows) = (&samples.genomes, tables.counts.rows());
+fn tracks(outcome: Outcome<'_>) -> Vec<Track> {
+    let Outcome { samples, counts, .. } = outcome;
+    let (copies, rows) = (&samples.genomes, counts.rows());
     let mut tracks = BTreeMap::<(Ko, usize), Vec<_>>::new();
     // Cases hold altered genomes.
     for (sample, community) in
@@ -43,7 +43,7 @@ fn tracks(evaluation: &Evaluation) -> Vec<Track> {
         for (ko, holders) in holders.into_group_map() {
             let has_reads = rows
                 .get(ko.to_string().as_str())
-                .is_some_and(|&row| tables.counts.values()[[row, sample]] >= 1.0);
+                .is_some_and(|&row| counts.values()[[row, sample]] >= 1.0);
             if let [member] = holders[..]
                 && has_reads
             {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use musicc_analysis::diff::{
     Mapped, Observations, Settings, Study, TestKind, TestOptions,
-    scored::{Answers, CaseControl, ExternalTest, Procedure, Test},
+    scored::{Answers, CaseControl, ExternalTest, Test},
 };
 use musicc_core::{
     Error, Result, Table, Unit,
@@ -15,14 +15,14 @@ use musicc_core::{
 };
 use musicc_sim::Traits;
 
-use crate::{Spec, bench::Bench, experiment::Evaluation, spec::Design};
+use crate::{Spec, bench::Bench, experiment::Outcome, spec::Design};
 
 const SUBJECT: &str = "subject";
 
 #[derive(Clone)]
 pub(super) struct Tester<'a> {
     spec: &'a Spec,
-    evaluation: &'a Evaluation,
+    outcome: Outcome<'a>,
     design: &'a Design,
     groups: CaseControl,
     /// What `diff` knows of the counts in a folder of `map`.
@@ -38,11 +38,11 @@ impl<'a> Tester<'a> {
     /// None if there are no cases.
     pub fn new(
         spec: &'a Spec,
-        evaluation: &'a Evaluation,
+        outcome: Outcome<'a>,
         design: &'a Design,
         bench: &'a Bench<'_>,
     ) -> Option<Self> {
-        let (cases, samples) = (spec.community.cases.as_ref()?, &evaluation.samples);
+        let (cases, samples) = (spec.community.cases.as_ref()?, outcome.samples);
         let known = || samples.communities.iter().map(|sample| &sample.traits);
         let confounder = known().map(|own| own.confounder).collect::<Option<_>>();
         let labels = |name: &str, of: fn(&Traits) -> Option<String>| {
@@ -57,13 +57,12 @@ impl<'a> Tester<'a> {
         }
         let sought = samples.effects.iter().filter(|effect| effect.is_sought());
         let sought = sought.map(|effect| effect.ko.to_string()).collect();
-        let tables = &evaluation.tables;
         let lengths =
-            cell_lengths(&tables.counts, tables.abundance.clone(), |row| tables.lengths[row]);
+            cell_lengths(outcome.counts, outcome.abundance.clone(), |row| outcome.lengths[row]);
         let in_file = Some(Lengths::Cells(lengths));
         let input = Input { in_file, fills_lengths: true, ..Input::default() };
         let (store, force) = (&bench.store, bench.runner.force);
-        Some(Self { spec, evaluation, design, groups, input, sought, store, force })
+        Some(Self { spec, outcome, design, groups, input, sought, store, force })
     }
 
     /// The same, with the groups shuffled.
@@ -75,15 +74,18 @@ impl<'a> Tester<'a> {
         }
     }
 
-    /// The answers of a `procedure`, or why it has none.
-    pub fn answers(&self, procedure: &Procedure<'_>) -> Result<Result<Answers>> {
-        let estimate = procedure.method.map(|at| &self.evaluation.estimates[at]);
+    /// The answers of a `test`, after any method of this name and table, or why it has none.
+    pub fn answers(
+        &self,
+        test: Test<'_>,
+        estimate: Option<&(String, Table)>,
+    ) -> Result<Result<Answers>> {
         if estimate.is_some_and(|(_, table)| table.values().iter().all(|value| value.is_nan())) {
             return Ok(Err(Error::unsuitable(
                 "it gives no values; such a run's summary.tsv says why",
             )));
         }
-        match (procedure.test, estimate) {
+        match (test, estimate) {
             (Test::BuiltIn(test), Some((method, table))) => Ok(self.as_diff(test, method, table)),
             (Test::External(test), _) => self.external(test, estimate.map(|(_, table)| table)),
             (Test::BuiltIn(_), None) => unreachable!("a built-in test follows a method"),
@@ -95,14 +97,14 @@ impl<'a> Tester<'a> {
     /// A method that `diff` can fit is fitted after any thinning. The table of any other is thinned
     /// along with the counts, unless it does not come from them, or holds logarithms.
     fn as_diff(&self, test: TestKind, name: &str, table: &Table) -> Result<Answers> {
-        let (counts, as_it_is) = (&self.evaluation.tables.counts, registry::find("none")?);
+        let (counts, as_it_is) = (self.outcome.counts, registry::find("none")?);
         let (values, mapped, method) = match registry::find(name) {
             // It was given the counts rounded, and evens out the depths by itself.
             Ok(method) if method.needs.contains(&Need::WholeCounts) => (table, None, as_it_is),
             Ok(method) if Input::lacks(method).is_none() => (counts, None, method),
             _ if name.contains('@') || table.unit() == Unit::LogRatio => (table, None, as_it_is),
             _ => {
-                let factors = self.evaluation.factors.get(name).cloned();
+                let factors = self.outcome.fits.factors.get(name).cloned();
                 (
                     counts,
                     Some(Mapped::of_estimate(table.clone(), factors)),
@@ -119,7 +121,7 @@ impl<'a> Tester<'a> {
 
     /// A test of the true copy numbers, which have no depth.
     pub fn of_truth(&self, test: TestKind) -> Result<Answers> {
-        let mut truth = self.evaluation.scorer.truth().clone();
+        let mut truth = self.outcome.scorer.truth().clone();
         // A test would take the last bits of a constant copy number for differences.
         truth.values_mut().mapv_inplace(|copies| (copies * 1e10).round() / 1e10);
         let data = Observations::new(truth, None, &self.groups.contrast()?)?;
@@ -129,7 +131,7 @@ impl<'a> Tester<'a> {
     /// The answers of a user's `test`, or why it failed. They are stored under all that it is given, as
     /// such a test can take minutes.
     fn external(&self, test: &ExternalTest, normalized: Option<&Table>) -> Result<Result<Answers>> {
-        let (evidence, folder) = (self.evaluation.evidence(), self.spec.working_folder.as_deref());
+        let (evidence, folder) = (self.outcome.evidence, self.spec.working_folder.as_deref());
         // A function may rest on anything in its program.
         if test.command.function().is_some() {
             return Ok(test.run(&evidence, normalized, &self.groups, folder));
