@@ -1,19 +1,11 @@
-"""Measures `calibrated` against `inter` and known truth, and rewrites the tables of docs/calibrated.md.
+"""Measures `calibrated` against `inter` and known truth, from the files that `musicc` writes."""
 
-    python3 bench/calibrated.py --genomes ../shared/data/genomes
-
-The folder must hold `flagellated/`, `others/`, `archaea/`, `corynebacterium/` and `mags/`. Scores are worked out here, from the files that
-`musicc` writes.
-"""
-
-import argparse
 import gzip
 import math
 import random
 import re
 import shutil
 import subprocess
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,15 +13,15 @@ from pathlib import Path
 from statistics import mean, median, stdev
 
 import flawed
-from timing import read_rows
+from timing import read_rows, table
 
-ROOT = Path(__file__).resolve().parent.parent
+SAMPLES, SEED = 20, 1
 FLAGELLAR = [f"K{number:05}" for number in [*range(2386, 2423), 2556, 2557]]
 # A sample with fewer flagellar genes per genome than this has no pathway to measure.
 MIN_PATHWAY = 3.0
 # A genome with this share of them is flagellated, as in `musicc experiment`.
 FLAGELLATED = 0.6
-# The splits with lower seeds served to design the method.
+# No constant was fitted to these splits.
 UNTOUCHED_SEEDS = range(101, 106)
 
 # Values by sample, then by KO.
@@ -50,7 +42,6 @@ class Setting:
 class Scores:
     slopes: list[float]
     pathway: float
-    pathway_cov: float
     error: float
 
 
@@ -75,22 +66,22 @@ def score(estimates: Table, truth: Table) -> Scores:
         flagellar = [cells[ko] for ko in FLAGELLAR if ko in cells]
         if (total := sum(t for _, t in flagellar)) >= MIN_PATHWAY:
             pathways.append(sum(e for e, _ in flagellar) / total)
-    return Scores(slopes, mean(pathways or [math.nan]), cov(pathways), median(errors))
+    return Scores(slopes, mean(pathways or [math.nan]), median(errors))
 
 
-def coverage(low: Table, high: Table, truth: Table, least: float) -> float:
-    """The share of true copy numbers above `least` that lie in their intervals."""
+def coverage(low: Table, high: Table, truth: Table) -> float:
+    """The share of true copy numbers above 0 that lie in their intervals."""
     return mean(
         low[sample][ko] <= value <= high[sample][ko]
         for sample in low
         for ko, value in truth[sample].items()
-        if value > least and ko in low[sample]
+        if value > 0 and ko in low[sample]
     )
 
 
 class Bench:
-    def __init__(self, binary: Path, work: Path, samples: int, seed: int) -> None:
-        self.binary, self.work, self.samples, self.seed = binary, work, samples, seed
+    def __init__(self, binary: Path, work: Path) -> None:
+        self.binary, self.work = binary, work
 
     def run(self, *args: object) -> None:
         subprocess.run([self.binary, *map(str, args)], check=True, stderr=subprocess.DEVNULL)
@@ -115,13 +106,13 @@ class Bench:
         self.run("index", folder, "--write-proteins", proteins, "-o", self.work / "index")
         return flawed.catalogue(proteins, self.work / f"{name}.faa", broken, draw)
 
-    def measure(self, setting: Setting) -> tuple[list[str], list[str]]:
-        """The setting's rows in the table of accuracy and in that of intervals and samples."""
+    def measure(self, setting: Setting) -> list[str]:
+        """The setting's row."""
         index, simulated, mapped = (self.work / name for name in ("index", "simulated", "mapped"))
         self.run("index", self.gather("reference", setting.reference), *setting.index, "-o", index)
         self.run(
             *("simulate", "--genomes", self.gather("community", setting.community)),
-            *("--samples", self.samples, "--seed", self.seed, "--flagellar-share", 0),
+            *("--samples", SAMPLES, "--seed", SEED, "--flagellar-share", 0),
             *("--compress", "none", *setting.simulate, "--force", "-o", simulated),
         )
         reads = sorted((simulated / "reads").iterdir())
@@ -148,33 +139,20 @@ class Bench:
             float(row["average_genome_size"]) / float(samples[row["sample"]]["average_genome_size"])
             for row in summary
         ]
-        fractions = [float(row.get("microbial_fraction", "nan")) for row in summary]
-        high_errors = [
-            abs(slope - 1)
-            for slope, row in zip(ours.slopes, summary, strict=True)
-            if row["reliability"] == "high"
-        ]
 
         def both(before: float, after: float) -> str:
-            return "" if math.isnan(after) else f"{before:.3f} → {after:.3f}"
+            return "" if math.isnan(after) else f"{before:.3f}→{after:.3f}"
 
-        accuracy = [
+        return [
+            setting.name,
             both(mean(inter.slopes), mean(ours.slopes)),
             both(cov(inter.slopes), cov(ours.slopes)),
             both(inter.pathway, ours.pathway),
-            both(inter.pathway_cov, ours.pathway_cov),
             both(inter.error, ours.error),
-        ]
-        per_sample = [
-            f"{coverage(low, high, truth, 0):.1%}",
-            f"{coverage(low, high, truth, math.nextafter(0.25, 0)):.1%}",
-            f"{mean(float(row['distance']) for row in summary):.3f}",
+            f"{coverage(low, high, truth):.1%}",
             f"{median(abs(ratio - 1) for ratio in size_errors):.1%}",
-            f"{min(fractions):.2f}–{max(fractions):.2f}",
-            ", ".join(f"{count} {verdict}" for verdict, count in sorted(verdicts.items())),
-            f"{max(high_errors):.1%}" if high_errors else "",
+            ", ".join(verdict for verdict, _ in verdicts.most_common()),
         ]
-        return [setting.name, *accuracy], [setting.name, *per_sample]
 
 
 def genomes_in(folder: Path) -> list[Path]:
@@ -193,7 +171,7 @@ def split(name: str, drawn: list[Path], everyone: list[Path]) -> Setting:
 
 def in_reference(bench: Bench, folder: Path) -> Iterator[Setting]:
     """References that hold the samples' genomes, each with one flaw."""
-    own, draw = genomes_in(folder / "flagellated"), random.Random(bench.seed)
+    own, draw = genomes_in(folder / "flagellated"), random.Random(SEED)
     others = genomes_in(folder / "others")
     yield Setting("In the reference", own, own)
     yield Setting("With 80% host DNA", own, own, ["--host-share", "0.8"])
@@ -216,7 +194,7 @@ def in_reference(bench: Bench, folder: Path) -> Iterator[Setting]:
 
 def held_out(bench: Bench, folder: Path) -> Iterator[Setting]:
     own, others = genomes_in(folder / "flagellated"), genomes_in(folder / "others")
-    draw, swimmers = random.Random(bench.seed), list(filter(is_flagellated, own + others))
+    draw, swimmers = random.Random(SEED), list(filter(is_flagellated, own + others))
     for number, seed in enumerate(UNTOUCHED_SEEDS, 1):
         yield split(f"Split {number}", random.Random(seed).sample(swimmers, 20), own + others)
     yield Setting("Half in the reference", own, own[::2] + others)
@@ -249,41 +227,27 @@ def synthetic(bench: Bench, _: Path) -> Iterator[Setting]:
         yield Setting(f"Synthetic relatives at {divergence}", panel, relatives)
 
 
-def rewrite(page: str, first_columns: str, rows: Sequence[list[str]]) -> str:
-    """Replaces the body of the table whose header starts with these columns."""
-    body = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    table = re.compile(rf"(^{re.escape(first_columns)}.*\n.*\n)(?:\|.*\n)*", re.MULTILINE)
-    page, found = table.subn(lambda match: match[1] + body, page)
-    if found != 1:
-        raise SystemExit(
-            f"docs/calibrated.md should have one table that starts with {first_columns}"
-        )
-    return page
+def run(musicc: Path, data: Path, work: Path) -> str:
+    bench, kinds = Bench(musicc, work), (in_reference, held_out, small, synthetic)
+    rows = [bench.measure(setting) for kind in kinds for setting in kind(bench, data / "genomes")]
+    header = [
+        "Setting",
+        "Slope",
+        "Slope CoV",
+        "Pathway",
+        "Median error",
+        "Covered",
+        "Size",
+        "Reliability",
+    ]
+    return f"""# Calibrated copy numbers
 
+Each setting is 20 simulated samples of 500,000 reads from 10 genomes, at 101 bp unless stated. Cells read `inter`→`calibrated`,
+by [an experiment's measures](../experiment.md#measures). *Covered* is the share of true copy numbers inside their 95% intervals,
+and *Size* the median error of the average genome size.
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--genomes", type=Path, required=True)
-    parser.add_argument("--musicc", type=Path, default=ROOT / "target/release/musicc")
-    parser.add_argument("--samples", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument(
-        "--only", help="print the settings that match this pattern, and leave the docs alone"
-    )
-    args = parser.parse_args()
-    results = []
-    with tempfile.TemporaryDirectory() as work:
-        bench = Bench(args.musicc, Path(work), args.samples, args.seed)
-        kinds = (in_reference, held_out, small, synthetic)
-        for setting in (setting for kind in kinds for setting in kind(bench, args.genomes)):
-            if re.search(args.only or "", setting.name):
-                results.append(bench.measure(setting))
-                print(*results[-1][0], *results[-1][1][1:], sep=" | ", flush=True)
-    if not args.only:
-        docs = ROOT / "docs/calibrated.md"
-        page = rewrite(docs.read_text(), "| Setting | Slope |", [rows[0] for rows in results])
-        docs.write_text(rewrite(page, "| Setting | Coverage", [rows[1] for rows in results]))
+The first twelve settings have the samples' genomes in the reference, each with one flaw. They also use 20 archaea, 26 genomes of
+*Corynebacterium* and 20 MAGs. A split draws samples from 20 of the 47 genomes and indexes the rest; no constant was fitted to the five
+splits. A small index has 2 bytes for each residue.
 
-
-if __name__ == "__main__":
-    main()
+{table(header, rows)}"""

@@ -1,38 +1,24 @@
 """Whether the synthetic panel, held out, ranks methods as real genomes do."""
 
 import random
-from dataclasses import dataclass
 from itertools import combinations
-from math import log2
 from pathlib import Path
-from statistics import correlation, fmean, stdev
+from statistics import correlation, fmean
 
 from engines import experiment
 from timing import read_rows, table
 
-MARKERS = Path(__file__).resolve().parent.parent / "musicc-core" / "data" / "markers.txt"
 SCORES = ["slope_cov", "pathway_cov", "median_rel_error", "change_r", "fold_error"]
-MEASURES = [*SCORES, "absent_share"]
 # Three times the default, so that ranks depend on the genomes more than on the communities.
 SAMPLES = 60
 STUDY = ["--engine=counts", "--profile-coverage=2", f"--samples={SAMPLES}"]
-# The model was shaped on the splits of seed 1 and on synthetic seeds below 10.
+# The model fits the splits of seed 1 and synthetic seeds below 10.
 SPLIT_SEEDS = [1, 2, 3]
 SYNTHETIC_SEEDS = [11, 12, 13]
 
 Split = tuple[list[Path], list[Path]]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What one experiment, or the mean of several, says."""
-
-    scores: dict[str, dict[str, float]]
-    marker_bias: float
-    marker_spread: float
-
-    def of(self, method: str, score: str) -> float:
-        return self.scores[method][score]
+# Each method's scores, in one experiment or as the mean of several.
+Outcome = dict[str, dict[str, float]]
 
 
 def splits(data: Path) -> dict[str, Split]:
@@ -75,33 +61,20 @@ def run_synthetic(musicc: Path, seed: int, out: Path) -> Path:
     return out
 
 
-def totals(path: Path) -> dict[str, float]:
-    return {row.pop("ko"): sum(map(float, row.values())) for row in read_rows(path)}
-
-
 def outcome(folder: Path) -> Outcome:
-    scores = {
-        row["method"]: {name: float(row[name]) for name in MEASURES}
-        for row in read_rows(folder / "scores.tsv")
-        if row["status"] == "ok"
-    }
-    estimate, truth = totals(folder / "estimates" / "inter.tsv"), totals(folder / "truth.tsv")
-    markers = [ko for ko in MARKERS.read_text().split() if estimate.get(ko) and truth.get(ko)]
-    bias = stdev(log2(estimate[ko] / truth[ko]) for ko in markers)
-    return Outcome(scores, bias, stdev(log2(estimate[ko]) for ko in markers))
+    rows = (row for row in read_rows(folder / "scores.tsv") if row["status"] == "ok")
+    return {row["method"]: {name: float(row[name]) for name in SCORES} for row in rows}
 
 
 def common(outcomes: list[Outcome]) -> list[str]:
-    return [name for name in outcomes[0].scores if all(name in one.scores for one in outcomes)]
+    return [name for name in outcomes[0] if all(name in one for one in outcomes)]
 
 
 def mean(outcomes: list[Outcome]) -> Outcome:
-    scores = {
-        method: {name: fmean(one.of(method, name) for one in outcomes) for name in MEASURES}
+    return {
+        method: {name: fmean(one[method][name] for one in outcomes) for name in SCORES}
         for method in common(outcomes)
     }
-    bias = fmean(one.marker_bias for one in outcomes)
-    return Outcome(scores, bias, fmean(one.marker_spread for one in outcomes))
 
 
 def ranked(values: list[float]) -> list[float]:
@@ -112,7 +85,7 @@ def ranked(values: list[float]) -> list[float]:
 def agreement(a: Outcome, b: Outcome, score: str) -> float:
     """Spearman's correlation of the scores of the methods that both have."""
     methods = common([a, b])
-    return correlation(*(ranked([one.of(method, score) for method in methods]) for one in (a, b)))
+    return correlation(*(ranked([one[method][score] for method in methods]) for one in (a, b)))
 
 
 def ranks(real: dict[str, Outcome], synthetic: list[Outcome]) -> str:
@@ -134,53 +107,26 @@ def ranks(real: dict[str, Outcome], synthetic: list[Outcome]) -> str:
     return table(["Real split", *(f"`{score}`" for score in SCORES)], found)
 
 
-def traits(outcomes: dict[str, Outcome]) -> str:
-    def wins(one: Outcome, score: str) -> bool:
-        return (one.of("calibrated", score) > one.of("beszteri", score)) == (score == "change_r")
-
-    found = [
-        [
-            name,
-            f"{one.marker_bias:.2f} ({one.marker_spread:.2f})",
-            f"{one.of('inter', 'absent_share'):.2%}",
-            f"{one.of('calibrated', 'slope_cov'):.3f}, {one.of('beszteri', 'slope_cov'):.3f}",
-            f"{sum(wins(one, score) for score in SCORES)} of {len(SCORES)}",
-        ]
-        for name, one in outcomes.items()
-    ]
-    header = ["Genomes", "Marker bias", "Absent share", "Slope CoV: `calibrated`, `beszteri`"]
-    return table([*header, "Scores in which `calibrated` beats `beszteri`"], found)
-
-
-def report(real: dict[str, Outcome], synthetic: dict[str, Outcome]) -> str:
-    methods = len(common([*real.values(), *synthetic.values()]))
-    return f"""## The synthetic panel against real genomes
+def report(real: dict[str, Outcome], synthetic: list[Outcome]) -> str:
+    methods = len(common([*real.values(), *synthetic]))
+    return f"""# The synthetic panel against real genomes
 
 Each run scores {methods} methods on {SAMPLES} samples of the default design, held out, by the count engine
 at a coverage of 2 (so without `gaas`). A real split is named for its community. *Flagellated* and *Others*
 are those 21 and 26 genomes, each against the other set. The random splits draw their community, and a
 reference of 26 of the rest. *With MAGs* maps the flagellated genomes to 13 others and 20 MAGs that
-eggNOG-mapper labelled. The synthetic model was shaped on the first four splits; the other five and the
-synthetic seeds here were run only afterwards, though the splits share their 47 genomes.
+eggNOG-mapper labelled. The synthetic model's constants fit the first four splits.
 
 A cell is Spearman's correlation of the methods' scores between a real split and the mean of {len(synthetic)} synthetic
 seeds. In brackets, as the ceiling, the mean of the other real splits takes the synthetic panel's place.
 The last rows compare single runs, averaged over all pairs, and then the two means.
 
-{ranks(real, list(synthetic.values()))}
-*Marker bias* is the standard deviation, over the 76 markers, of log₂ of `inter`'s mean estimate ÷ the mean
-truth. In brackets it is that of the mean estimate alone, which is all that a real study can show.
-*Absent share* is the part of `inter`'s estimate that falls on KOs that the sample lacks.
-
-{traits(real | synthetic)}"""
+{ranks(real, synthetic)}"""
 
 
 def run(musicc: Path, data: Path, work: Path) -> str:
     real = {
         name: outcome(run_split(musicc, split, work / name)) for name, split in splits(data).items()
     }
-    synthetic = {
-        f"Synthetic, seed {seed}": outcome(run_synthetic(musicc, seed, work / str(seed)))
-        for seed in SYNTHETIC_SEEDS
-    }
+    synthetic = [outcome(run_synthetic(musicc, seed, work / str(seed))) for seed in SYNTHETIC_SEEDS]
     return report(real, synthetic)

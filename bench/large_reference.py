@@ -115,9 +115,9 @@ def run(musicc: Path, data: Path, work: Path) -> str:
             rows.append(["The same, tuned DIAMOND", "", "", "", "", cpu, "", peer.cells()[-1], ""])
     header = ["Reference", "Million residues", "`musicc index`", "Index", "Bytes a residue"]
     header += ["`map`: CPU time", "For one more read", "F1", "Random reads with a KO"]
-    return f"""## Large references
+    return f"""# Large references
 
-The reads are those of the flagellated genomes, as above, and no reference holds these. Up to {len(real)}
+The reads are [those of the flagellated genomes](mapping.md), and no reference holds these. Up to {len(real)}
 genomes are real, from several annotators, whose disagreement lowers F1. The others are copies of those
 with {", ".join(f"{share:.0%}" for share in DIVERGENCES)} of their residues drawn anew. `index` has its default
 settings and two threads; `map` has one.

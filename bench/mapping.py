@@ -183,7 +183,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         headline += bench.on_one_thread(f"Random split {seed}", reference, drawn)
     columns = ["Case", "Mapper", "Index bytes a residue", "CPU time", *HEADER[3:]]
 
-    return f"""## Mapping
+    return f"""# Mapping
 
 Reads are {READS:,} of 101 bp from ART (HS25; MSv3 at 250 bp), drawn evenly from 21 real genomes. The
 reference is all 47 real genomes ({own.residues / 1e6:.0f} million residues) or, held out, the 26 others
@@ -197,8 +197,8 @@ A read is *owed* the KO of a gene that covers more than half of it, and *allowed
 touches. Recall is the share of owed reads that got an owed KO; precision is the share of assigned
 weight that is allowed.
 
-Held out, on one thread and with AVX2. The search was tuned on the first case; the others divide the 47
-genomes at random into 21 and 26. The last row of each is an index made [smaller](search.md#a-smaller-index):
+Held out, on one thread and with AVX2. The search's constants fit the first case. The others divide the 47
+genomes at random into 21 and 26. The last row of each is an index made [smaller](../search.md#the-size-of-an-index):
 
 {table(columns, headline)}
 On two threads, in wall time. All but the first are the flagellated genomes against the others:

@@ -1,34 +1,23 @@
-"""KEGG's module definitions under any rule, worked out without any of musicc's code."""
+"""KEGG's module definitions and their copies, worked out without any of musicc's code."""
 
 import csv
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
-from statistics import fmean, median, quantiles
 
 DEFINITIONS = Path(__file__).resolve().parent.parent / "musicc-analysis" / "data" / "modules.tsv"
 
 # A KO, or the sign that joins some parts.
 Part = str | tuple[str, list["Part"]]
-Join = Callable[[list[float]], float]
 
 
-@dataclass(frozen=True)
-class Rule:
-    steps: Join
-    complexes: Join
-    alternatives: Join
-    # Whether alternatives have no more copies than a KO that they all need.
-    caps: bool = False
-
-    def value(self, part: Part, copies: Mapping[str, float]) -> float:
-        if isinstance(part, str):
-            return copies.get(part, 0.0)
-        join = {" ": self.steps, "+": self.complexes, ",": self.alternatives}[part[0]]
-        value = join([self.value(inner, copies) for inner in part[1]])
-        shared = needed(part) if self.caps and part[0] == "," else set()
-        return min([value, *(copies.get(ko, 0.0) for ko in shared)])
+def copies_of(part: Part, copies: Mapping[str, float]) -> float:
+    """The least of its steps; or the sum of its alternatives, up to any KO that they all need."""
+    if isinstance(part, str):
+        return copies.get(part, 0.0)
+    inner = [copies_of(one, copies) for one in part[1]]
+    if part[0] != ",":
+        return min(inner)
+    return min([sum(inner), *(copies.get(ko, 0.0) for ko in needed(part))])
 
 
 def needed(part: Part) -> set[str]:
@@ -36,28 +25,6 @@ def needed(part: Part) -> set[str]:
     if isinstance(part, str):
         return {part}
     return (set.intersection if part[0] == "," else set.union)(*map(needed, part[1]))
-
-
-def lower_quartile(values: list[float]) -> float:
-    return quantiles(values, n=4, method="inclusive")[0]
-
-
-def independent(values: list[float]) -> float:
-    """As if genomes had each step by a chance of its own."""
-    least, *others = sorted(values)
-    return least * math.prod(min(1.0, value) for value in others)
-
-
-CHOSEN = Rule(min, min, sum, caps=True)
-RULES = {
-    "**Least step, sum of alternatives**": CHOSEN,
-    "Least step, best alternative": Rule(min, min, max),
-    "Least step, median within a complex": Rule(min, median, sum),
-    "Steps as independent chances": Rule(independent, min, sum),
-    "Lower quartile of steps": Rule(lower_quartile, lower_quartile, sum),
-    "Median of steps": Rule(median, median, sum),
-    "Mean of steps": Rule(fmean, fmean, sum),
-}
 
 
 def split(text: str, sign: str) -> list[str]:

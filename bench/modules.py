@@ -1,4 +1,4 @@
-"""Scores rules for a module's copies against the truth, and checks that `modules` follows the best."""
+"""Scores the copies of modules against the truth, and checks that `modules` follows its rule."""
 
 import math
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import correlation, fmean, pstdev
 
 from calibrated import Table, genomes_in, read_table
-from module_rules import CHOSEN, RULES, Part, Rule, builtin
+from module_rules import Part, builtin, copies_of
 from timing import read_rows, table
 from truth import load_genome
 
@@ -26,9 +26,9 @@ def call(*command: object) -> None:
     subprocess.run([str(word) for word in command], check=True, stderr=subprocess.DEVNULL)
 
 
-def evaluate(rule: Rule, modules: Mapping[str, Part], tables: Sequence[Table]) -> Copies:
+def evaluate(modules: Mapping[str, Part], tables: Sequence[Table]) -> Copies:
     samples = [sample for kos in tables for sample in kos.values()]
-    return {name: [rule.value(part, kos) for kos in samples] for name, part in modules.items()}
+    return {name: [copies_of(part, kos) for kos in samples] for name, part in modules.items()}
 
 
 def true_copies(modules: Mapping[str, Part], folder: Path, simulations: Sequence[Path]) -> Copies:
@@ -36,7 +36,7 @@ def true_copies(modules: Mapping[str, Part], folder: Path, simulations: Sequence
     own = {}
     for fasta in genomes_in(folder):
         kos = Counter(ko for gene in load_genome(fasta).genes for ko in gene.kos)
-        copies = {name: CHOSEN.value(part, kos) for name, part in modules.items()}
+        copies = {name: copies_of(part, kos) for name, part in modules.items()}
         own[fasta.name.removesuffix(".fna.gz")] = copies
     samples: dict[tuple[Path, str], dict[str, float]] = {}
     for simulation in simulations:
@@ -63,16 +63,16 @@ def score(found: Copies, truth: Copies) -> str:
 
 
 def check(musicc: Path, modules: Mapping[str, Part], mapped: Path, result: Path) -> None:
-    """Fails unless the command gives what the chosen rule does."""
+    """Fails unless the command gives what the rule does."""
     call(musicc, "modules", mapped, "-o", result)
     found = read_table(result)
     for sample, kos in read_table(mapped / "copy_number.tsv").items():
         for name, part in modules.items():
-            if not math.isclose(found[sample][name], CHOSEN.value(part, kos)):
+            if not math.isclose(found[sample][name], copies_of(part, kos)):
                 raise RuntimeError(f"{name} in {sample} of {mapped} does not follow the rule")
 
 
-def compare(musicc: Path, genomes: Path, work: Path, community: str, other: str) -> str:
+def compare(musicc: Path, genomes: Path, work: Path, community: str, other: str) -> list[str]:
     modules = builtin()
     simulations = [work / f"{community}-{seed}" for seed in RICHNESS]
     for simulation, (seed, richness) in zip(simulations, RICHNESS.items(), strict=True):
@@ -90,27 +90,20 @@ def compare(musicc: Path, genomes: Path, work: Path, community: str, other: str)
             check(musicc, modules, mapped, work / "modules.tsv")
             inputs[-1].append(read_table(mapped / "copy_number.tsv"))
     truth = true_copies(modules, genomes / community, simulations)
-    rows = (
-        [name, *(score(evaluate(rule, modules, tables), truth) for tables in inputs)]
-        for name, rule in RULES.items()
-    )
-    return table(["Rule", "True KOs", "Mapped, in the reference", "Mapped, held out"], rows)
+    return [community.title(), *(score(evaluate(modules, tables), truth) for tables in inputs)]
 
 
 def run(musicc: Path, data: Path, work: Path) -> str:
     genomes = data / "genomes"
     for folder in ("flagellated", "others"):
         call(musicc, "index", genomes / folder, "-o", work / f"{folder}.idx")
-    return f"""## Modules
+    header = ["Genomes", "True KOs", "Mapped, in the reference", "Mapped, held out"]
+    pairs = [("flagellated", "others"), ("others", "flagellated")]
+    return f"""# Modules
 
 The truth is each module's copies in each real genome (its least step, with alternatives summed),
 weighted by the genome's share of cells. Each table covers all built-in modules in {SAMPLES} samples
 each of {", ".join(map(str, RICHNESS.values()))} genomes, with 500,000 reads. A cell gives the summed absolute error ÷ the summed
 truth, the bias, and the mean correlation of a module with its truth across samples.
 
-The rule was chosen on 21 flagellated genomes:
-
-{compare(musicc, genomes, work, "flagellated", "others")}
-It was then confirmed on 26 others:
-
-{compare(musicc, genomes, work, "others", "flagellated")}"""
+{table(header, (compare(musicc, genomes, work, *pair) for pair in pairs))}"""

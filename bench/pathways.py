@@ -76,12 +76,12 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         "Host kept, old map",
         "Microbial lost, old map",
     ]
-    return f"""## The filter of pathways
+    return f"""# The filter of pathways
 
 Each cell gives the count when a quarter of all members must be present, and then that of
-[the filter](pathways.md#coverage). The maps are those of ggpicrust2 and, from an old KEGG, of PICRUSt2.
+[the filter](../pathways.md#coverage). The maps are those of ggpicrust2 and, from an old KEGG, of PICRUSt2.
 Host pathways are KEGG's organismal systems and human diseases. Microbial ones are its metabolism,
 genetic information and prokaryotic processes, less a model-labelled list of eukaryotic maps; one is
-lost if it is dropped with {FEWEST_PRESENT} or more KOs present. The form of the filter was chosen on the tables with a star.
+lost if it is dropped with {FEWEST_PRESENT} or more KOs present. The filter's thresholds fit the tables with a star.
 
 {table(header, rows)}"""

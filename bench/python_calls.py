@@ -43,12 +43,16 @@ def sequences(here: Path, usual: Path, reads: int, samples: int) -> None:
     simulated = timed(
         "simulate",
         "reads",
-        lambda: musicc.simulate(out / "s", genomes=genomes, samples=1, reads=reads, threads=THREADS),
+        lambda: musicc.simulate(
+            out / "s", genomes=genomes, samples=1, reads=reads, threads=THREADS
+        ),
     )
     timed(
         "map",
         "reads",
-        lambda: musicc.map(simulated.reads, usual / "index", out / "m", threads=THREADS).copy_number,
+        lambda: (
+            musicc.map(simulated.reads, usual / "index", out / "m", threads=THREADS).copy_number
+        ),
     )
     spec = {"seed": 7, "reference.compare": False, "community.samples": samples}
     timed(

@@ -28,7 +28,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
 
     our_tpr, their_tpr = medians(folder / "results.tsv", "tpr"), medians(theirs, "tpr")
     gap = max(abs(our_tpr[method] - tpr) for method, tpr in their_tpr.items())
-    return f"""## Resampling
+    return f"""# Resampling
 
 The Human gut I table of Pereira et al. (2018), 3,571 genes by 74 samples: scenario HU, groups of
 10 + 10, {ITERATIONS} iterations, the paper's nine methods. Times are for whole processes, and

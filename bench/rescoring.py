@@ -75,7 +75,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         for at, (name, setting) in enumerate(settings.items())
     ]
     header = ["Genomes, other methods", "First run", "Divisors", "A table", "A test"]
-    return f"""## Scoring a function again
+    return f"""# Scoring a function again
 
 A lab of {SEEDS} seeds with {SAMPLES // 2} cases and {SAMPLES // 2} controls, by the count engine. After the first run, a Python
 function is edited to return each of three things. Times leave out the function's own.

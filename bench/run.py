@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Regenerates docs/benchmarks.md, or only the named parts of it, on an otherwise idle machine.
+"""Regenerates the pages in docs/results, or only the named ones, on an otherwise idle machine.
 
 Needs the real data, and these on PATH: diamond, kraken2, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
 metagenomeSeq, MicrobiomeStat and data.table), python3 with scikit-bio, the run_musicc.py of MUSiCC 1.0.4
@@ -15,12 +15,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import calibrated
 import differential
 import engines
 import fair_panel
 import large_reference
 import mapping
 import modules
+import paper
 import pathways
 import resample
 import rescoring
@@ -29,16 +31,17 @@ import simulate
 import study
 import tables
 import taxa
-from timing import THREADS
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs" / "benchmarks.md"
+PAGES = ROOT / "docs" / "results"
 PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
-    module.__name__: module.run
+    module.__name__.replace("_", "-"): module.run
     for module in (
         mapping,
+        calibrated,
         taxa,
         large_reference,
+        paper,
         simulate,
         engines,
         rescoring,
@@ -52,15 +55,6 @@ PARTS: dict[str, Callable[[Path, Path, Path], str]] = {
         scaling,
     )
 }
-
-
-INTRODUCTION = f"""# Benchmarks
-
-`bench/run.py` writes this page; `bench/run.py --help` lists what it needs. Times are of whole
-processes, with {THREADS} threads where a program takes them and files in the page cache. Trust the
-ratios, which come from one run, over the times. Each part ends with its release and machine.
-
-"""
 
 
 def conditions(musicc: Path, with_diamond: bool) -> str:
@@ -93,17 +87,11 @@ def main() -> None:
         )
     musicc = (args.musicc or ROOT / "target" / "release" / "musicc").resolve()
 
-    pieces = re.split(r"<!-- (\w+) -->\n", PAGE.read_text() if PAGE.exists() else "")
-    sections = dict(zip(pieces[1::2], pieces[2::2], strict=True))
     for name in args.parts or PARTS:
         print(f"measuring {name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as work:
             text = PARTS[name](musicc, args.data.resolve(), Path(work)).strip()
-        sections[name] = f"{text}\n\n{conditions(musicc, 'diamond' in text)}"
-        body = [
-            f"<!-- {part} -->\n{sections[part].strip()}\n" for part in PARTS if part in sections
-        ]
-        PAGE.write_text(INTRODUCTION + "\n".join(body))
+        (PAGES / f"{name}.md").write_text(f"{text}\n\n{conditions(musicc, 'diamond' in text)}\n")
 
 
 if __name__ == "__main__":

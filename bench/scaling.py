@@ -120,7 +120,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     kinds = [(kind.replace("_", " "), kind) for kind in vars(SIZES["Usual"])]
     inputs = [[words, *(f"{getattr(s, kind):,}" for s in SIZES.values())] for words, kind in kinds]
     rows = [[*key, *(by_size[label] for label in SIZES)] for key, by_size in cells.items()]
-    return f"""## Every command at three sizes
+    return f"""# Every command at three sizes
 
 Time and peak memory of single runs, on synthetic genomes of seed 7 and generated tables of
 {tables.KOS:,} KOs. Reads are gzip-compressed, `experiment` runs one setting, `classic` learns its

@@ -59,7 +59,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     ]
     whole = timed([musicc, "simulate", "--compress", "none", "--threads", THREADS, "-o", out])
     panel_only = timed([musicc, "synthesize", "--threads", THREADS, "-o", out], REPEATS)
-    return f"""## Simulating reads
+    return f"""# Simulating reads
 
 {PAIRS:,} pairs of {LENGTH} bases with errors and qualities, from *E. coli* K-12. wgsim and ART (HS25,
 no alignment files) have one thread and write plain text; for the gzip row, `gzip -1` then compresses

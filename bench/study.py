@@ -62,13 +62,13 @@ def describe(out: Path) -> str:
     header.append("Shuffled")
     seeds = min(int(row["seeds"]) for key, row in summary.items() if key[2] == "power")
     return f"""
-## A simulated study
+# A simulated study
 
-[specs/peers.toml](../specs/peers.toml) on 47 real, complete genomes: 24 cases and 36 controls of about 2 million reads,
+[specs/peers.toml](../../specs/peers.toml) on 47 real, complete genomes: 24 cases and 36 controls of about 2 million reads,
 with 100 planted KOs, six shifted taxa, a confounder, and three batches. Every test adjusts for the last two.
 Held out, half of the genomes are the reference and the samples are drawn from the rest, so its power does not compare
 with that of the other settings.
-[The measures](cases.md#tests) are at q < 0.05, as means over {seeds} seeds with 95% intervals; differences are paired by seed.
+[The measures](../cases.md#tests) are at q < 0.05, as means over {seeds} seeds with 95% intervals; differences are paired by seed.
 *Shuffled* counts the runs with any discovery once the groups are shuffled. The effect error, in log₂, is against the ratio
 of means, which favours the count models.
 

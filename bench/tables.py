@@ -130,7 +130,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
     for path in [abundance, counts, wide]:
         path.unlink()
 
-    return f"""## Normalizing tables
+    return f"""# Normalizing tables
 
 Whole processes on {KOS:,} KOs × {SAMPLES:,} samples of generated TSV: abundances with six digits
 for the marker methods, and whole counts for the others. musicc's times are the median of {REPEATS}

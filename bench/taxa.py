@@ -171,7 +171,7 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         simulate_and_map(musicc, setting, folder)
         rows.append(score(setting, folder))
         shutil.rmtree(folder)
-    return f"""## Taxa
+    return f"""# Taxa
 
 Each row is the mean of {SAMPLES} simulated samples of {READS:,} reads of real genomes, in percent. Cells are
 misplaced unless `taxa.tsv` gives them to their own species; the worst sample is in brackets. Each rank
