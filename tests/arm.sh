@@ -42,7 +42,7 @@ run_all() {
         "$@" diff "$study/counts.tsv" "${groups[@]}" --test $test -o $test.tsv --report $test.html
         "$@" diff "$study/counts.tsv" "${groups[@]}" --test $test --covariates age --block batch -o $test-adjusted.tsv
     done
-    "$@" diff "$study/counts.tsv" "${groups[@]}" --method tmm,clr,musicc -o comparison
+    "$@" diff "$study/counts.tsv" "${groups[@]}" --method tmm,css,musicc -o comparison
     "$@" resample "$study/counts.tsv" --group-size 6 --iterations 5 -o resampled
     "$@" experiment "${small[@]}" --samples 6 --reads 10000 -o experiment
     "$@" score experiment/abundance.tsv --experiment experiment --unitless -o scores.tsv

@@ -113,3 +113,14 @@ def test_the_manual_runs():
     blocks = [rest.partition("```")[0] for rest in page.split("```python\n")[1:]]
     printed = subprocess.check_output([sys.executable, "-c", "".join(blocks)], text=True)
     assert "log2_fold_change" in printed and "mine" in printed
+
+
+def test_jobs_of_an_edited_function_do_not_merge_with_older_ones():
+    def run(function, **stage):
+        musicc.experiment(SPEC, output="lab", methods=["tmm"], own_methods={"a": function}, **stage)
+
+    for job in (1, 2):
+        run(lambda counts: counts.mean(), job=job)
+    run(lambda counts: counts.max(), job=1)
+    with pytest.raises(musicc.Error, match="job 2"):
+        run(lambda counts: counts.max(), merge=True)

@@ -126,3 +126,46 @@ def test_the_interfaces_of_the_original_give_its_results(command, capsys):
     original = by_pandas("fixtures/markers/generic.tsv")
     assert np.allclose(by_pandas("function.tab").loc[original.index], original, equal_nan=True)
     assert "Median R^2 across samples for all USCG:" in capsys.readouterr().out
+
+
+def test_each_samples_lengths_follow_it_when_the_frame_changes(command):
+    counts, lengths = by_pandas(COUNTS), by_pandas(LENGTHS).iloc[:, 0]
+    for at, sample in enumerate(counts.columns[:3]):
+        own = lengths * np.random.default_rng(at).uniform(0.9, 1.1, len(lengths))
+        Path(sample).mkdir()
+        quant = pd.DataFrame({"EffectiveLength": own, "NumReads": counts[sample]})
+        quant.to_csv(f"{sample}/quant.sf", sep="\t")
+    files = [f"{sample}/quant.sf" for sample in counts.columns[:3]]
+    command(f"normalize {' '.join(files)} --method inter -o out.tsv")
+    frame, expected = musicc.read_table(files), by_pandas("out.tsv")
+    for same in (frame, frame.T, frame.reset_index(), [frame]):
+        assert_same(musicc.normalize(same, "inter"), expected)
+    renamed = frame.iloc[:, ::-1].add_suffix(" (x)")
+    assert_same(musicc.normalize(renamed, "inter"), expected.iloc[:, ::-1].add_suffix(" (x)"))
+    with pytest.raises(musicc.InputError, match="no longer"):
+        musicc.normalize(2 * renamed, "inter")
+
+
+def test_numbered_samples_match_their_column_and_not_the_rows_numbers():
+    counts, metadata = by_pandas(COUNTS), by_pandas(SAMPLES)
+    expected = musicc.diff(counts, metadata, "status", lengths=LENGTHS)["p"]
+    numbers = {name: at for at, name in enumerate(counts.columns)}
+    metadata = metadata.rename(index=numbers).rename_axis("sample")
+    mixed = metadata.reset_index().sample(frac=1, random_state=1).reset_index(drop=True)
+    for given in (metadata.rename_axis(None), mixed, mixed.sort_values("age")):
+        found = musicc.diff(counts.rename(columns=numbers), given, "status", lengths=LENGTHS)
+        assert np.allclose(found["p"][expected.index], expected, equal_nan=True)
+
+
+def test_categories_are_levels_in_their_order():
+    metadata = by_pandas(SAMPLES).assign(site=[1, 2, 3] * 8)
+
+    def effects(**columns):
+        given = metadata.assign(**columns)
+        found = musicc.diff(COUNTS, given, "status", covariates=["site"], lengths=LENGTHS)
+        return found["log2_fold_change"].sort_index()
+
+    levels = effects(site=metadata["site"].astype("category"))
+    assert np.allclose(levels, effects(site="s" + metadata["site"].astype(str)), equal_nan=True)
+    turned = pd.Categorical(metadata["status"], sorted(set(metadata["status"]))[::-1], ordered=True)
+    assert np.allclose(effects(status=turned), -effects(), equal_nan=True)

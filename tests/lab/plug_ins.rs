@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{lab, values};
+use super::{BASE, lab, values};
 use crate::support::Scratch;
 
 const STUDY: &str = "engine = 'counts'\nprofile_coverage = 2\n\
@@ -117,5 +117,52 @@ fn a_method_sees_all_that_built_in_ones_do_on_both_engines() {
         let parts = flagellin.filter(|(ko, _)| *ko == "K02406").map(|(_, part)| part).collect_vec();
         let whole = own("abundance").number("K02406", "S01");
         assert!(parts.len() > 1 && (parts.iter().sum::<f64>() / whole - 1.0).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn an_edited_renamed_or_removed_method_gives_a_fresh_runs_files_without_the_rest_being_redone() {
+    let spec = |own: &str| format!("{BASE}{STUDY}lab.seeds = 2\n{own}");
+    let method = |name: &str, input: &str| {
+        spec(&format!(
+            "[[external]]\nname = '{name}'\ncommand = ['bash', 'row.sh', '{{{input}}}', '{{factors}}']\n"
+        ))
+    };
+    // Divides by one KO's row.
+    let script = |ko: &str| {
+        format!(r#"paste <(head -1 "$1" | tr '\t' '\n') <(grep {ko} "$1" | tr '\t' '\n') >"$2""#)
+    };
+    let dir = lab("");
+    let steps = [
+        (method("a", "counts"), "K02406"),
+        (method("a", "counts"), "K02556"),
+        (method("b", "abundance"), "K02556"),
+        (spec(""), "K02556"),
+    ];
+    for (step, (spec, ko)) in steps.into_iter().enumerate() {
+        dir.write("lab.toml", spec);
+        dir.write("row.sh", script(ko));
+        let counts = dir.path("out/runs/point-1-seed-1/counts.tsv");
+        let written = || counts.metadata().and_then(|file| file.modified()).ok();
+        let (before, fresh) = (written(), format!("fresh{step}"));
+        for out in ["out", &fresh] {
+            dir.ok(&["experiment", "lab.toml", "-o", out]);
+        }
+        assert_eq!(dir.read("out/manifest.json"), dir.read(&format!("{fresh}/manifest.json")));
+        assert_eq!(dir.path("out/runs/point-1-seed-1/estimates/a.tsv").exists(), step < 2);
+        assert_eq!(written() == before, [1, 2].contains(&step));
+    }
+}
+
+#[test]
+fn tables_that_diff_cannot_make_itself_are_tested_too() {
+    let dir = lab(&format!(
+        "{STUDY}lab.seeds = 1\n[[external]]\nname = 'logs'\ncommand = ['awk', '-v', 'out={{table}}', '-f', 'log.awk', '{{abundance}}']\n"
+    ));
+    let logs = r#"BEGIN { OFS = "\t" } NR > 1 { for (i = 2; i <= NF; i++) $i = log($i + 0.5) } { print > out }"#;
+    dir.write("log.awk", logs);
+    dir.ok(&["experiment", "lab.toml", "--methods", "rarefy", "--reads", "100k", "-o", "out"]);
+    for method in ["rarefy", "logs"] {
+        assert!(values(&dir.tsv("out/results.tsv"), method, "power", "value")[0] > 0.5, "{method}");
     }
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from . import _frames
+from ._errors import MissingFileError
 from ._job import Job
 
 
@@ -26,6 +27,9 @@ class Folder(os.PathLike[str]):
 
     def records(self, name: str) -> pd.DataFrame:
         """One of its other tables, such as `summary.tsv`."""
+        if not Path(self.path, name).exists():
+            held = ", ".join(sorted(file.name for file in self.path.glob("*.tsv")))
+            raise MissingFileError(f"{self.path} has no {name}, but has {held}")
         return _frames.read_records(Path(self.path, name))
 
 

@@ -1,7 +1,5 @@
 """Data frames to files and back."""
 
-import json
-from base64 import b64decode, b64encode
 from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -9,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from . import _native
+from . import _lengths, _native
 
 if TYPE_CHECKING:
     from ._job import Job
@@ -17,8 +15,6 @@ if TYPE_CHECKING:
 # A table's features, its samples, and its values by rows.
 Parts: TypeAlias = tuple[list[str], list[str], bytearray]
 
-# The key in a frame's `attrs` of its genes' lengths. They are text, which is cheap to copy and can be saved.
-LENGTHS = "gene_lengths"
 # Columns of musicc's results that hold names, even if those look like numbers.
 NAMES = ["id", "feature", "sample", "method", "genome", "taxon", "contrast"]
 
@@ -30,33 +26,22 @@ def of_parts(parts: Parts, corner: str) -> pd.DataFrame:
     return pd.DataFrame(cells, pd.Index(features, name=corner or None), samples, copy=False)
 
 
-def write(frame: pd.DataFrame, path: Path, job: "Job") -> None:
-    """Writes a frame as TSV, with its index unless that only counts rows that have ids."""
+def write(frame: pd.DataFrame, path: Path, job: "Job", corner: str = "id") -> None:
+    """Writes a frame as TSV, with its index unless that only counts rows that have ids.
+
+    The `corner` heads an index that has no name. If it is empty, the reader chooses between the index and any
+    column of ids.
+    """
     is_numbers = all(dtype.kind in "iuf" for dtype in frame.dtypes)
     is_counted = frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame)))
-    corner = str(frame.index.name or "id")
+    has_index = is_numbers or not is_counted or not corner
+    corner = str(frame.index.name or corner)
     if not is_numbers or frame.index.nlevels > 1 or not frame.index.is_unique:
         frame = frame.rename_axis(corner) if frame.index.nlevels == 1 else frame
-        frame.to_csv(path, sep="\t", na_rep="NA", index=is_numbers or not is_counted)
+        frame.to_csv(path, sep="\t", na_rep="NA", index=has_index)
         return
     names = (corner, list(map(str, frame.index)), list(map(str, frame.columns)))
     _native.write(path, names, frame.to_numpy(np.float64, na_value=np.nan).tobytes(), job)
-
-
-def with_lengths(frame: pd.DataFrame) -> pd.DataFrame:
-    """A table, with the lengths that its file had: one column, or one beside each sample."""
-    if LENGTHS not in frame.attrs:
-        return frame
-    names, bases = frame.attrs[LENGTHS]
-    features, samples = json.loads(names)
-    bases = np.frombuffer(b64decode(bases)).reshape(len(features), -1)
-    lengths = pd.DataFrame(bases, features).reindex(frame.index)
-    if bases.shape[1] == 1 or not frame.columns.isin(samples).all():
-        return pd.concat([lengths.mean(axis="columns").rename("length"), frame], axis="columns")
-    lengths = lengths.set_axis(samples, axis="columns")[frame.columns]
-    # These names for the two measures cannot join with the end of a sample's name to give another.
-    both = [frame.add_suffix(" NumReads"), lengths.add_suffix(" EffLength")]
-    return pd.concat(both, axis="columns")
 
 
 def read(arguments: list[str], job: "Job") -> pd.DataFrame:
@@ -64,7 +49,7 @@ def read(arguments: list[str], job: "Job") -> pd.DataFrame:
     corner, parts, lengths = _native.read(arguments, job)
     frame = of_parts(parts, corner)
     if lengths is not None:
-        frame.attrs[LENGTHS] = [json.dumps(parts[:2]), b64encode(lengths).decode()]
+        _lengths.attach(frame, lengths)
     return frame
 
 
@@ -95,12 +80,21 @@ def labelled_as(result: pd.DataFrame, table: object) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
         return result
 
-    def original(labels: "pd.Index[Any]") -> dict[Hashable, Hashable]:
-        return {str(label): label for label in labels if not isinstance(label, str)}
-
-    result = result.rename(index=original(table.index), columns=original(table.columns))
-    if LENGTHS in table.attrs and result.shape[1] == table.shape[1]:
+    table = _lengths.as_read(table)
+    result = result.rename(index=_original(table.index), columns=_original(table.columns))
+    if _lengths.KEY in table.attrs and result.shape[1] == table.shape[1]:
         result.columns = table.columns
     result.index.name = table.index.name if result.index.name == "id" else result.index.name
     result.columns.name = table.columns.name
     return result
+
+
+def with_features_of(result: pd.DataFrame, table: object) -> pd.DataFrame:
+    """The same for a result whose columns are no samples."""
+    return (
+        result.rename(index=_original(table.index)) if isinstance(table, pd.DataFrame) else result
+    )
+
+
+def _original(labels: "pd.Index[Any]") -> dict[Hashable, Hashable]:
+    return {str(label): label for label in labels if not isinstance(label, str)}

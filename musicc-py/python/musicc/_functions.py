@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
@@ -52,7 +53,16 @@ def _add(
     inputs = [one.name for one in parameters if one.name in INPUTS]
     job.functions[name] = partial(_call, job, name, function, inputs)
     placeholders = [f"{{{word}}}" for word in inputs + outputs]
-    return {"name": name, "command": [f"function:{name}", *placeholders]}
+    return {"name": name, "command": [f"function:{name}", *placeholders, _version(function)]}
+
+
+def _version(function: Callable[..., object]) -> str:
+    """What tells an edited function from the one that a lab's earlier jobs called."""
+    code = getattr(function, "__code__", None)
+    if code is None:
+        return type(function).__name__
+    constants = [one for one in code.co_consts if isinstance(one, str | int | float)]
+    return sha256(repr((code.co_code, constants, code.co_names)).encode()).hexdigest()[:16]
 
 
 def _call(

@@ -12,16 +12,18 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from . import _frames, _native
+from . import _frames, _lengths, _native
 from ._errors import BY_KIND, Error
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = pd.DataFrame | PathLike
-Option: TypeAlias = "Table | pd.Series[Any] | bool | float | Iterable[Table] | None"
+Scalar: TypeAlias = PathLike | bool | float | np.generic
+Option: TypeAlias = "Table | Scalar | pd.Series[Any] | Iterable[Table | Scalar] | None"
 Tables: TypeAlias = Mapping[str, _frames.Parts]
 
 LOGGER = logging.getLogger("musicc")
 FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)*)")
+PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 # These options name a file with one id on each line.
 LISTS = {"markers"}
 
@@ -31,6 +33,7 @@ class Job:
 
     def __init__(self) -> None:
         self.functions: dict[str, Callable[[Mapping[str, str], Tables], None]] = {}
+        self._failures: list[str] = []
         self._scratch = TemporaryDirectory(prefix="musicc-", ignore_cleanup_errors=True)
         self._folder = Path(self._scratch.name)
 
@@ -47,13 +50,18 @@ class Job:
     def word(self, name: str, value: object) -> str:
         """A value as an argument. Messages call a frame by this `name`."""
         if isinstance(value, pd.DataFrame | pd.Series):
-            _frames.write(pd.DataFrame(value), self.path(name), self)
+            frame = value.to_frame() if isinstance(value, pd.Series) else value
+            frame = _lengths.beside(frame) if name.startswith("table") else frame
+            _frames.write(frame, self.path(name), self, "" if name.startswith("metadata") else "id")
             return str(self.path(name))
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            raise TypeError(f"{name}: give a frame, a series or a path, not {type(value).__name__}")
         return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
     def words(self, name: str, values: object) -> list[str]:
         """One value or several as arguments."""
-        if isinstance(values, str | pd.DataFrame | pd.Series) or not isinstance(values, Iterable):
+        is_one = isinstance(values, str | pd.DataFrame | pd.Series | Mapping)
+        if is_one or not isinstance(values, Iterable):
             return [self.word(name, values)]
         return [self.word(f"{name}{at}", value) for at, value in enumerate(values, 1)]
 
@@ -78,7 +86,10 @@ class Job:
     def say(self, line: str) -> None:
         """Takes a line of the command's standard error."""
         kind, _, text = line.partition(": ")
+        if _lengths.COUNTS in text:
+            return
         if kind in ("note", "warning"):
+            self._failures += [text] if "failed: " in text else []
             LOGGER.warning(self._reworded(text))
         else:
             LOGGER.info(self._reworded(line))
@@ -95,7 +106,7 @@ class Job:
 
     def error(self, kind: str, message: str, file: PathLike | None, line: int | None) -> Error:
         """The exception for its fault."""
-        error = BY_KIND[kind](self._reworded(message))
+        error = BY_KIND[kind](self._reworded("\n".join([message, *self._failures])))
         if file and not Path(file).is_relative_to(self._folder):
             error.file, error.line = Path(file), line
         return error
@@ -103,4 +114,5 @@ class Job:
     def _reworded(self, text: str) -> str:
         """A message, with the names that the caller knows."""
         text = text.replace(f"{self._folder}{os.sep}", "")
+        text = PLACEHOLDER.sub(r"`\1`", text) if self.functions else text
         return FLAG.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", text)

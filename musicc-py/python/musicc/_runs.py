@@ -100,8 +100,9 @@ def experiment(
             "external": [add_method(job, *named) for named in (own_methods or {}).items()],
             "external_test": [add_test(job, *named) for named in (own_tests or {}).items()],
         }
-        keys = [*(spec.items() if isinstance(spec, Mapping) else ()), *own.items()]
-        changes = [_pair(key, value) for key, value in keys if value not in (None, [])]
+        given = spec.items() if isinstance(spec, Mapping) else ()
+        keys = [*given, *((key, entries) for key, entries in own.items() if entries)]
+        changes = [_pair(key, value) for key, value in keys if value is not None]
         changes += job.words("set", options.pop("set", ()))
         file = [] if spec is None or isinstance(spec, Mapping) else [os.fspath(spec)]
         job.run(

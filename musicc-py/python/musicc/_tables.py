@@ -1,6 +1,6 @@
 """The commands that turn tables into tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -26,11 +26,11 @@ def read_table(path: PathLike | Sequence[PathLike], **options: Option) -> pd.Dat
 
 
 def normalize(
-    table: Table,
+    table: Table | Sequence[Table],
     method: str = "musicc",
     *,
     lengths: "pd.Series[Any] | PathLike | None" = None,
-    markers: Sequence[str] | PathLike | None = None,
+    markers: Iterable[str] | PathLike | None = None,
     **options: Option,
 ) -> pd.DataFrame:
     """Normalizes a table; by default into average copy numbers per genome.
@@ -46,12 +46,12 @@ def normalize(
 
 
 def diff(
-    table: Table,
+    table: Table | Sequence[Table],
     metadata: Table,
     group: str,
     *,
-    case: str | None = None,
-    control: str | None = None,
+    case: str | float | None = None,
+    control: str | float | None = None,
     covariates: Sequence[str] = (),
     block: str | None = None,
     method: str | None = None,
@@ -60,16 +60,40 @@ def diff(
     """Finds the features that differ between groups, ranked by p-value and indexed by feature.
 
     `metadata` has a row for each sample, and `group`, `covariates` and `block` name its columns. Fold
-    changes are cases over controls. `report="findings.html"` also writes a page.
+    changes are cases over controls. Categorical columns are levels, even if they hold
+    numbers, and the first category of an ordered `group` is the controls. `report="findings.html"` also writes a page.
     """
     if method is not None and (not isinstance(method, str) or "," in method):
         raise UsageError('give one method; run("diff", …) compares several in a folder')
-    design: dict[str, Option] = {"metadata": metadata, "group": group, "case": case}
-    design |= {"control": control, "covariates": covariates, "block": block, "method": method}
+    if isinstance(metadata, pd.DataFrame):
+        control = _first_level(metadata, group) if control is None else control
+        metadata = _with_levels(metadata, covariates)
+    # A level may be True or False, which are no flags.
+    levels = {"case": case, "control": control}
+    design: dict[str, Option] = {key: str(one) for key, one in levels.items() if one is not None}
+    design |= {"metadata": metadata, "group": group, "covariates": covariates}
+    design |= {"block": block, "method": method}
     with Job() as job:
         _run(job, "diff", table, design | options)
         findings = _frames.read_records(job.path(RESULT))
-        return findings.set_index(findings.columns[0])
+        return _frames.with_features_of(findings.set_index(findings.columns[0]), table)
+
+
+def _first_level(metadata: pd.DataFrame, group: str) -> str | None:
+    column = metadata.get(group)
+    if column is None or not isinstance(column.dtype, pd.CategoricalDtype):
+        return None
+    levels = column.cat.remove_unused_categories().cat.categories
+    return str(levels[0]) if column.dtype.ordered or levels.dtype.kind in "iuf" else None
+
+
+def _with_levels(metadata: pd.DataFrame, covariates: Sequence[str]) -> pd.DataFrame:
+    """The metadata, in which the categories of the covariates cannot be taken for numbers."""
+    named = [covariates] if isinstance(covariates, str) else covariates
+    metadata = metadata.copy()
+    for name in metadata.select_dtypes("category").columns.intersection(list(named)):
+        metadata[name] = metadata[name].cat.rename_categories(lambda one: f"level {one}")
+    return metadata
 
 
 def modules(
@@ -85,7 +109,7 @@ def modules(
 
 
 def score(
-    estimates: Table | Mapping[str, pd.DataFrame],
+    estimates: Table | Mapping[str, Table],
     truth: Table | None = None,
     *,
     experiment: Folder | PathLike | None = None,
@@ -99,20 +123,20 @@ def score(
     """
     named = estimates if isinstance(estimates, Mapping) else {"estimates": estimates}
     with Job() as job:
-        tables = [job.word(f"table{at}", table) for at, table in enumerate(named.values(), 1)]
+        tables = [job.word(f"estimates{at}", table) for at, table in enumerate(named.values(), 1)]
         against: dict[str, Option] = {"truth": truth, "experiment": experiment}
         job.run("score", tables, {**against, "unitless": unitless, **options, **_output(job)})
         scores = _frames.read_records(job.path(RESULT)).set_index("method")
-    return scores.rename(index={f"table{at}": name for at, name in enumerate(named, 1)})
+    if isinstance(estimates, Mapping) and len(scores) == len(named):
+        return scores.set_axis(pd.Index(list(named), name="method"))
+    return scores.rename(index={f"estimates{at}": name for at, name in enumerate(named, 1)})
 
 
 def _output(job: Job) -> dict[str, Option]:
     return {"output": job.path(RESULT)}
 
 
-def _run(job: Job, command: str, table: Table, options: Mapping[str, Option]) -> None:
+def _run(job: Job, command: str, table: object, options: Mapping[str, Option]) -> None:
     if "output" in options:
         raise UsageError(f"{command}() returns its table; save that, or use run()")
-    if isinstance(table, pd.DataFrame):
-        table = _frames.with_lengths(table)
     job.run(command, job.words("table", table), {**options, **_output(job)})

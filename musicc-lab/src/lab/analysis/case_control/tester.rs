@@ -97,26 +97,26 @@ impl<'a> Tester<'a> {
     /// A method that `diff` can fit is fitted after any thinning. The table of any other is thinned
     /// along with the counts, unless it does not come from them, or holds logarithms.
     fn as_diff(&self, test: TestKind, name: &str, table: &Table) -> Result<Answers> {
-        let (counts, as_it_is) = (self.outcome.counts, registry::find("none")?);
-        let (values, mapped, method) = match registry::find(name) {
+        let (mapped, method) = match registry::find(name) {
             // It was given the counts rounded, and evens out the depths by itself.
-            Ok(method) if method.needs.contains(&Need::WholeCounts) => (table, None, as_it_is),
-            Ok(method) if Input::lacks(method).is_none() => (counts, None, method),
-            _ if name.contains('@') || table.unit() == Unit::LogRatio => (table, None, as_it_is),
+            Ok(method) if method.needs.contains(&Need::WholeCounts) => {
+                return self.as_it_is(test, table.clone());
+            }
+            Ok(method) if Input::lacks(method).is_none() => (None, method),
+            _ if name.contains('@') || table.unit() == Unit::LogRatio => {
+                return self.as_it_is(test, table.clone());
+            }
             _ => {
                 let factors = self.outcome.fits.factors.get(name).cloned();
-                (
-                    counts,
-                    Some(Mapped::of_estimate(table.clone(), factors)),
-                    registry::find("calibrated")?,
-                )
+                (Some(Mapped::of_estimate(table.clone(), factors)), registry::find("calibrated")?)
             }
         };
+        let counts = self.outcome.counts;
         let settings =
             Settings { options: self.options(test), seed: self.spec.seed, ..Settings::default() };
         let (contrast, methods) = (self.groups.contrast()?, std::slice::from_ref(method));
-        Study::new(values.clone(), mapped, contrast, self.input.clone(), methods, settings)?
-            .answers(method, |row| self.sought.contains(&values.features()[row]))
+        Study::new(counts.clone(), mapped, contrast, self.input.clone(), methods, settings)?
+            .answers(method, |row| self.sought.contains(&counts.features()[row]))
     }
 
     /// A test of the true copy numbers, which have no depth.
@@ -124,7 +124,11 @@ impl<'a> Tester<'a> {
         let mut truth = self.outcome.scorer.truth().clone();
         // A test would take the last bits of a constant copy number for differences.
         truth.values_mut().mapv_inplace(|copies| (copies * 1e10).round() / 1e10);
-        let data = Observations::new(truth, None, &self.groups.contrast()?)?;
+        self.as_it_is(test, truth)
+    }
+
+    fn as_it_is(&self, test: TestKind, table: Table) -> Result<Answers> {
+        let data = Observations::new(table, None, &self.groups.contrast()?)?;
         data.answers(self.options(test), |row| self.sought.contains(&data.table.features()[row]))
     }
 
