@@ -3,7 +3,7 @@
     pip install . matplotlib
     python examples/new_method.py out
 
-Edit `midmean` and run it again: only the scoring is repeated.
+Edit `midmean` and run it again: only that method is scored again.
 """
 
 import sys
@@ -38,8 +38,8 @@ def main(folder: Path) -> None:
     )
     measures = lab.results.pivot_table("value", ["method", "seed"], "measure")
     figure, axes = plt.subplots(layout="constrained")
-    for method, seeds in measures.dropna(subset="true_fdr").groupby("method"):
-        axes.scatter(seeds["true_fdr"], seeds["power"], label=str(method), alpha=0.7)
+    for (method, seeds), mark in zip(measures.groupby("method"), "s+x^v", strict=True):
+        axes.plot(seeds["true_fdr"], seeds["power"], mark, fillstyle="none", label=str(method))
     axes.axvline(0.05, color="grey", linestyle=":")
     axes.set(xlabel="True false discovery rate at q < 0.05", ylabel="Power")
     axes.legend(title="One point for each seed")
