@@ -5,8 +5,8 @@ use std::{env, fs, os::unix::fs::symlink, path::PathBuf, process::Command};
 use crate::support::{Scratch, root};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs
+    let folders = ["docs", "docs/results"].map(|name| fs::read_dir(root().join(name)).unwrap());
+    let paths = (folders.into_iter().flatten().map(|entry| entry.unwrap().path()))
         .chain([root().join("README.md")])
         .filter(|path| path.extension().is_some_and(|end| end == "md"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()

@@ -147,7 +147,7 @@ impl MapFolder {
             Ok(MappedSample {
                 sample: text("sample")?,
                 reads: number("reads")?,
-                read_length: number("read_length")?,
+                read_length: number("read_length").unwrap_or(f64::NAN),
                 assigned: number("assigned")?,
                 genome_equivalents: number("genome_equivalents")?,
                 average_genome_size: number("average_genome_size")?,
