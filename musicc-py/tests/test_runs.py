@@ -32,7 +32,8 @@ def test_reads_become_the_tables_of_the_commands(command):
     assert musicc.score(mapped.copy_number, simulated.truth)["slope_mean"].item() == pytest.approx(
         1, abs=0.1
     )
-    assert musicc.read_table(mapped).equals(mapped.counts)
+    assert mapped.counts.equals(mapped.table("counts.tsv"))
+    assert np.allclose(musicc.normalize(mapped.counts, "inter"), musicc.normalize(mapped, "inter"))
 
 
 def test_functions_score_as_the_built_in_methods_that_they_copy():
@@ -119,8 +120,12 @@ def test_jobs_of_an_edited_function_do_not_merge_with_older_ones():
     def run(function, **stage):
         musicc.experiment(SPEC, output="lab", methods=["tmm"], own_methods={"a": function}, **stage)
 
-    for job in (1, 2):
-        run(lambda counts: counts.mean(), job=job)
-    run(lambda counts: counts.max(), job=1)
+    def by_quantile(share):
+        return lambda counts: counts.quantile(share)
+
+    run(by_quantile(0.8), job=1)
+    run(by_quantile(0.8), job=2)
+    run(by_quantile(0.8), merge=True)
+    run(by_quantile(0.9), job=1)
     with pytest.raises(musicc.Error, match="job 2"):
-        run(lambda counts: counts.max(), merge=True)
+        run(by_quantile(0.9), merge=True)

@@ -49,6 +49,9 @@ def test_the_lengths_in_a_file_stay_with_its_frame(command):
     some = ["K02406", *musicc.read_table("both.tsv").index[::-1].drop("K02406")]
     frame = musicc.read_table("both.tsv").loc[some].iloc[:, :5]
     assert_same(musicc.normalize(frame, "inter"), by_pandas("out.tsv").loc[some].iloc[:, :5])
+    by_pandas("both.tsv").iloc[:, [0, 6]].to_csv("sixth.tsv", sep="\t")
+    joined = pd.concat([frame, musicc.read_table("sixth.tsv")], axis=1)
+    assert_same(musicc.normalize(joined, "inter"), by_pandas("out.tsv").loc[some].iloc[:, :6])
 
 
 def test_labels_come_back_as_they_were():
@@ -138,12 +141,16 @@ def test_each_samples_lengths_follow_it_when_the_frame_changes(command):
     files = [f"{sample}/quant.sf" for sample in counts.columns[:3]]
     command(f"normalize {' '.join(files)} --method inter -o out.tsv")
     frame, expected = musicc.read_table(files), by_pandas("out.tsv")
-    for same in (frame, frame.T, frame.reset_index(), [frame]):
+    for same in (frame, frame.T, frame.reset_index(), frame.T.reset_index(), [frame]):
         assert_same(musicc.normalize(same, "inter"), expected)
     renamed = frame.iloc[:, ::-1].add_suffix(" (x)")
     assert_same(musicc.normalize(renamed, "inter"), expected.iloc[:, ::-1].add_suffix(" (x)"))
     with pytest.raises(musicc.InputError, match="no longer"):
         musicc.normalize(2 * renamed, "inter")
+    assert musicc.normalize(2 * renamed, "tmm", lengths="none").shape == frame.shape
+    swap = dict(zip(frame.columns[:2], frame.columns[1::-1], strict=True))
+    swapped = frame.drop("K02406").rename(columns=swap)
+    assert_same(musicc.normalize(swapped, "inter"), expected.drop("K02406").rename(columns=swap))
 
 
 def test_numbered_samples_match_their_column_and_not_the_rows_numbers():
@@ -160,12 +167,15 @@ def test_numbered_samples_match_their_column_and_not_the_rows_numbers():
 def test_categories_are_levels_in_their_order():
     metadata = by_pandas(SAMPLES).assign(site=[1, 2, 3] * 8)
 
-    def effects(**columns):
+    def effects(case=None, **columns):
         given = metadata.assign(**columns)
-        found = musicc.diff(COUNTS, given, "status", covariates=["site"], lengths=LENGTHS)
+        found = musicc.diff(
+            COUNTS, given, "status", case=case, covariates="site,age", lengths=LENGTHS
+        )
         return found["log2_fold_change"].sort_index()
 
     levels = effects(site=metadata["site"].astype("category"))
     assert np.allclose(levels, effects(site="s" + metadata["site"].astype(str)), equal_nan=True)
     turned = pd.Categorical(metadata["status"], sorted(set(metadata["status"]))[::-1], ordered=True)
     assert np.allclose(effects(status=turned), -effects(), equal_nan=True)
+    assert np.allclose(effects(turned.categories[0], status=turned), effects(), equal_nan=True)

@@ -57,8 +57,9 @@ class Mapped(Folder):
 
     @property
     def counts(self) -> pd.DataFrame:
-        """The fragments of each KO."""
-        return self.table("counts.tsv")
+        """The fragments of each KO, with the lengths of the genes that they hit."""
+        with Job() as job:
+            return _frames.read(["--", str(self.path)], job)
 
     @property
     def abundance(self) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """The user's functions as an experiment's methods and tests."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any, Literal
 
 import numpy as np
@@ -18,6 +19,8 @@ from ._job import Job, Tables
 MATRICES = ["counts", "abundance", "copy_number", "normalized"]
 RECORDS = ["lengths", "markers", "properties", "totals", "identities", "design"]
 INPUTS = [*MATRICES, *RECORDS, "seed"]
+# How far into a function its edits are noticed: as far as the constants of those that it calls.
+DEPTH = 6
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,29 @@ def _add(
 
 def _version(function: Callable[..., object]) -> str:
     """What tells an edited function from the one that a lab's earlier jobs called."""
-    code = getattr(function, "__code__", None)
-    if code is None:
-        return type(function).__name__
-    constants = [one for one in code.co_consts if isinstance(one, str | int | float)]
-    return sha256(repr((code.co_code, constants, code.co_names)).encode()).hexdigest()[:16]
+    return sha256(repr(_text(function, DEPTH)).encode()).hexdigest()[:16]
+
+
+def _text(value: object, depth: int) -> object:
+    """The code and the plain values in a function, without any address in memory."""
+    parts: Iterable[object]
+    if isinstance(value, str | bytes | int | float):
+        return value
+    if isinstance(value, partial):
+        parts = [value.func, value.args, value.keywords]
+    elif isinstance(value, FunctionType):
+        outer = inspect.getclosurevars(value)
+        defaults = [value.__defaults__, value.__kwdefaults__]
+        parts = [value.__code__, *defaults, outer.nonlocals, outer.globals]
+    elif isinstance(value, CodeType):
+        parts = [value.co_code, value.co_consts, value.co_names]
+    elif isinstance(value, dict):
+        parts = [one for _, one in sorted(value.items(), key=lambda item: str(item[0]))]
+    elif isinstance(value, tuple):
+        parts = value
+    else:
+        return type(value).__name__
+    return [_text(part, depth - 1) for part in parts] if depth else None
 
 
 def _call(

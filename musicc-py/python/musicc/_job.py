@@ -33,6 +33,7 @@ class Job:
 
     def __init__(self) -> None:
         self.functions: dict[str, Callable[[Mapping[str, str], Tables], None]] = {}
+        self._has_lengths = False
         self._failures: list[str] = []
         self._scratch = TemporaryDirectory(prefix="musicc-", ignore_cleanup_errors=True)
         self._folder = Path(self._scratch.name)
@@ -51,7 +52,8 @@ class Job:
         """A value as an argument. Messages call a frame by this `name`."""
         if isinstance(value, pd.DataFrame | pd.Series):
             frame = value.to_frame() if isinstance(value, pd.Series) else value
-            frame = _lengths.beside(frame) if name.startswith("table") else frame
+            if name.startswith("table") and _lengths.KEY in frame.attrs:
+                frame, self._has_lengths = _lengths.beside(frame), True
             _frames.write(frame, self.path(name), self, "" if name.startswith("metadata") else "id")
             return str(self.path(name))
         if isinstance(value, Iterable) and not isinstance(value, str):
@@ -86,7 +88,8 @@ class Job:
     def say(self, line: str) -> None:
         """Takes a line of the command's standard error."""
         kind, _, text = line.partition(": ")
-        if _lengths.COUNTS in text:
+        # How a frame's lengths were handed over is no news to its owner.
+        if self._has_lengths and _lengths.COUNTS in text:
             return
         if kind in ("note", "warning"):
             self._failures += [text] if "failed: " in text else []

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from . import _frames
+from . import _frames, _lengths
 from ._errors import UsageError
 from ._folders import Folder
 from ._job import Job, Option, PathLike, Table
@@ -52,7 +52,7 @@ def diff(
     *,
     case: str | float | None = None,
     control: str | float | None = None,
-    covariates: Sequence[str] = (),
+    covariates: Iterable[str] | None = None,
     block: str | None = None,
     method: str | None = None,
     **options: Option,
@@ -65,8 +65,10 @@ def diff(
     """
     if method is not None and (not isinstance(method, str) or "," in method):
         raise UsageError('give one method; run("diff", …) compares several in a folder')
+    named = () if covariates is None else covariates
+    covariates = named.split(",") if isinstance(named, str) else list(named)
     if isinstance(metadata, pd.DataFrame):
-        control = _first_level(metadata, group) if control is None else control
+        control = _first_level(metadata, group, case) if control is None else control
         metadata = _with_levels(metadata, covariates)
     # A level may be True or False, which are no flags.
     levels = {"case": case, "control": control}
@@ -79,19 +81,21 @@ def diff(
         return _frames.with_features_of(findings.set_index(findings.columns[0]), table)
 
 
-def _first_level(metadata: pd.DataFrame, group: str) -> str | None:
+def _first_level(metadata: pd.DataFrame, group: str, case: object) -> str | None:
+    """The first category but the `case`, if the categories have an order."""
     column = metadata.get(group)
     if column is None or not isinstance(column.dtype, pd.CategoricalDtype):
         return None
     levels = column.cat.remove_unused_categories().cat.categories
-    return str(levels[0]) if column.dtype.ordered or levels.dtype.kind in "iuf" else None
+    if not column.dtype.ordered and levels.dtype.kind not in "iuf":
+        return None
+    return next((str(level) for level in levels if str(level) != str(case)), None)
 
 
-def _with_levels(metadata: pd.DataFrame, covariates: Sequence[str]) -> pd.DataFrame:
+def _with_levels(metadata: pd.DataFrame, covariates: list[str]) -> pd.DataFrame:
     """The metadata, in which the categories of the covariates cannot be taken for numbers."""
-    named = [covariates] if isinstance(covariates, str) else covariates
     metadata = metadata.copy()
-    for name in metadata.select_dtypes("category").columns.intersection(list(named)):
+    for name in metadata.select_dtypes("category").columns.intersection(covariates):
         metadata[name] = metadata[name].cat.rename_categories(lambda one: f"level {one}")
     return metadata
 
@@ -139,4 +143,5 @@ def _output(job: Job) -> dict[str, Option]:
 def _run(job: Job, command: str, table: object, options: Mapping[str, Option]) -> None:
     if "output" in options:
         raise UsageError(f"{command}() returns its table; save that, or use run()")
+    table = table if options.get("lengths") is None else _lengths.without(table)
     job.run(command, job.words("table", table), {**options, **_output(job)})
