@@ -69,7 +69,7 @@ fn run(bytes: &[u8]) {
     let is_interleaved = bytes.len() % 2 == 1;
     match TARGET.as_str() {
         "table" => read_table(&file("table")),
-        "sheets" => read_sheets(&file("sheet")),
+        "sheets" => read_sheet(&file("sheet"), bytes.len()),
         "gff" => _ = genome::read_proteomes(&[file("genome.gff3")], &[]),
         "genbank" => _ = genome::read_proteomes(&[file("genome.gbk")], &[]),
         "proteins" => {
@@ -108,17 +108,19 @@ fn read_table(path: &Path) {
     }
 }
 
-/// The readers of small files, which share their text layer.
-fn read_sheets(path: &Path) {
-    _ = Metadata::read(path, TABLE.samples());
-    _ = genome::GenomeMap::read(path);
-    _ = Classification::read(&[path.to_owned()], &["a", "GCF_000005845.2"]);
-    _ = GeneSets::read(path, &TABLE);
-    _ = Names::read(&[path]);
-    _ = Modules::read(path).and_then(|modules| modules.evaluate(&TABLE));
-    _ = markers::read_list(path);
-    _ = markers::read_lengths(path);
-    _ = markers::read_features(path);
-    _ = input::read_sheet(path, input::Kind::Reads);
-    _ = reads::grade(path, &[path.to_owned()]);
+/// One of the readers of small files, which share their text layer. Some are slow to start.
+fn read_sheet(path: &Path, choice: usize) {
+    match choice % 11 {
+        0 => _ = Metadata::read(path, TABLE.samples()),
+        1 => _ = genome::GenomeMap::read(path),
+        2 => _ = Classification::read(&[path.to_owned()], &["a", "GCF_000005845.2"]),
+        3 => _ = GeneSets::read(path, &TABLE),
+        4 => _ = Names::read(&[path]),
+        5 => _ = Modules::read(path).and_then(|modules| modules.evaluate(&TABLE)),
+        6 => _ = markers::read_list(path),
+        7 => _ = markers::read_lengths(path),
+        8 => _ = markers::read_features(path),
+        9 => _ = input::read_sheet(path, input::Kind::Reads),
+        _ => _ = reads::grade(path, &[path.to_owned()]),
+    }
 }
