@@ -55,7 +55,10 @@ impl Pieces {
         let (mut middles, mut count) = (frames.middles.iter(), 0);
         for (query, number) in frames.queries.iter_mut().zip(0..) {
             if query.residues < shortest {
+                // The middle of a read of a few bases lies on the wall that ends its neighbour's piece.
+                middles.by_ref().take(query.frames).for_each(drop);
                 query.otherwise = Miss::TooShort;
+                continue;
             }
             let terms = query.gc.map_or(&coding.peptides, |gc| coding.of_read(gc.into()));
             let (first, mut best) = (count, coding::NO_GENE);

@@ -98,6 +98,17 @@ fn a_read_belongs_to_the_gene_over_its_middle_on_either_strand() {
 }
 
 #[test]
+fn a_read_of_a_few_bases_gets_nothing_of_its_neighbours() {
+    let (mut random, proteins, index) = reference(60);
+    let reads = diverged_reads(&mut random, &proteins, 0.0, 101);
+    let stubs = (0..6).cycle().map(|length| b"ACGTAC"[..length].to_vec());
+    let mixed = Vec::from_iter(reads.iter().cloned().zip(stubs).flat_map(<[_; 2]>::from));
+    let expected = search(&index, &reads).into_iter();
+    let expected = expected.flat_map(|own| [own, (Some(Miss::TooShort), Vec::new())]);
+    assert_eq!(search(&index, &mixed), Vec::from_iter(expected));
+}
+
+#[test]
 fn a_gene_gets_its_reads_however_little_it_looks_like_one() {
     let (mut random, proteins, _) = reference(90);
     let enrich = |(protein, &rich): (&Vec<u8>, &u8)| {
