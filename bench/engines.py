@@ -148,4 +148,4 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         "Held out": ["--genomes", panel, "--reference", data / "genomes" / "others"],
     }
     parts = agreement(musicc, panel, settings, work), speed(musicc, settings, work)
-    return "## The count engine\n" + "".join([*parts, memory(musicc, work)])
+    return "# The count engine\n" + "".join([*parts, memory(musicc, work)])

@@ -55,7 +55,7 @@ run_all() {
 in_folder() (
     mkdir "$work/$1"
     cd "$work/$1"
-    cp -r "$root/fixtures" .
+    cp -R "$root/fixtures" .
     run_all "${@:2}" >printed.txt 2>"../$1.log"
 )
 
