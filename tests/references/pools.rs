@@ -63,6 +63,15 @@ fn a_map_places_proteins_and_contigs_however_it_is_saved() {
 }
 
 #[test]
+fn a_genome_that_is_named_like_a_heading_keeps_its_first_row() {
+    let dir = Scratch::new();
+    dir.write("p.faa", proteins(&["c1", "c2", "c3"], ""));
+    for map in ["c1\tbin\nc2\tbin\nc3\tb\n", "contig\tbin\nc1\tbin\nc2\tbin\nc3\tb\n"] {
+        assert_eq!(divided(&dir, &["p.faa"], map).0, "b=2 bin=4", "{map}");
+    }
+}
+
+#[test]
 fn a_map_joins_files_and_leaves_the_others_alone() {
     let (dir, genome) = (Scratch::new(), Invented::new(1));
     dir.write(

@@ -50,12 +50,13 @@ impl GenomeMap {
     pub fn read(path: &Path) -> Result<Self> {
         let (mut map, mut places) =
             (Self { path: path.to_owned(), ..Self::default() }, FxHashMap::default());
-        let (mut rows, mut columns) = (0, None);
+        let (mut rows, mut columns, mut header) = (0, None, Vec::new());
         let notes = Sheet::stream(path, |row| {
             rows += 1;
             if rows == 1 {
                 columns = Columns::of(&row);
                 if columns.is_some() {
+                    header = row.cells;
                     return Ok(());
                 }
             } else if rows == 2 {
@@ -72,6 +73,12 @@ impl GenomeMap {
             });
             map.add(id, place).map_err(fault)
         })?;
+        // What looked like a header is a row, if other rows also have a genome called `bin` or the like.
+        if let [id, genome] = &header[..]
+            && let Some(&place) = places.get(genome)
+        {
+            map.add(id, place).map_err(|message| Error::in_file(path, message))?;
+        }
         if map.by_id.is_empty() {
             let message = "gives no id a genome; write a protein's or contig's id, a tab and its genome on each line";
             return Err(Error::in_file(path, message));
