@@ -1,4 +1,5 @@
 import logging
+import pickle
 from pathlib import Path
 
 import musicc
@@ -131,7 +132,9 @@ def test_the_interfaces_of_the_original_give_its_results(command, capsys):
     assert "Median R^2 across samples for all USCG:" in capsys.readouterr().out
 
 
-def test_each_samples_lengths_follow_it_when_the_frame_changes(command):
+@pytest.fixture
+def quants(command):
+    """Three samples with lengths of their own, and the command's result for them."""
     counts, lengths = by_pandas(COUNTS), by_pandas(LENGTHS).iloc[:, 0]
     for at, sample in enumerate(counts.columns[:3]):
         own = lengths * np.random.default_rng(at).uniform(0.9, 1.1, len(lengths))
@@ -140,7 +143,50 @@ def test_each_samples_lengths_follow_it_when_the_frame_changes(command):
         quant.to_csv(f"{sample}/quant.sf", sep="\t")
     files = [f"{sample}/quant.sf" for sample in counts.columns[:3]]
     command(f"normalize {' '.join(files)} --method inter -o out.tsv")
-    frame, expected = musicc.read_table(files), by_pandas("out.tsv")
+    return files, by_pandas("out.tsv")
+
+
+def test_frames_of_different_files_keep_their_lengths_when_joined(quants):
+    files, expected = quants
+    first, second, third = (
+        musicc.read_table(file).set_axis([Path(file).parent.name], axis=1) for file in files
+    )
+    rest = musicc.read_table(files[1:])
+    for joined in (
+        pd.concat([first, second, third], axis=1),
+        pd.concat([one.iloc[:, 0] for one in (first, second, third)], axis=1),
+        pd.concat([first.T, rest.T]),
+        first.join([second, third]),
+        first.join(rest).join(pd.DataFrame({"about": "text"}, first.index)),
+        first.merge(rest, left_index=True, right_index=True),
+        pickle.loads(pickle.dumps(first)).join(rest),
+    ):
+        assert_same(musicc.normalize(joined, "inter"), expected)
+    nested = musicc.normalize(pd.concat({"a": first, "b": rest}, axis=1), "inter")
+    assert_same(nested.droplevel(0, axis="columns"), expected)
+    first["other"] = second.iloc[:, 0]
+    with pytest.raises(musicc.InputError, match="'other' is no longer.*pd.concat"):
+        musicc.normalize(first, "inter")
+    assert musicc.normalize([first], "tmm", lengths="none").shape == first.shape
+
+
+def test_samples_with_lengths_are_read_whatever_their_type(quants):
+    files, expected = quants
+    frame = musicc.read_table(files)
+    name = frame.columns[1]
+    for same in (frame.astype({name: object}), frame.T.astype(object), frame.T.assign(group="a")):
+        assert_same(musicc.normalize(same, "inter"), expected)
+    with pytest.raises(musicc.UsageError, match=f'"{name}" occurs twice'):
+        musicc.normalize(frame.iloc[:, [0, 1, 1]], "inter")
+    frame = frame.astype(object)
+    frame.loc["K02406", name] = "1x"
+    with pytest.raises(musicc.InputError, match=f"K02406.*{name}.*1x"):
+        musicc.normalize(frame, "inter")
+
+
+def test_each_samples_lengths_follow_it_when_the_frame_changes(quants):
+    files, expected = quants
+    frame = musicc.read_table(files)
     for same in (frame, frame.T, frame.reset_index(), frame.T.reset_index(), [frame]):
         assert_same(musicc.normalize(same, "inter"), expected)
     renamed = frame.iloc[:, ::-1].add_suffix(" (x)")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import _lengths, _native
+from ._carriers import KEY
 
 if TYPE_CHECKING:
     from ._job import Job
@@ -48,9 +49,7 @@ def read(arguments: list[str], job: "Job") -> pd.DataFrame:
     """Reads features by samples."""
     corner, parts, lengths = _native.read(arguments, job)
     frame = of_parts(parts, corner)
-    if lengths is not None:
-        _lengths.attach(frame, lengths)
-    return frame
+    return frame if lengths is None else _lengths.attach(frame, lengths)
 
 
 def read_matrix(path: Path, job: "Job") -> pd.DataFrame:
@@ -82,7 +81,7 @@ def labelled_as(result: pd.DataFrame, table: object) -> pd.DataFrame:
 
     table = _lengths.as_read(table)
     result = result.rename(index=_original(table.index), columns=_original(table.columns))
-    if _lengths.KEY in table.attrs and result.shape[1] == table.shape[1]:
+    if KEY in table.attrs and result.shape[1] == table.shape[1]:
         result.columns = table.columns
     result.index.name = table.index.name if result.index.name == "id" else result.index.name
     result.columns.name = table.columns.name

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from . import _frames, _lengths, _native
+from ._carriers import KEY
 from ._errors import BY_KIND, Error
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -52,7 +53,7 @@ class Job:
         """A value as an argument. Messages call a frame by this `name`."""
         if isinstance(value, pd.DataFrame | pd.Series):
             frame = value.to_frame() if isinstance(value, pd.Series) else value
-            if name.startswith("table") and _lengths.KEY in frame.attrs:
+            if name.startswith("table") and KEY in frame.attrs:
                 frame, self._has_lengths = _lengths.beside(frame), True
             _frames.write(frame, self.path(name), self, "" if name.startswith("metadata") else "id")
             return str(self.path(name))
@@ -117,5 +118,6 @@ class Job:
     def _reworded(self, text: str) -> str:
         """A message, with the names that the caller knows."""
         text = text.replace(f"{self._folder}{os.sep}", "")
+        text = text.replace(_lengths.COUNTS, "") if self._has_lengths else text
         text = PLACEHOLDER.sub(r"`\1`", text) if self.functions else text
         return FLAG.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", text)

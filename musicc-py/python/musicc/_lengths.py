@@ -3,33 +3,41 @@
 import json
 from base64 import b64decode, b64encode
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
+from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from ._carriers import KEY, Frame
 from ._errors import InputError
 
-# Their key in the frame's `attrs`. They are kept as text, which is cheap to copy and can be saved.
-KEY = "gene_lengths"
 # As salmon names these measures. Neither can join with the end of a sample's name to name another.
 COUNTS, LENGTHS = " NumReads", " EffLength"
-# A sample that was renamed is still known by its values in so many of the largest rows.
-PROBES = 16
+# A sample that was renamed is still known by its values in so many rows, from large to middling.
+PROBES = 64
+
+# A file, and a column of its lengths.
+Place: TypeAlias = tuple[int, int]
 
 
-def attach(frame: pd.DataFrame, lengths: bytearray) -> None:
-    """Keeps one column of `lengths`, or one for each sample, with a frame that was just read."""
-    is_shared = len(lengths) == np.float64().nbytes * len(frame)
-    # Without the samples, pandas keeps the lengths of two frames that it joins.
-    probes = None if is_shared else frame.loc[frame.sum(axis="columns").nlargest(PROBES).index]
-    known = [frame.index.tolist(), None if probes is None else probes.to_dict("split")]
-    frame.attrs[KEY] = [json.dumps(known), b64encode(lengths).decode()]
+def attach(frame: pd.DataFrame, lengths: bytearray) -> pd.DataFrame:
+    """A frame that was just read, with one column of `lengths`, or one for each sample."""
+    ranked = frame.sum(axis="columns").sort_values(ascending=False, kind="stable").index
+    probes = frame.loc[ranked[:: max(1, len(ranked) // (2 * PROBES))][:PROBES]].fillna(0)
+    known = json.dumps([frame.index.tolist(), probes.to_dict("split")])
+    frame = Frame(frame)
+    frame.attrs[KEY] = [(known, b64encode(lengths).decode())]
+    return frame
 
 
 def without(table: object) -> object:
-    """A table without the lengths of its file."""
-    if isinstance(table, pd.DataFrame) and KEY in table.attrs:
+    """A table, or several, without the lengths of its file."""
+    if isinstance(table, list | tuple):
+        return list(map(without, table))
+    if isinstance(table, pd.DataFrame | pd.Series) and KEY in table.attrs:
         table = table.copy(deep=False)
         table.attrs = {}
     return table
@@ -39,51 +47,99 @@ def as_read(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame with its features as the index again, if it has lengths and they have moved."""
     if KEY not in frame.attrs or frame.empty:
         return frame
-    features = set(json.loads(frame.attrs[KEY][0])[0])
-    if features.isdisjoint(frame.index) and frame.dtypes.iloc[0].kind not in "iuf":
+    features = {feature for known, _ in frame.attrs[KEY] for feature in json.loads(known)[0]}
+    has_ids = frame.dtypes.iloc[0].kind not in "iuf" and frame.columns[0] not in features
+    if has_ids and features.isdisjoint(frame.index):
         frame = frame.set_index(frame.columns[0])
-    return frame if features.isdisjoint(frame.columns) else frame.T
+    return frame if features.isdisjoint(frame.columns) else _numbers(frame).T
 
 
 def beside(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame that has lengths, with those among its columns."""
     if frame.empty or "length" in frame.columns:
         return frame
-    frame, (known, text) = as_read(frame), frame.attrs[KEY]
-    features, probes = json.loads(known)
-    if set(features).isdisjoint(frame.index):
-        raise _unfit("features")
-    bases = np.frombuffer(b64decode(text)).reshape(len(features), -1)
-    lengths = pd.DataFrame(bases, features).reindex(frame.index)
-    if probes is None:
-        return pd.concat([lengths[0].rename("length"), frame], axis="columns")
-    frame = frame.select_dtypes("number")
-    lengths = lengths[_places(frame, pd.DataFrame(**probes))].set_axis(
-        frame.columns, axis="columns"
-    )
-    return pd.concat([frame.add_suffix(COUNTS), lengths.add_suffix(LENGTHS)], axis="columns")
+    kept, frame = frame.attrs[KEY], as_read(frame)
+    files = [_File(known, text, frame.index) for known, text in kept]
+    if not any(file.has_features for file in files):
+        raise _unfit("the table's features are", "rename them in the result instead")
+    samples = _numbers(frame)
+    if samples.empty:
+        return frame
+
+    @cache
+    def agreed(places: frozenset[Place]) -> NDArray[np.float64] | None:
+        found = np.array([files[file].lengths[:, column] for file, column in places])
+        least: NDArray[np.float64] = np.fmin.reduce(found)
+        return least if np.array_equal(least, np.fmax.reduce(found), equal_nan=True) else None
+
+    columns = []
+    for name, places in zip(samples.columns, _places(samples, files), strict=True):
+        if not places or (column := agreed(places)) is None:
+            remedy = "join frames with pd.concat() and rename samples before you change them"
+            raise _unfit(f"the sample {name!r} is", remedy)
+        columns.append(column)
+    if all(np.array_equal(columns[0], other, equal_nan=True) for other in columns):
+        return pd.concat([pd.Series(columns[0], frame.index, name="length"), frame], axis="columns")
+    names = [f"{name}{measure}" for measure in (COUNTS, LENGTHS) for name in samples.columns]
+    return pd.DataFrame(np.column_stack([_values(samples), *columns]), frame.index, names)
 
 
-def _places(frame: pd.DataFrame, probes: pd.DataFrame) -> list[int]:
-    """Where each sample stood in its file: by its values if those tell, or else by its name."""
-    rows = probes.index.intersection(frame.index)
-    by_values = defaultdict(list)
-    for at, values in enumerate(probes.loc[rows].to_numpy().T):
-        by_values[tuple(values)].append(at)
-    by_name = {name: at for at, name in enumerate(probes.columns)}
+class _File:
+    """What was kept of one file, with its lengths in the order of a frame's `features`."""
 
-    def place(name: Hashable, values: Iterable[float]) -> int:
-        if len(alike := by_values[tuple(values)]) == 1:
-            return alike[0]
-        if str(name) not in by_name:
-            raise _unfit("samples")
-        return by_name[str(name)]
-
-    return list(map(place, frame.columns, frame.loc[rows].to_numpy().T))
+    def __init__(self, known: str, text: str, features: "pd.Index[str]") -> None:
+        own, probes = json.loads(known)
+        lengths = pd.DataFrame(np.frombuffer(b64decode(text)).reshape(len(own), -1), own)
+        self.lengths = lengths.reindex(features).to_numpy()
+        self.has_features = lengths.index.isin(features).any()
+        self.probes = pd.DataFrame(**probes)
+        # The lengths of a lone sample may be its own.
+        self.is_shared = lengths.shape[1] < self.probes.shape[1]
 
 
-def _unfit(changed: str) -> InputError:
+def _places(samples: pd.DataFrame, files: list[_File]) -> list[frozenset[Place]]:
+    """Where each sample may have its lengths: by its values as far as those tell, then its name."""
+    values = np.nan_to_num(_values(samples))
+    row_of = {feature: row for row, feature in enumerate(samples.index)}
+    by_values: list[set[Place]] = [set() for _ in samples.columns]
+    by_name: dict[Hashable, set[Place]] = defaultdict(set)
+    for at, file in enumerate(files):
+        rows = [feature for feature in file.probes.index if feature in row_of]
+        alike = defaultdict(set)
+        for column, then in enumerate(_values(file.probes.loc[rows]).T):
+            place = (at, 0 if file.is_shared else column)
+            by_name[file.probes.columns[column]].add(place)
+            if then.any():
+                alike[then.tobytes()].add(place)
+        for found, now in zip(by_values, values[[row_of[row] for row in rows]].T, strict=True):
+            found.update(alike.get(now.tobytes(), ()))
+    is_shared = all(file.is_shared for file in files)
+    shared = {(at, 0) for at in range(len(files)) if is_shared}
+    named = (by_name[str(name)] for name in samples.columns)
+    return [frozenset(a & b or a or b or shared) for a, b in zip(by_values, named, strict=True)]
+
+
+def _numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """The columns that hold numbers, whatever their type, without those that describe the rows."""
+    if all(dtype.kind in "iuf" for dtype in frame.dtypes):
+        return frame
+    numbers = pd.DataFrame(frame.apply(pd.to_numeric, errors="coerce"))
+    is_text = numbers.isna().to_numpy() & frame.notna().to_numpy()
+    is_flag = np.array([dtype.kind == "b" for dtype in frame.dtypes])
+    is_kept = (is_text.sum(axis=0) <= numbers.count().to_numpy()) & ~is_flag
+    if len(faults := np.argwhere(is_text & is_kept)):
+        row, column = faults[0]
+        place = f"the table's row {frame.index[row]!r}, column {frame.columns[column]!r}"
+        raise InputError(f"{place}: {frame.iat[row, column]!r} is no number; correct it")
+    return numbers.take(np.flatnonzero(is_kept), axis="columns")
+
+
+def _values(frame: pd.DataFrame) -> NDArray[np.float64]:
+    return frame.to_numpy(np.float64, na_value=np.nan)
+
+
+def _unfit(changed: str, remedy: str) -> InputError:
     return InputError(
-        f"the table's {changed} are no longer those that read_table() found gene lengths for; rename "
-        'them in the result instead, or give `lengths`, which may be "none"'
+        f"{changed} no longer what read_table() found gene lengths for; {remedy}, or give "
+        '`lengths`, which may be "none"'
     )
