@@ -170,6 +170,24 @@ def test_frames_of_different_files_keep_their_lengths_when_joined(quants):
     assert musicc.normalize([first], "tmm", lengths="none").shape == first.shape
 
 
+def test_joined_files_may_have_different_features(quants, command):
+    files, whole = quants
+    quant = by_pandas(files[0])
+    quant.iloc[:100].to_csv("top.sf", sep="\t")
+    quant.iloc[100:].to_csv("bottom.sf", sep="\t")
+    stacked = pd.concat([musicc.read_table("top.sf"), musicc.read_table("bottom.sf")])
+    stacked.iloc[100:] *= 2
+    quant.assign(NumReads=stacked.iloc[:, 0]).to_csv("edited.sf", sep="\t")
+    assert_same(musicc.normalize(stacked, "inter"), musicc.normalize("edited.sf", "inter"))
+
+    quant.drop(["K02406", "K00133"]).to_csv(files[0], sep="\t")
+    command(f"normalize {' '.join(files)} --method inter -o out.tsv")
+    joined = pd.concat(map(musicc.read_table, files), axis=1, keys=whole.columns).fillna(0)
+    found = musicc.normalize(joined.droplevel(1, axis=1), "inter")
+    assert_same(found.sort_index(), by_pandas("out.tsv").sort_index())
+    assert found.loc["K02406"].iloc[0] == 0
+
+
 def test_samples_with_lengths_are_read_whatever_their_type(quants):
     files, expected = quants
     frame = musicc.read_table(files)

@@ -4,14 +4,21 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-# The key in `attrs` of a list with an entry for each file. Those are text, which is cheap to copy
-# and can be saved.
+# The key of `Files` in `attrs`.
 KEY = "gene_lengths"
 
 if TYPE_CHECKING:
     AnySeries = pd.Series[Any]
 else:
     AnySeries = pd.Series
+
+
+class Files(tuple[tuple[str, ...], ...]):
+    """What is kept of each file, as text so that it can be saved."""
+
+    def __deepcopy__(self, _: object) -> "Files":
+        # Pandas copies `attrs` at every step.
+        return self
 
 
 class Frame(pd.DataFrame):
@@ -28,8 +35,9 @@ class Frame(pd.DataFrame):
     def __finalize__(self, other: object, method: str | None = None, **more: object) -> "Frame":
         super().__finalize__(other, method, **more)  # type: ignore[misc]
         # By itself, pandas keeps only `attrs` that are the same in all parts.
-        if files := [file for part in _parts(other, method) for file in part.attrs.get(KEY, [])]:
-            self.attrs[KEY] = list(dict.fromkeys(map(tuple, files)))
+        kept = [part.attrs[KEY] for part in _parts(other, method) if KEY in part.attrs]
+        if distinct := {id(files): files for files in kept}.values():
+            self.attrs[KEY] = Files(dict.fromkeys(tuple(one) for all_ in distinct for one in all_))
         return self
 
 

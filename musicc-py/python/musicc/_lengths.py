@@ -3,15 +3,15 @@
 import json
 from base64 import b64decode, b64encode
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._carriers import KEY, Frame
+from ._carriers import KEY, Files, Frame
 from ._errors import InputError
 
 # As salmon names these measures. Neither can join with the end of a sample's name to name another.
@@ -27,9 +27,9 @@ def attach(frame: pd.DataFrame, lengths: bytearray) -> pd.DataFrame:
     """A frame that was just read, with one column of `lengths`, or one for each sample."""
     ranked = frame.sum(axis="columns").sort_values(ascending=False, kind="stable").index
     probes = frame.loc[ranked[:: max(1, len(ranked) // (2 * PROBES))][:PROBES]].fillna(0)
-    known = json.dumps([frame.index.tolist(), probes.to_dict("split")])
+    known = map(json.dumps, (frame.index.tolist(), probes.to_dict("split")))
     frame = Frame(frame)
-    frame.attrs[KEY] = [(known, b64encode(lengths).decode())]
+    frame.attrs[KEY] = Files([(*known, b64encode(lengths).decode())])
     return frame
 
 
@@ -47,7 +47,7 @@ def as_read(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame with its features as the index again, if it has lengths and they have moved."""
     if KEY not in frame.attrs or frame.empty:
         return frame
-    features = {feature for known, _ in frame.attrs[KEY] for feature in json.loads(known)[0]}
+    features = set().union(*map(json.loads, {file[0] for file in frame.attrs[KEY]}))
     has_ids = frame.dtypes.iloc[0].kind not in "iuf" and frame.columns[0] not in features
     if has_ids and features.isdisjoint(frame.index):
         frame = frame.set_index(frame.columns[0])
@@ -59,25 +59,14 @@ def beside(frame: pd.DataFrame) -> pd.DataFrame:
     if frame.empty or "length" in frame.columns:
         return frame
     kept, frame = frame.attrs[KEY], as_read(frame)
-    files = [_File(known, text, frame.index) for known, text in kept]
-    if not any(file.has_features for file in files):
+    features = pd.Index(frame.index.tolist(), dtype="object", tupleize_cols=False)
+    files = [_File(texts, features) for texts in kept]
+    if not any(file.has.any() for file in files):
         raise _unfit("the table's features are", "rename them in the result instead")
     samples = _numbers(frame)
     if samples.empty:
         return frame
-
-    @cache
-    def agreed(places: frozenset[Place]) -> NDArray[np.float64] | None:
-        found = np.array([files[file].lengths[:, column] for file, column in places])
-        least: NDArray[np.float64] = np.fmin.reduce(found)
-        return least if np.array_equal(least, np.fmax.reduce(found), equal_nan=True) else None
-
-    columns = []
-    for name, places in zip(samples.columns, _places(samples, files), strict=True):
-        if not places or (column := agreed(places)) is None:
-            remedy = "join frames with pd.concat() and rename samples before you change them"
-            raise _unfit(f"the sample {name!r} is", remedy)
-        columns.append(column)
+    columns = list(_of_samples(samples, files))
     if all(np.array_equal(columns[0], other, equal_nan=True) for other in columns):
         return pd.concat([pd.Series(columns[0], frame.index, name="length"), frame], axis="columns")
     names = [f"{name}{measure}" for measure in (COUNTS, LENGTHS) for name in samples.columns]
@@ -87,36 +76,67 @@ def beside(frame: pd.DataFrame) -> pd.DataFrame:
 class _File:
     """What was kept of one file, with its lengths in the order of a frame's `features`."""
 
-    def __init__(self, known: str, text: str, features: "pd.Index[str]") -> None:
-        own, probes = json.loads(known)
-        lengths = pd.DataFrame(np.frombuffer(b64decode(text)).reshape(len(own), -1), own)
-        self.lengths = lengths.reindex(features).to_numpy()
-        self.has_features = lengths.index.isin(features).any()
-        self.probes = pd.DataFrame(**probes)
-        # The lengths of a lone sample may be its own.
-        self.is_shared = lengths.shape[1] < self.probes.shape[1]
+    def __init__(self, texts: Sequence[str], features: "pd.Index[Any]") -> None:
+        own, probes = map(json.loads, texts[:2])
+        rows = pd.Index(own, dtype="object").get_indexer(features)
+        lengths = np.frombuffer(b64decode(texts[2])).reshape(len(own), -1)
+        self.has = rows >= 0
+        self.lengths = np.where(self.has[:, None], lengths[rows], np.nan)
+        self.samples: list[str] = probes["columns"]
+        self.probes: dict[str, list[float]] = dict(
+            zip(probes["index"], probes["data"], strict=True)
+        )
 
 
-def _places(samples: pd.DataFrame, files: list[_File]) -> list[frozenset[Place]]:
-    """Where each sample may have its lengths: by its values as far as those tell, then its name."""
+def _of_samples(samples: pd.DataFrame, files: list[_File]) -> Iterator[NDArray[np.float64]]:
+    """Each sample's lengths. It is known by its values as far as those tell, then by its name."""
+
+    @cache
+    def agreed(places: frozenset[Place]) -> NDArray[np.float64] | None:
+        if not places:
+            return None
+        found = np.array([files[file].lengths[:, column] for file, column in places])
+        least: NDArray[np.float64] = np.fmin.reduce(found)
+        return least if np.array_equal(least, np.fmax.reduce(found), equal_nan=True) else None
+
     values = np.nan_to_num(_values(samples))
-    row_of = {feature: row for row, feature in enumerate(samples.index)}
-    by_values: list[set[Place]] = [set() for _ in samples.columns]
-    by_name: dict[Hashable, set[Place]] = defaultdict(set)
+    by_values, by_name = _places(values, samples.index.tolist(), files)
+    # Lengths that all samples agree on also serve new ones. Those of a lone sample may be its own.
+    is_lone = sum(len(file.samples) for file in files) == 1
+    shared = set() if is_lone else set().union(*by_name.values())
+    of_any = np.fmin.reduce(np.hstack([file.lengths for file in files]), axis=1)
+    for name, alike, own in zip(samples.columns, by_values, values.T, strict=True):
+        named = by_name[str(name)]
+        places = alike & named or alike or named or shared
+        if (lengths := agreed(frozenset(places))) is None:
+            remedy = "join frames with pd.concat() and rename samples before you change them"
+            raise _unfit(f"the sample {name!r} is", remedy)
+        # A join may have brought rows from another file: more of this sample, or zeros.
+        is_new = ~np.any([files[file].has for file, _ in places], axis=0)
+        if (more := agreed(frozenset(named))) is not None:
+            lengths = np.where(is_new, more, lengths)
+        yield np.where(is_new & np.isnan(lengths) & (own == 0), of_any, lengths)
+
+
+def _places(
+    values: NDArray[np.float64], features: list[str], files: list[_File]
+) -> tuple[list[set[Place]], defaultdict[str, set[Place]]]:
+    """The lengths of the samples that had the same values as each column, and each name."""
+    row_of = {feature: row for row, feature in enumerate(features)}
+    by_values: list[set[Place]] = [set() for _ in values.T]
+    by_name = defaultdict(set)
     for at, file in enumerate(files):
-        rows = [feature for feature in file.probes.index if feature in row_of]
+        rows = [feature for feature in file.probes if feature in row_of]
+        probes = np.reshape([file.probes[row] for row in rows], (len(rows), len(file.samples)))
         alike = defaultdict(set)
-        for column, then in enumerate(_values(file.probes.loc[rows]).T):
-            place = (at, 0 if file.is_shared else column)
-            by_name[file.probes.columns[column]].add(place)
+        for column, then in enumerate(probes.T):
+            place = (at, column % file.lengths.shape[1])
+            by_name[file.samples[column]].add(place)
             if then.any():
                 alike[then.tobytes()].add(place)
         for found, now in zip(by_values, values[[row_of[row] for row in rows]].T, strict=True):
             found.update(alike.get(now.tobytes(), ()))
-    is_shared = all(file.is_shared for file in files)
-    shared = {(at, 0) for at in range(len(files)) if is_shared}
-    named = (by_name[str(name)] for name in samples.columns)
-    return [frozenset(a & b or a or b or shared) for a, b in zip(by_values, named, strict=True)]
+    return by_values, by_name
 
 
 def _numbers(frame: pd.DataFrame) -> pd.DataFrame:
