@@ -191,4 +191,4 @@ def run(musicc: Path, data: Path, work: Path) -> str:
         rscript = os.environ.get("LINDA_RSCRIPT", "Rscript") if name == "LinDA" else "Rscript"
         arguments = [method, data, mapped, 0, null, planted, work / f"{name}.tsv"]
         subprocess.run([rscript, SCRIPTS / "trials.R", *map(str, arguments)], check=True)
-    return f"## Differential abundance\n\n{accuracy(work)}\n{speed(musicc, data, work)}"
+    return f"# Differential abundance\n\n{accuracy(work)}\n{speed(musicc, data, work)}"

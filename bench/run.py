@@ -3,7 +3,7 @@
 
 Needs the real data, and these on PATH: diamond, kraken2, art_illumina, wgsim, Rscript (with edgeR, DESeq2,
 metagenomeSeq, MicrobiomeStat and data.table), python3 with scikit-bio, the run_musicc.py of MUSiCC 1.0.4
-and GNU time. The Python that runs this needs the package musicc-rs.
+(with numpy<1.24 and scikit-learn<1.2) and GNU time. The Python that runs this needs the package musicc-rs.
 """
 
 import argparse
