@@ -15,7 +15,10 @@ COUNTS, LENGTHS, SAMPLES = (
 
 
 def by_pandas(path):
-    return pd.read_csv(path, sep="\t", index_col=0)
+    # Before 3.1, pandas reads the last digit right only on request.
+    is_old = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+    exact = {"float_precision": "round_trip"} if is_old else {}
+    return pd.read_csv(path, sep="\t", index_col=0, **exact)
 
 
 def assert_same(ours, theirs):
@@ -160,11 +163,14 @@ def test_frames_of_different_files_keep_their_lengths_when_joined(quants):
         first.join(rest).join(pd.DataFrame({"about": "text"}, first.index)),
         first.merge(rest, left_index=True, right_index=True),
         pickle.loads(pickle.dumps(first)).join(rest),
+        first.add(rest, fill_value=0),
+        first.combine_first(rest),
+        first.assign(**dict(rest.items())),
     ):
         assert_same(musicc.normalize(joined, "inter"), expected)
     nested = musicc.normalize(pd.concat({"a": first, "b": rest}, axis=1), "inter")
     assert_same(nested.droplevel(0, axis="columns"), expected)
-    first["other"] = second.iloc[:, 0]
+    first["other"] = second.iloc[:, 0].to_numpy()
     with pytest.raises(musicc.InputError, match="'other' is no longer.*pd.concat"):
         musicc.normalize(first, "inter")
     assert musicc.normalize([first], "tmm", lengths="none").shape == first.shape
@@ -215,6 +221,55 @@ def test_each_samples_lengths_follow_it_when_the_frame_changes(quants):
     swap = dict(zip(frame.columns[:2], frame.columns[1::-1], strict=True))
     swapped = frame.drop("K02406").rename(columns=swap)
     assert_same(musicc.normalize(swapped, "inter"), expected.drop("K02406").rename(columns=swap))
+
+
+def test_lengths_follow_their_samples_through_a_long_frame(quants):
+    files, expected = quants
+    frame = musicc.read_table(files).rename_axis("ko")
+
+    def melted(wide):
+        return wide.reset_index().melt("ko", var_name="sample", value_name="count")
+
+    pivoted = melted(frame).pivot(index="ko", columns="sample", values="count")
+    for same in (melted(frame), pivoted, frame.stack().unstack()):
+        assert_same(musicc.normalize(same, "inter").loc[expected.index], expected)
+    assert_same(musicc.normalize(melted(frame.iloc[:, :2]), "inter"), expected.iloc[:, :2])
+    swap = dict(zip(frame.columns[:2], frame.columns[1::-1], strict=True))
+    found = musicc.normalize(melted(frame.rename(columns=swap)), "inter")
+    assert_same(found, expected.rename(columns=swap))
+    with pytest.raises(musicc.InputError, match="no longer"):
+        musicc.normalize(melted(frame.add_suffix("x")), "inter")
+
+
+def test_lengths_that_are_lost_or_at_odds_are_refused(quants):
+    first, second = (musicc.read_table(file).set_axis(["s"], axis=1) for file in quants[0][:2])
+    with pytest.raises(musicc.InputError, match="'s' is no longer"):
+        musicc.normalize(first + second, "inter")
+    first.attrs.clear()
+    with pytest.raises(musicc.InputError, match="the table is no longer"):
+        musicc.normalize(first, "tmm")
+    assert musicc.normalize(first, "total", lengths="none").shape == first.shape
+
+
+def test_a_pseudocount_has_the_length_that_another_file_gives():
+    Path("a.tsv").write_text("id\tlength\ta\nK00001\t100\t9\n")
+    Path("b.tsv").write_text("id\tlength\tb\nK00001\t100\t4\nK00002\t10\t4\n")
+    joined = pd.concat(map(musicc.read_table, ["a.tsv", "b.tsv"]), axis=1).fillna(0) + 1
+    assert musicc.normalize(joined, "relative")["a"].tolist() == pytest.approx([0.5, 0.5])
+
+
+def test_numbered_genes_are_not_taken_for_numbered_samples():
+    counts = by_pandas(COUNTS)
+    counts.index = pd.Index(range(1, len(counts) + 1), name="gene")
+    counts.columns = range(101, 101 + counts.shape[1])
+    counts.assign(length=300 + counts.index).to_csv("numbered.tsv", sep="\t")
+    frame, expected = (
+        musicc.read_table("numbered.tsv"),
+        musicc.normalize("numbered.tsv", "relative"),
+    )
+    assert expected.shape == counts.shape
+    for same in (frame, frame.T):
+        assert_same(musicc.normalize(same, "relative"), expected)
 
 
 def test_numbered_samples_match_their_column_and_not_the_rows_numbers():

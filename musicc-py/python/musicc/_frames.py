@@ -81,7 +81,7 @@ def labelled_as(result: pd.DataFrame, table: object) -> pd.DataFrame:
 
     table = _lengths.as_read(table)
     result = result.rename(index=_original(table.index), columns=_original(table.columns))
-    if KEY in table.attrs and result.shape[1] == table.shape[1]:
+    if KEY in table.attrs and table.index.is_unique and result.shape[1] == table.shape[1]:
         result.columns = table.columns
     result.index.name = table.index.name if result.index.name == "id" else result.index.name
     result.columns.name = table.columns.name

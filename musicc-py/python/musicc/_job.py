@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from . import _frames, _lengths, _native
-from ._carriers import KEY
+from ._carriers import had_lengths
 from ._errors import BY_KIND, Error
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -53,7 +53,7 @@ class Job:
         """A value as an argument. Messages call a frame by this `name`."""
         if isinstance(value, pd.DataFrame | pd.Series):
             frame = value.to_frame() if isinstance(value, pd.Series) else value
-            if name.startswith("table") and KEY in frame.attrs:
+            if name.startswith("table") and had_lengths(frame):
                 frame, self._has_lengths = _lengths.beside(frame), True
             _frames.write(frame, self.path(name), self, "" if name.startswith("metadata") else "id")
             return str(self.path(name))
@@ -67,6 +67,11 @@ class Job:
         if is_one or not isinstance(values, Iterable):
             return [self.word(name, values)]
         return [self.word(f"{name}{at}", value) for at, value in enumerate(values, 1)]
+
+    def tables(self, values: object, options: Mapping[str, Option]) -> list[str]:
+        """A command's inputs. Frames bring their lengths, unless the `options` give others."""
+        has_own = options.get("lengths") is None
+        return self.words("table", values if has_own else _lengths.without(values))
 
     def options(self, options: Mapping[str, Option]) -> list[str]:
         """Keywords as a command's options."""

@@ -5,13 +5,14 @@ from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import permutations
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._carriers import KEY, Files, Frame
+from ._carriers import KEY, Files, Frame, had_lengths
 from ._errors import InputError
 
 # As salmon names these measures. Neither can join with the end of a sample's name to name another.
@@ -37,8 +38,8 @@ def without(table: object) -> object:
     """A table, or several, without the lengths of its file."""
     if isinstance(table, list | tuple):
         return list(map(without, table))
-    if isinstance(table, pd.DataFrame | pd.Series) and KEY in table.attrs:
-        table = table.copy(deep=False)
+    if isinstance(table, pd.DataFrame | pd.Series) and had_lengths(table):
+        table = pd.DataFrame(table)
         table.attrs = {}
     return table
 
@@ -51,26 +52,48 @@ def as_read(frame: pd.DataFrame) -> pd.DataFrame:
     has_ids = frame.dtypes.iloc[0].kind not in "iuf" and frame.columns[0] not in features
     if has_ids and features.isdisjoint(frame.index):
         frame = frame.set_index(frame.columns[0])
-    return frame if features.isdisjoint(frame.columns) else _numbers(frame).T
+    if features.isdisjoint(frame.columns):
+        return frame
+    # Numbered features and numbered samples may share names.
+    samples = {name for file in frame.attrs[KEY] for name in json.loads(file[1])["columns"]}
+    upright, turned = (
+        rows.isin(features).mean() + columns.isin(samples).mean()
+        for rows, columns in permutations(axis.to_flat_index() for axis in frame.axes)
+    )
+    return _numbers(frame).T if turned > upright else frame
 
 
 def beside(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame that has lengths, with those among its columns."""
     if frame.empty or "length" in frame.columns:
         return frame
+    if KEY not in frame.attrs:
+        raise _unfit("the table is", "leave out the step that emptied its `attrs`")
     kept, frame = frame.attrs[KEY], as_read(frame)
-    features = pd.Index(frame.index.tolist(), dtype="object", tupleize_cols=False)
+    labels = pd.Index(frame.index.tolist(), dtype="object", tupleize_cols=False)
+    features = labels.unique()
+    rows = features.get_indexer(labels)
     files = [_File(texts, features) for texts in kept]
     if not any(file.has.any() for file in files):
-        raise _unfit("the table's features are", "rename them in the result instead")
+        remedy = "rename them in the result instead, sum genes into KOs with `ko_map`"
+        raise _unfit("the table's features are", remedy)
+    is_repeated = len(features) < len(frame)
+    if is_repeated and (lengths := _of_long(frame, rows, features, files)) is not None:
+        return _after(lengths, frame)
     samples = _numbers(frame)
     if samples.empty:
         return frame
-    columns = list(_of_samples(samples, files))
+    # Where features repeat, a column's values may be those of several samples.
+    told = pd.DataFrame(0.0, features, samples.columns) if is_repeated else samples
+    columns = [lengths[rows] for lengths in _of_samples(told, files)]
     if all(np.array_equal(columns[0], other, equal_nan=True) for other in columns):
-        return pd.concat([pd.Series(columns[0], frame.index, name="length"), frame], axis="columns")
+        return _after(columns[0], frame)
     names = [f"{name}{measure}" for measure in (COUNTS, LENGTHS) for name in samples.columns]
     return pd.DataFrame(np.column_stack([_values(samples), *columns]), frame.index, names)
+
+
+def _after(lengths: NDArray[np.float64], frame: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([pd.Series(lengths, frame.index, name="length"), frame], axis="columns")
 
 
 class _File:
@@ -86,6 +109,22 @@ class _File:
         self.probes: dict[str, list[float]] = dict(
             zip(probes["index"], probes["data"], strict=True)
         )
+
+
+def _of_long(
+    frame: pd.DataFrame, rows: NDArray[np.intp], features: "pd.Index[Any]", files: list[_File]
+) -> NDArray[np.float64] | None:
+    """Each row's length, if a column names the rows' samples. `rows` are places in `features`."""
+    known = {sample for file in files for sample in file.samples}
+    for heading, cells in frame.select_dtypes(exclude="float").items():
+        columns, names = cells.factorize(use_na_sentinel=False)
+        if known.issuperset(map(str, names)):
+            wide = np.zeros((len(features), len(names)))
+            if not (values := _numbers(frame.drop(columns=[heading]))).empty:
+                wide[rows, columns] = _values(values)[:, 0]
+            wide = np.column_stack(list(_of_samples(pd.DataFrame(wide, features, names), files)))
+            return np.asarray(wide[rows, columns])
+    return None
 
 
 def _of_samples(samples: pd.DataFrame, files: list[_File]) -> Iterator[NDArray[np.float64]]:
@@ -104,7 +143,9 @@ def _of_samples(samples: pd.DataFrame, files: list[_File]) -> Iterator[NDArray[n
     # Lengths that all samples agree on also serve new ones. Those of a lone sample may be its own.
     is_lone = sum(len(file.samples) for file in files) == 1
     shared = set() if is_lone else set().union(*by_name.values())
-    of_any = np.fmin.reduce(np.hstack([file.lengths for file in files]), axis=1)
+    of_all = np.hstack([file.lengths for file in files])
+    of_any = np.fmin.reduce(of_all, axis=1)
+    is_agreed = of_any == np.fmax.reduce(of_all, axis=1)
     for name, alike, own in zip(samples.columns, by_values, values.T, strict=True):
         named = by_name[str(name)]
         places = alike & named or alike or named or shared
@@ -115,7 +156,7 @@ def _of_samples(samples: pd.DataFrame, files: list[_File]) -> Iterator[NDArray[n
         is_new = ~np.any([files[file].has for file, _ in places], axis=0)
         if (more := agreed(frozenset(named))) is not None:
             lengths = np.where(is_new, more, lengths)
-        yield np.where(is_new & np.isnan(lengths) & (own == 0), of_any, lengths)
+        yield np.where(is_new & np.isnan(lengths) & (is_agreed | (own == 0)), of_any, lengths)
 
 
 def _places(

@@ -27,7 +27,7 @@ def run(command: str, *inputs: Table, **options: Option) -> None:
     `run("diff", help=True)` prints a command's options.
     """
     with Job() as job:
-        _native.run([command, *job.options(options), *job.words("table", inputs)], job)
+        _native.run([command, *job.options(options), *job.tables(inputs, options)], job)
 
 
 def simulate(

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from . import _frames, _lengths
+from . import _frames
 from ._errors import UsageError
 from ._folders import Folder
 from ._job import Job, Option, PathLike, Table
@@ -143,5 +143,4 @@ def _output(job: Job) -> dict[str, Option]:
 def _run(job: Job, command: str, table: object, options: Mapping[str, Option]) -> None:
     if "output" in options:
         raise UsageError(f"{command}() returns its table; save that, or use run()")
-    table = table if options.get("lengths") is None else _lengths.without(table)
-    job.run(command, job.words("table", table), {**options, **_output(job)})
+    job.run(command, job.tables(table, options), {**options, **_output(job)})
