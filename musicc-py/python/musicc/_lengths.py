@@ -5,7 +5,6 @@ from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import permutations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -56,10 +55,9 @@ def as_read(frame: pd.DataFrame) -> pd.DataFrame:
         return frame
     # Numbered features and numbered samples may share names.
     samples = {name for file in frame.attrs[KEY] for name in json.loads(file[1])["columns"]}
-    upright, turned = (
-        rows.isin(features).mean() + columns.isin(samples).mean()
-        for rows, columns in permutations(axis.to_flat_index() for axis in frame.axes)
-    )
+    rows, columns = frame.index.to_flat_index(), frame.columns.to_flat_index()
+    upright = rows.isin(features).mean() + columns.isin(samples).mean()
+    turned = columns.isin(features).mean() + rows.isin(samples).mean()
     return _numbers(frame).T if turned > upright else frame
 
 
@@ -122,8 +120,8 @@ def _of_long(
             wide = np.zeros((len(features), len(names)))
             if not (values := _numbers(frame.drop(columns=[heading]))).empty:
                 wide[rows, columns] = _values(values)[:, 0]
-            wide = np.column_stack(list(_of_samples(pd.DataFrame(wide, features, names), files)))
-            return np.asarray(wide[rows, columns])
+            lengths = list(_of_samples(pd.DataFrame(wide, features, names), files))
+            return np.asarray(np.column_stack(lengths)[rows, columns])
     return None
 
 
